@@ -21,6 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from modules or conda stay findable
 
+include(cmake/dependencies.cmake)
 add_subdirectory(src)
 if(BVSWEEP_TESTS)
   enable_testing()

@@ -49,8 +49,8 @@ Usage:
 }
 
 std::string run_help() {
-    constexpr std::array headings{"A simulated truth", "Or a table", "The models", "The trials",
-                                  "The run"};
+    constexpr std::array headings{"A simulated truth",        "Or a table", "The models",
+                                  "Options of some learners", "The trials", "The run"};
     std::string text = R"(Usage: [mpirun -n R | srun] bvsweep run [STUDY.ini] [OPTIONS]
 
 A study file holds 'name = value' lines, named as the options. The command line overrides it.
@@ -58,7 +58,8 @@ A LIST is items between commas: a number, A:B, A:B:STEP, lin:A:B:COUNT or log:A:
 )";
     std::size_t next_group = 0;
     for (const Option& option : run_options()) {
-        if (static_cast<std::size_t>(option.group) == next_group) {
+        if (const auto group = static_cast<std::size_t>(option.group); group >= next_group) {
+            next_group = group;
             text += fmt::format("\n{}:\n", headings.at(next_group++));
         }
         text += option_line(option);

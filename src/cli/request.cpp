@@ -77,11 +77,11 @@ Request read_request(const World& world, const Words& words) {
     return request;
 }
 
-Dataset load_table(const World& world, Request& request) {
-    Dataset dataset;
+TableRows load_table(const World& world, Request& request) {
+    TableRows dataset;
     if (request.study.resampling) {
         world.on_root(
-            [&] { dataset = load_dataset(*request.study.resampling, request.study.seed); });
+            [&] { dataset = load_table_rows(*request.study.resampling, request.study.seed); });
         world.share_value(dataset.features);
         world.share(dataset.training);
         world.share(dataset.test);

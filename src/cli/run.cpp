@@ -79,7 +79,7 @@ private:
     }
 
     void plan() {
-        Dataset dataset = load_table(world_, request_);
+        TableRows dataset = load_table(world_, request_);
         const std::size_t ranks_on_node = world_.ranks_on_this_node();
         world_.together([&] {
             problem_.emplace(study_, std::move(dataset));
@@ -149,7 +149,7 @@ private:
     }
 
     void announce() const {
-        const Dataset& dataset = problem_->dataset();
+        const TableRows& dataset = problem_->dataset();
         if (request_.dry_run || !request_.quiet) {
             const auto print = request_.dry_run ? print_result : print_note;
             print(format_study(study_));
@@ -157,9 +157,8 @@ private:
                 print(fmt::format("Table: {}\n", dataset.summary));
             }
         }
-        if (dataset.dropped_rows > 0) {
-            print_warning(
-                fmt::format("dropped {}", counted(dataset.dropped_rows, "incomplete row")));
+        for (const std::string& warning : dataset.warnings) {
+            print_warning(warning);
         }
         if (study_.resampling && !study_.resampling->with_replacement &&
             study_.grid.samples.back() == dataset.training_rows()) {

@@ -54,7 +54,8 @@ std::string format_csv(const Results& results) {
 }  // namespace
 
 int show_command(const Words& words) {
-    constexpr std::array options{Option{Option::Group::control, "csv", "", "", "", ""}};
+    constexpr std::array options{
+        Option{Option::Group::control, "csv", "", "", "", identity::none, ""}};
     const Arguments arguments = parse_arguments("show", words, options);
     if (arguments.files.size() != 1) {
         throw InputError(fmt::format("show takes one result file, not {}", arguments.files.size()));

@@ -13,7 +13,7 @@
 namespace bvsweep {
 namespace {
 
-std::vector<Interval> column_ranges(const Dataset& dataset) {
+std::vector<Interval> column_ranges(const TableRows& dataset) {
     std::vector<Interval> ranges(dataset.features, {limits::magnitude, -limits::magnitude});
     for (std::size_t at = 0; at < dataset.training.size(); at += dataset.features + 1) {
         for (std::size_t d = 0; d < dataset.features; ++d) {
@@ -32,7 +32,7 @@ std::vector<Interval> column_ranges(const Dataset& dataset) {
 
 }  // namespace
 
-Problem::Problem(const Study& study, Dataset dataset)
+Problem::Problem(const Study& study, TableRows dataset)
     : study_(&study), dataset_(std::move(dataset)) {
     if (study.resampling) {
         intervals_ = column_ranges(dataset_);

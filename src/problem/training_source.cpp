@@ -135,7 +135,7 @@ public:
     }
 
 private:
-    const Dataset& dataset_;
+    const TableRows& dataset_;
     bool with_replacement_;
     Random random_;
     Draws draws_;

@@ -1,13 +1,17 @@
 #include "bvsweep/study/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/resolve.hpp"
+#include "bvsweep/study/values.hpp"
 
 namespace bvsweep {
 namespace {
@@ -18,59 +22,87 @@ constexpr std::string_view fourier_truth =
     "0.49671415 - 0.1382643*sin(x) + 0.64768854*cos(x) + 1.52302986*sin(2*x)"
     " - 0.23415337*cos(2*x) - 0.23413696*sin(3*x) + 1.57921282*cos(3*x)";
 
-constexpr auto options = std::to_array<Option>({
-    {Group::simulation, "truth", "", "EXPR", fourier_truth, "the true function, of x or x1...xD"},
-    {Group::simulation, "beta", "", "LIST", "", "a linear truth: D slopes, or one for all"},
-    {Group::simulation, "dim", "", "D", "1", "number of independent inputs"},
-    {Group::simulation, "inputs", "", "SPEC", "uniform:0:10",
+std::string beta_identity(const Settings& settings, std::string_view /*name*/) {
+    return fmt::format("{}", fmt::join(resolve_simulation(settings).beta, ","));
+}
+
+std::string test_inputs_identity(const Settings& settings, std::string_view name) {
+    const std::string own = identity::words(settings, name);
+    return own == identity::words(settings, "inputs") ? "" : own;
+}
+
+std::string period_identity(const Settings& settings, std::string_view name) {
+    const std::string own = identity::words(settings, name);
+    return to_number(own) == 2 * std::numbers::pi ? "" : own;
+}
+
+std::string intercept_identity(const Settings& settings, std::string_view name) {
+    std::string names;
+    for (const Intercept intercept : settings.parse(name, parse_intercepts)) {
+        names += name_of(intercept);
+    }
+    return names;
+}
+
+std::string seed_identity(const Settings& settings, std::string_view name) {
+    return std::to_string(settings.parse(name, parse_seed));
+}
+
+constexpr auto general_options = std::to_array<Option>({
+    {Group::simulation, "truth", "", "EXPR", fourier_truth, identity::formula,
+     "the true function, of x or x1...xD"},
+    {Group::simulation, "beta", "", "LIST", "", beta_identity,
+     "a linear truth: D slopes, or one for all"},
+    {Group::simulation, "dim", "", "D", "1", identity::words, "number of independent inputs"},
+    {Group::simulation, "inputs", "", "SPEC", "uniform:0:10", identity::words,
      "uniform:A:B, normal:MEAN:SD or grid:A:B"},
-    {Group::simulation, "test-inputs", "", "SPEC", "",
+    {Group::simulation, "test-inputs", "", "SPEC", "", test_inputs_identity,
      "where the error is measured (default: as --inputs)"},
-    {Group::simulation, "test-size", "", "COUNT", "",
+    {Group::simulation, "test-size", "", "COUNT", "", identity::words,
      "fixed test points, where no exact rule applies"},
-    {Group::simulation, "sigma", "", "LIST", "0.8", "standard deviation of the noise"},
-    {Group::simulation, "noise", "", "NAME", "normal", "normal, uniform, laplace or student:NU"},
-    {Group::simulation, "noise-scale", "", "EXPR", "1", "multiplies sigma at each x"},
-
-    {Group::table, "data", "", "FILE", "", "resample this CSV or TSV table"},
-    {Group::table, "target", "", "COL", "", "the column to predict"},
-    {Group::table, "features", "", "COLS", "", "the input columns, in order (default: all others)"},
-    {Group::table, "test-data", "", "FILE", "", "a second table, of test rows"},
-    {Group::table, "test-fraction", "", "F", "0.3", "share of the rows held out for testing"},
-    {Group::table, "resample", "", "NAME", "bootstrap", "bootstrap or subsample"},
-    {Group::table, "drop-missing", "", "", "", "drop incomplete rows"},
-
-    {Group::model, "samples", "", "LIST", "50", "training-set size n"},
-    {Group::model, "basis", "", "NAME", "fourier", "see Bases"},
-    {Group::model, "period", "", "P", "", "of the fourier basis (default: 2 pi)"},
-    {Group::model, "width", "", "S", "", "of the gaussian bumps (default: their spacing)"},
-    {Group::model, "standardize", "", "", "",
+    {Group::simulation, "sigma", "", "LIST", "0.8", identity::axis,
+     "standard deviation of the noise"},
+    {Group::simulation, "noise", "", "NAME", "normal", identity::words,
+     "normal, uniform, laplace or student:NU"},
+    {Group::simulation, "noise-scale", "", "EXPR", "1", identity::formula,
+     "multiplies sigma at each x"},
+    {Group::table, "test-fraction", "", "F", "0.3", identity::words,
+     "share of the rows held out for testing"},
+    {Group::table, "resample", "", "NAME", "bootstrap", identity::words, "bootstrap or subsample"},
+    {Group::model, "samples", "", "LIST", "50", identity::count_axis, "training-set size n"},
+    {Group::model, "basis", "", "NAME", "fourier", identity::words, "see Bases"},
+    {Group::model, "period", "", "P", "", period_identity, "of the fourier basis (default: 2 pi)"},
+    {Group::model, "width", "", "S", "", identity::words,
+     "of the gaussian bumps (default: their spacing)"},
+    {Group::model, "standardize", "", "", "", identity::flag,
      "scale features to unit variance on each training set"},
-    {Group::model, "complexity", "K", "LIST", "0:13", "model size K"},
-    {Group::model, "lambda", "", "LIST", "0,log:1e-4:1e2:31", "ridge penalty"},
-    {Group::model, "lambda-scale", "", "NAME", "sum",
+    {Group::model, "complexity", "K", "LIST", "0:13", identity::count_axis, "model size K"},
+    {Group::model, "lambda", "", "LIST", "0,log:1e-4:1e2:31", identity::axis, "ridge penalty"},
+    {Group::model, "lambda-scale", "", "NAME", "sum", identity::words,
      "sum: RSS + lambda |w|^2; mean: RSS/n + lambda |w|^2"},
-    {Group::model, "intercept", "", "NAMES", "free", "any of free, penalized, none"},
-
-    {Group::trials, "trials", "", "COUNT", "10000", "training sets drawn"},
-    {Group::trials, "precision", "", "REL", "",
+    {Group::model, "intercept", "", "NAMES", "free", intercept_identity,
+     "any of free, penalized, none"},
+    {Group::trials, "trials", "", "COUNT", "10000", identity::none, "training sets drawn"},
+    {Group::trials, "precision", "", "REL", "", identity::none,
      "stop at this relative standard error of the loss; --trials is then a cap"},
-    {Group::trials, "seed", "", "INT", "0", "any unsigned 64-bit value"},
-    {Group::trials, "at", "", "LIST", "", "x values for pointwise results"},
-    {Group::trials, "keep-fits", "", "COUNT", "0", "store the data and fits of the first trials"},
-    {Group::trials, "split-variance", "", "", "",
+    {Group::trials, "seed", "", "INT", "0", seed_identity, "any unsigned 64-bit value"},
+    {Group::trials, "at", "", "LIST", "", identity::axis, "x values for pointwise results"},
+    {Group::trials, "keep-fits", "", "COUNT", "0", identity::words,
+     "store the data and fits of the first trials"},
+    {Group::trials, "split-variance", "", "", "", identity::flag,
      "report the design and noise parts of the variance"},
-    {Group::trials, "shard", "", "I/M", "", "do part I of M, counting from 0"},
-
-    {Group::control, "output", "o", "FILE", "",
+    {Group::trials, "shard", "", "I/M", "", identity::none, "do part I of M, counting from 0"},
+    {Group::control, "output", "o", "FILE", "", identity::none,
      "the result (default: the study's name with .h5, else bvsweep.h5)"},
-    {Group::control, "force", "", "", "", "replace an existing output"},
-    {Group::control, "resume", "", "", "", "continue the output if it exists, else start it"},
-    {Group::control, "time-limit", "", "TIME", "",
+    {Group::control, "force", "", "", "", identity::none, "replace an existing output"},
+    {Group::control, "resume", "", "", "", identity::none,
+     "continue the output if it exists, else start it"},
+    {Group::control, "time-limit", "", "TIME", "", identity::none,
      "save and exit 75 after 90s, 30m, 2h or HH:MM:SS"},
-    {Group::control, "checkpoint-every", "", "TIME", "5m", "save this often"},
-    {Group::control, "dry-run", "", "", "", "check the study; print its size, memory and time"},
-    {Group::control, "quiet", "q", "", "", "warnings and errors only"},
+    {Group::control, "checkpoint-every", "", "TIME", "5m", identity::none, "save this often"},
+    {Group::control, "dry-run", "", "", "", identity::none,
+     "check the study; print its size, memory and time"},
+    {Group::control, "quiet", "q", "", "", identity::none, "warnings and errors only"},
 });
 
 std::string normal_name(std::string_view name) {
@@ -95,12 +127,19 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
 }  // namespace
 
 std::span<const Option> run_options() {
+    static const std::vector<Option> options = [] {
+        std::vector<Option> all(table_options().begin(), table_options().end());
+        all.insert(all.end(), general_options.begin(), general_options.end());
+        std::stable_sort(all.begin(), all.end(),
+                         [](const Option& a, const Option& b) { return a.group < b.group; });
+        return all;
+    }();
     return options;
 }
 
 const Option* find_option(std::string_view name) {
     const std::string wanted = normal_name(name);
-    for (const Option& option : options) {
+    for (const Option& option : run_options()) {
         if (wanted == option.name || (!wanted.empty() && wanted == lowercase(option.letter))) {
             return &option;
         }
@@ -116,7 +155,7 @@ std::string unknown_option_message(std::string_view name) {
         return begins ? 0 : edit_distance(wanted, option.name);
     };
     const Option& nearest = *std::min_element(
-        options.begin(), options.end(),
+        run_options().begin(), run_options().end(),
         [&](const Option& a, const Option& b) { return distance(a) < distance(b); });
     const std::string hint = distance(nearest) <= std::min<std::size_t>(2, wanted.size() / 2)
                                  ? fmt::format("did you mean '--{}'?", nearest.name)

@@ -20,19 +20,6 @@ const BasisKind* parse_basis(std::string_view text) {
     return &basis_kinds()[parse_choice(text, names)];
 }
 
-std::vector<Intercept> parse_intercepts(std::string_view text) {
-    const std::vector names{name_of(Intercept::free), name_of(Intercept::penalized),
-                            name_of(Intercept::none)};
-    std::vector<Intercept> modes;
-    for (const std::string& item : split(text, ',')) {
-        const std::string spelled = replace_all(lowercase(item), "penalised", "penalized");
-        modes.push_back(static_cast<Intercept>(parse_choice(spelled, names)));
-    }
-    std::sort(modes.begin(), modes.end());
-    modes.erase(std::unique(modes.begin(), modes.end()), modes.end());
-    return modes;
-}
-
 Shard parse_shard(std::string_view text) {
     const std::vector<std::string> parts = split(text, '/');
     if (parts.size() != 2) {

@@ -47,28 +47,6 @@ Noise parse_noise(std::string_view text) {
     return noise;
 }
 
-/// Names between commas. One that holds a comma stands in double quotes.
-std::vector<std::string> parse_columns(std::string_view text) {
-    std::vector<std::string> names(1);
-    bool quoted = false;
-    for (const char letter : text) {
-        if (letter == '"') {
-            quoted = !quoted;
-        } else if (letter == ',' && !quoted) {
-            names.emplace_back();
-        } else {
-            names.back() += letter;
-        }
-    }
-    for (std::string& name : names) {
-        name = std::string(trim(name));
-        if (name.empty()) {
-            throw InputError("a column name is empty");
-        }
-    }
-    return names;
-}
-
 void refuse_group(const Settings& settings, Option::Group group, std::string_view cause) {
     for (const Option& option : run_options()) {
         const bool given =
@@ -88,18 +66,9 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
     }
     refuse_group(settings, Option::Group::simulation,
                  "it describes a simulated truth, and does not apply with --data");
-    if (!settings.has("target")) {
-        settings.refuse("data", "name the column to predict with --target");
-    }
+    Resampling result{resolve_table_request(settings)};
     if (settings.has("test-data") && settings.has("test-fraction")) {
         settings.refuse("test-fraction", "it contradicts --test-data; give one of them");
-    }
-    Resampling result;
-    result.file = settings.text("data");
-    result.test_file = settings.text("test-data");
-    result.target = trim(settings.text("target"));
-    if (settings.has("features")) {
-        result.features = settings.parse("features", parse_columns);
     }
     result.test_fraction = settings.parse("test-fraction", parse_number, any_number);
     if (result.test_fraction <= 0 || result.test_fraction >= 1) {
@@ -107,7 +76,6 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
     }
     const std::vector<std::string_view> schemes{"bootstrap", "subsample"};
     result.with_replacement = settings.parse("resample", parse_choice, schemes) == 0;
-    result.drop_missing = settings.flag("drop-missing");
     return result;
 }
 

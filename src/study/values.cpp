@@ -194,6 +194,19 @@ std::size_t parse_choice(std::string_view text, const std::vector<std::string_vi
     return static_cast<std::size_t>(found - choices.begin());
 }
 
+std::vector<Intercept> parse_intercepts(std::string_view text) {
+    const std::vector names{name_of(Intercept::free), name_of(Intercept::penalized),
+                            name_of(Intercept::none)};
+    std::vector<Intercept> modes;
+    for (const std::string& item : split(text, ',')) {
+        const std::string spelled = replace_all(lowercase(item), "penalised", "penalized");
+        modes.push_back(static_cast<Intercept>(parse_choice(spelled, names)));
+    }
+    std::sort(modes.begin(), modes.end());
+    modes.erase(std::unique(modes.begin(), modes.end()), modes.end());
+    return modes;
+}
+
 bool parse_flag(std::string_view text) {
     return parse_choice(text, {"true", "false", "yes", "no", "on", "off", "1", "0"}) % 2 == 0;
 }

@@ -4,7 +4,7 @@
 
 #include "bvsweep/cli/commands.hpp"
 #include "bvsweep/parallel/world.hpp"
-#include "bvsweep/problem/table.hpp"
+#include "bvsweep/problem/table_rows.hpp"
 #include "bvsweep/study/study.hpp"
 
 namespace bvsweep {
@@ -27,6 +27,6 @@ struct Request {
 Request read_request(const World& world, const Words& words);
 
 /// Rank 0 reads the table, if there is one, and shares it. Collective.
-Dataset load_table(const World& world, Request& request);
+TableRows load_table(const World& world, Request& request);
 
 }  // namespace bvsweep

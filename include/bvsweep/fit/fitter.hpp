@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bvsweep/fit/tile.hpp"
-#include "bvsweep/problem/test_measure.hpp"
+#include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/stats/block_summary.hpp"
 
 namespace bvsweep {

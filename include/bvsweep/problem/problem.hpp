@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bvsweep/problem/expression.hpp"
-#include "bvsweep/problem/table.hpp"
+#include "bvsweep/problem/table_rows.hpp"
 #include "bvsweep/study/study.hpp"
 
 namespace bvsweep {
@@ -16,10 +16,10 @@ namespace bvsweep {
 class Problem {
 public:
     /// `study` must outlive this. Throws `InputError` for a bad formula.
-    Problem(const Study& study, Dataset dataset);
+    Problem(const Study& study, TableRows dataset);
 
     [[nodiscard]] const Study& study() const { return *study_; }
-    [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+    [[nodiscard]] const TableRows& dataset() const { return dataset_; }
     [[nodiscard]] std::size_t dimension() const { return intervals_.size(); }
     [[nodiscard]] bool has_noise_scale() const { return noise_scale_.has_value(); }
 
@@ -42,7 +42,7 @@ public:
 
 private:
     const Study* study_;
-    Dataset dataset_;
+    TableRows dataset_;
     std::vector<Interval> intervals_;
     std::optional<Expression> truth_;
     std::optional<Expression> noise_scale_;

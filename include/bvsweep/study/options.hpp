@@ -6,20 +6,43 @@
 
 namespace bvsweep {
 
-/// An option of `run`, for the command line, study files and the help text alike.
+class Settings;
+
+/// An option's part in "is this the same study?": its value, spelled so that equal meanings give
+/// equal text. Only studies that were resolved without error are compared.
+using Identity = std::string (*)(const Settings& settings, std::string_view name);
+
+namespace identity {
+
+constexpr Identity none = nullptr;  ///< for how far, how fast and where a study is run
+std::string text(const Settings& settings, std::string_view name);
+std::string flag(const Settings& settings, std::string_view name);
+/// Words in either letter case and numbers in any spelling, between colons.
+std::string words(const Settings& settings, std::string_view name);
+std::string formula(const Settings& settings, std::string_view name);
+std::string axis(const Settings& settings, std::string_view name);
+std::string count_axis(const Settings& settings, std::string_view name);
+/// Files may move, so only their presence counts here; their checksums are compared apart.
+std::string file(const Settings& settings, std::string_view name);
+
+}  // namespace identity
+
+/// An option of `run`, for the command line, study files, the help text, resuming and merging.
 struct Option {
-    enum class Group { simulation, table, model, trials, control };
+    enum class Group { simulation, table, model, learner, trials, control };
 
     Group group;
     std::string_view name;
     std::string_view letter;
-    std::string_view value_name;  ///< empty for a flag
+    std::string_view value_name;  ///< empty for a flag; a FILE is relative to its study file
     std::string_view fallback;    ///< the default; empty if there is none or it depends on others
+    Identity identity;
     std::string_view help;
 
     [[nodiscard]] bool is_flag() const { return value_name.empty(); }
 };
 
+/// In the order of their groups.
 std::span<const Option> run_options();
 
 /// The option with this name or letter, in either case and with `_` for `-`; null if none.

@@ -10,6 +10,7 @@
 #include "bvsweep/basis/basis.hpp"
 #include "bvsweep/study/grid.hpp"
 #include "bvsweep/study/settings.hpp"
+#include "bvsweep/study/table_options.hpp"
 
 namespace bvsweep {
 
@@ -50,14 +51,9 @@ struct Simulation {
 };
 
 /// Training sets drawn from the rows of a table.
-struct Resampling {
-    std::filesystem::path file;
-    std::filesystem::path test_file;  ///< empty to hold out `test_fraction` of the rows
-    std::string target;
-    std::vector<std::string> features;  ///< empty for all other columns
-    double test_fraction = 0;
+struct Resampling : TableRequest {
+    double test_fraction = 0;  ///< of the rows, held out if there is no test file
     bool with_replacement = true;
-    bool drop_missing = false;
 };
 
 struct Shard {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bvsweep/core/ranges.hpp"
+#include "bvsweep/study/grid.hpp"
 
 /// Parsers of option values. Each throws `InputError` with the cause; `Settings` adds the place.
 namespace bvsweep {
@@ -27,6 +28,9 @@ std::vector<std::size_t> parse_count_axis(std::string_view text, std::size_t lea
 
 /// The index of `text` among `choices`, in either letter case.
 std::size_t parse_choice(std::string_view text, const std::vector<std::string_view>& choices);
+
+/// Names between commas; sorted and without duplicates.
+std::vector<Intercept> parse_intercepts(std::string_view text);
 
 bool parse_flag(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bvsweep/problem/test_measure.hpp"
+#include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/stats/estimates.hpp"
 #include "bvsweep/sweep/coverage.hpp"
 #include "bvsweep/sweep/plan.hpp"

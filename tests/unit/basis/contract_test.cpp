@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "bvsweep/problem/quadrature.hpp"
+#include "bvsweep/measure/quadrature.hpp"
 #include "catch.hpp"
 #include "studies.hpp"
 

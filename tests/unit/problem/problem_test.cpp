@@ -3,8 +3,8 @@
 #include <numbers>
 #include <set>
 
+#include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/problem/random.hpp"
-#include "bvsweep/problem/test_measure.hpp"
 #include "bvsweep/problem/training_source.hpp"
 #include "catch.hpp"
 #include "studies.hpp"
@@ -80,7 +80,7 @@ TEST_CASE("a pole is refused even if no node meets it") {
 TEST_CASE("a subsample has no row twice, and does not depend on earlier trials") {
     const Study study = resolve_study(
         parse_study_file("data = a\ntarget = y\nresample = subsample", ""), TableShape{1, 20});
-    Dataset dataset;
+    TableRows dataset;
     dataset.features = 1;
     for (int row = 0; row < 20; ++row) {
         dataset.training.insert(dataset.training.end(), {1.0 * row, 0});

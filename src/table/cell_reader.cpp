@@ -1,4 +1,4 @@
-#include "bvsweep/problem/cell_reader.hpp"
+#include "bvsweep/table/cell_reader.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "bvsweep/problem/test_measure.hpp"
+#include "bvsweep/measure/test_measure.hpp"
 
 #include <stdexcept>
 

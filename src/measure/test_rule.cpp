@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "bvsweep/problem/test_measure.hpp"
+#include "bvsweep/measure/test_measure.hpp"
 
 namespace bvsweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "bvsweep/problem/table.hpp"
+#include "bvsweep/table/table.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/problem/cell_reader.hpp"
-#include "bvsweep/problem/csv.hpp"
 #include "bvsweep/study/limits.hpp"
+#include "bvsweep/table/cell_reader.hpp"
+#include "bvsweep/table/csv.hpp"
 
 namespace bvsweep {
 namespace {
@@ -41,7 +41,7 @@ std::size_t find_column(const std::vector<std::string>& names, const std::string
 
 /// The features, then the target. A column without a name, such as an index, is no feature.
 std::vector<std::size_t> choose_columns(const std::vector<std::string>& names,
-                                        const Resampling& request) {
+                                        const TableRequest& request) {
     if (names.empty()) {
         throw InputError("there is no header row with column names");
     }
@@ -79,7 +79,7 @@ void check_size(std::string_view body, std::size_t columns) {
 
 }  // namespace
 
-Table parse_table(std::string_view text, const Resampling& request) {
+Table parse_table(std::string_view text, const TableRequest& request) {
     const CsvHeader header = find_header(text, request.target);
     const std::vector<std::size_t> columns = choose_columns(header.names, request);
     check_size(header.body, columns.size());
@@ -112,6 +112,8 @@ Table parse_table(std::string_view text, const Resampling& request) {
         if (!complete) {
             table.values.resize(table.values.size() - columns.size());
             ++table.dropped_rows;
+        } else {
+            table.row_numbers.push_back(table.row_numbers.size() + table.dropped_rows);
         }
     });
     reader.finish();

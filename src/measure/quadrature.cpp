@@ -1,4 +1,4 @@
-#include "bvsweep/problem/quadrature.hpp"
+#include "bvsweep/measure/quadrature.hpp"
 
 #include <fmt/format.h>
 

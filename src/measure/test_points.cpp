@@ -1,4 +1,4 @@
-#include "bvsweep/problem/test_points.hpp"
+#include "bvsweep/measure/test_points.hpp"
 
 #include <algorithm>
 
@@ -51,7 +51,7 @@ TestPoints drawn_points(const Problem& problem, const Distribution& distribution
 }
 
 TestPoints table_points(const Problem& problem) {
-    const Dataset& dataset = problem.dataset();
+    const TableRows& dataset = problem.dataset();
     return {
         dataset.test_rows(), [&dataset](IndexRange range) {
             TestChunk chunk = evenly_weighted(range.size(), dataset.features, dataset.test_rows());

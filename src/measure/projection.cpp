@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/problem/test_measure.hpp"
+#include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "bvsweep/measure/test_points.hpp"
 #include "bvsweep/problem/problem.hpp"
-#include "bvsweep/problem/test_points.hpp"
 
 namespace bvsweep {
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "bvsweep/measure/quadrature.hpp"
 #include "bvsweep/problem/problem.hpp"
-#include "bvsweep/problem/quadrature.hpp"
 
 namespace bvsweep {
 

@@ -1,4 +1,4 @@
-#include "bvsweep/problem/csv.hpp"
+#include "bvsweep/table/csv.hpp"
 
 #include <csv.h>
 #include <fmt/format.h>

@@ -1,0 +1,12 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(muparser CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED) # Debian's CMake package is broken
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
