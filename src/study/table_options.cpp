@@ -10,12 +10,16 @@
 namespace bvsweep {
 namespace {
 
-/// Names between commas. One that holds a comma stands in double quotes.
+/// One CSV record: a name that starts with a double quote runs to the closing one, and holds a
+/// quote as two. A quote anywhere else is part of the name.
 std::vector<std::string> parse_columns(std::string_view text) {
     std::vector<std::string> names(1);
     bool quoted = false;
-    for (const char letter : text) {
-        if (letter == '"') {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (quoted && text.substr(at).starts_with("\"\"")) {
+            names.back() += text[at++];
+        } else if (letter == '"' && (quoted || trim(names.back()).empty())) {
             quoted = !quoted;
         } else if (letter == ',' && !quoted) {
             names.emplace_back();
@@ -26,7 +30,7 @@ std::vector<std::string> parse_columns(std::string_view text) {
     for (std::string& name : names) {
         name = std::string(trim(name));
         if (name.empty()) {
-            throw InputError("a column name is empty");
+            throw InputError("an item of the list is empty");
         }
     }
     return names;
