@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 
 #include "bvsweep/fit/lanes/design_reader.hpp"
@@ -52,6 +53,13 @@ Lanes exponential(Lanes x) {
     return xsimd::select(x < Lanes(-707.5), Lanes(0.0), (series + series) * power);
 }
 
+/// xsimd takes a subnormal number for a normal one, so those are scaled up first.
+Lanes logarithm(Lanes x) {
+    const auto subnormal = x < Lanes(std::numeric_limits<double>::min());
+    return xsimd::log(xsimd::select(subnormal, x * 0x1p54, x)) -
+           xsimd::select(subnormal, Lanes(54 * std::numbers::ln2), Lanes(0.0));
+}
+
 template <class Function>
 ArrayMath::Function over_arrays(Function /*stateless*/) {
     return [](const double* in, double* out, std::size_t count) {
@@ -90,7 +98,7 @@ const ArrayMath& lane_math() {
         over_arrays([](Lanes x) { return xsimd::cos(x); }),
         over_arrays(
             [](Lanes x) { return exponential(xsimd::select(x > Lanes(710.0), Lanes(710.0), x)); }),
-        over_arrays([](Lanes x) { return xsimd::log(x); }),
+        over_arrays([](Lanes x) { return logarithm(x); }),
         over_arrays([](Lanes x) { return xsimd::sqrt(x); }),
         array_sincos,
         array_bell,
