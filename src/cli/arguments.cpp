@@ -8,6 +8,8 @@
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
+#include "bvsweep/study/values.hpp"
 
 namespace bvsweep {
 namespace {
@@ -34,6 +36,30 @@ std::vector<po::option> split_words(const Words& words, std::span<const Option> 
         .options;
 }
 
+/// A flag may be repeated, but not contradicted.
+void set_flag(std::string_view name, const std::string& value, Arguments& arguments) {
+    const auto [earlier, is_new] = arguments.options.emplace(name, value);
+    try {
+        if (!is_new && parse_flag(earlier->second) != parse_flag(value)) {
+            throw InputError("it is switched both on and off; give it once");
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("--{}: {}", name, error.what()));
+    }
+}
+
+/// Word processors turn the hyphens of a pasted command into dashes.
+void refuse_typeset_option(const std::string& word) {
+    const std::string typed = as_typed(word);
+    const Option* const option = typed.starts_with('-') && !word.starts_with('-')
+                                     ? find_option(typed.substr(0, typed.find('=')))
+                                     : nullptr;
+    if (std::error_code unknown; option != nullptr && !std::filesystem::exists(word, unknown)) {
+        throw InputError(fmt::format("'{}' starts with a typeset dash; type --{} with two hyphens",
+                                     excerpt(word), option->name));
+    }
+}
+
 /// Takes out each `--flag=no`, which overrides a study file and which Boost would refuse.
 Words take_flag_values(const Words& words, Arguments& arguments) {
     Words rest;
@@ -41,7 +67,7 @@ Words take_flag_values(const Words& words, Arguments& arguments) {
         const std::size_t equals = word.starts_with("--") ? word.find('=') : word.npos;
         const Option* option = equals == word.npos ? nullptr : find_option(word.substr(0, equals));
         if (option != nullptr && option->is_flag()) {
-            arguments.options.emplace(option->name, word.substr(equals + 1));
+            set_flag(option->name, word.substr(equals + 1), arguments);
         } else {
             rest.push_back(word);
         }
@@ -71,18 +97,22 @@ Arguments parse_arguments(std::string_view command, const Words& words,
 
     for (const po::option& option : parsed) {
         if (option.position_key >= 0) {
+            refuse_typeset_option(option.value.front());
             arguments.files.emplace_back(option.value.front());
             continue;
         }
-        const std::string value = option.value.empty() ? "true" : option.value.front();
+        if (option.value.empty()) {
+            set_flag(option.string_key, "true", arguments);
+            continue;
+        }
+        const std::string& value = option.value.front();
         if (trim(value).empty() || value.starts_with("--") || value == "-q") {
             throw InputError(fmt::format("--{} needs a value, but is followed by '{}'",
                                          option.string_key, excerpt(value)));
         }
         if (!arguments.options
                  .emplace(option.string_key, replace_all(replace_all(value, "\r", " "), "\n", " "))
-                 .second &&
-            !option.value.empty()) {
+                 .second) {
             throw InputError(fmt::format("--{} is given twice; a list is written with commas",
                                          option.string_key));
         }

@@ -12,6 +12,7 @@
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
 
 namespace bvsweep {
 namespace {
@@ -40,6 +41,10 @@ void define_names(mu::Parser& parser, std::vector<double>& variables) {
     for (const VectorFunction& function : vector_functions) {
         parser.DefineFun(function.name, function.scalar);
     }
+    // muparser's own inverse hyperbolic functions lose digits to cancellation.
+    parser.DefineFun("asinh", static_cast<mu::fun_type1>(std::asinh));
+    parser.DefineFun("acosh", static_cast<mu::fun_type1>(std::acosh));
+    parser.DefineFun("atanh", static_cast<mu::fun_type1>(std::atanh));
     parser.DefineFun("floor", static_cast<mu::fun_type1>(std::floor));
     parser.DefineFun("ceil", static_cast<mu::fun_type1>(std::ceil));
     parser.DefineFun("pow", static_cast<mu::fun_type2>(std::pow));
@@ -160,6 +165,24 @@ std::string explain(const mu::Parser& parser, const mu::ParserError& error, std:
                        dimension == 1 ? "x" : fmt::format("x1...x{}", dimension), functions);
 }
 
+/// The formula as muparser reads it.
+std::string plain_formula(std::string_view text) {
+    std::string formula = replace_all(lowercase(as_typed(text)), "**", "^");
+    const auto is_ascii = [](unsigned char byte) { return byte < 0x80U; };
+    const auto foreign = std::find_if_not(formula.begin(), formula.end(), is_ascii);
+    if (foreign != formula.end()) {
+        throw InputError(fmt::format(
+            "'{}' is not part of a formula; use ASCII characters, as in x^2 or sqrt(x)",
+            excerpt(std::string(foreign, std::find_if(foreign, formula.end(), is_ascii)))));
+    }
+    constexpr std::size_t longest = mu::MaxLenExpression - 1;
+    if (formula.size() > longest) {
+        throw InputError(fmt::format("it has {}, and a formula may have at most {}",
+                                     counted(formula.size(), "character"), with_commas(longest)));
+    }
+    return formula;
+}
+
 }  // namespace
 
 Expression::Expression(std::string_view text, std::size_t dimension) {
@@ -167,7 +190,7 @@ Expression::Expression(std::string_view text, std::size_t dimension) {
     mu::Parser parser;
     try {
         define_names(parser, variables);
-        parser.SetExpr(replace_all(replace_all(lowercase(text), "**", "^"), "\u2212", "-"));
+        parser.SetExpr(plain_formula(text));
         parser.Eval();  // muparser reads the text only now
     } catch (const mu::ParserError& error) {
         throw InputError(explain(parser, error, dimension));

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/options.hpp"
 
 namespace bvsweep {
@@ -45,18 +47,31 @@ std::optional<std::string> quoted_value(std::string_view text) {
 /// A comment starts after white space, so that `run#3.csv` is a name.
 std::string bare_value(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool after_space = at == 0 || text[at - 1] == ' ' || text[at - 1] == '\t';
-        if (after_space && (text[at] == '#' || text[at] == ';')) {
-            return std::string(trim(text.substr(0, at)));
+        if (text[at] != '#' && text[at] != ';') {
+            continue;
+        }
+        const std::string_view before = trim(text.substr(0, at));
+        if (at == 0 || before.size() < at) {
+            return std::string(before);
         }
     }
     return std::string(text);
 }
 
+/// An input lies beside its study file. The output goes to the current folder.
+bool names_input_file(const Option& option, std::string_view value) {
+    if (option.name == "covariance") {
+        const std::vector<std::string> parts = split(lowercase(value), ':');
+        return parts.size() == 1 ||
+               (parts[0] != "ar1" && parts[0] != "equal" && parts[0] != "power");
+    }
+    return option.value_name == "FILE" && option.group != Option::Group::control;
+}
+
 void read_line(std::string_view line, const std::filesystem::path& folder, const std::string& place,
                Settings& settings) {
     const auto equals = line.find('=');
-    const std::string name = bare_value(trim(line.substr(0, equals)));
+    const std::string name = bare_value(trim(as_typed(line.substr(0, equals))));
     const Option* const option = find_option(name);
     if (equals == line.npos && (option == nullptr || !option->is_flag())) {
         throw InputError(fmt::format("expected 'name = value', found '{}'", excerpt(line)));
@@ -73,7 +88,7 @@ void read_line(std::string_view line, const std::filesystem::path& folder, const
     if (trim(value).empty()) {
         throw InputError(fmt::format("{} has no value", option->name));
     }
-    if (option->name == "data" || option->name == "test-data") {
+    if (names_input_file(*option, value)) {
         value = (folder / value).string();
     }
     settings.set(option->name, std::move(value), place);
@@ -89,7 +104,7 @@ Settings parse_study_file(std::string_view bytes, const std::filesystem::path& p
     for (const std::string& line : split(text, '\n')) {
         const std::string place = fmt::format("{}, line {}", path.string(), ++number);
         const bool is_section = line.starts_with('[') && bare_value(line).ends_with(']');
-        if (is_blank_or_comment(line) || is_section) {
+        if (is_blank_or_comment(as_typed(line)) || is_section) {
             continue;
         }
         try {
@@ -99,6 +114,11 @@ Settings parse_study_file(std::string_view bytes, const std::filesystem::path& p
         }
     }
     return settings;
+}
+
+bool sets_nothing(const Settings& settings) {
+    return std::none_of(run_options().begin(), run_options().end(),
+                        [&](const Option& option) { return settings.has(option.name); });
 }
 
 std::string format_study_file(const Settings& settings) {

@@ -11,6 +11,7 @@
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {
@@ -63,10 +64,21 @@ void append_grid(const std::vector<std::string>& parts, Interval allowed,
     }
 }
 
+void append_repeats(const std::vector<std::string>& parts, Interval allowed,
+                    std::vector<double>& values) {
+    if (parts.size() != 3) {
+        throw InputError("write rep:VALUE:COUNT");
+    }
+    const double value = parse_number(parts[1], allowed);
+    const std::size_t count = parse_count(parts[2], 1, limits::axis_values);
+    make_room(values, static_cast<double>(count));
+    values.insert(values.end(), count, value);
+}
+
 void append_range(const std::vector<std::string>& parts, Interval allowed,
                   std::vector<double>& values) {
     if (parts.size() > 3) {
-        throw InputError("write A:B, A:B:STEP, lin:A:B:COUNT or log:A:B:COUNT");
+        throw InputError("write A:B, A:B:STEP, lin:A:B:COUNT, log:A:B:COUNT or rep:VALUE:COUNT");
     }
     const double first = parse_number(parts[0], allowed);
     const double last = parse_number(parts[1], allowed);
@@ -90,7 +102,7 @@ void append_range(const std::vector<std::string>& parts, Interval allowed,
 }  // namespace
 
 double parse_number(std::string_view text, Interval allowed) {
-    const auto value = to_number(trim(text));
+    const auto value = to_number(trim(as_typed(text)));
     if (!value) {
         throw InputError(fmt::format("'{}' is not a number", excerpt(text)));
     }
@@ -130,7 +142,7 @@ std::uint64_t parse_seed(std::string_view text) {
 
 std::vector<double> parse_list(std::string_view text, Interval allowed) {
     std::vector<double> values;
-    for (const std::string& item : split(lowercase(text), ',')) {
+    for (const std::string& item : split(lowercase(as_typed(text)), ',')) {
         if (item.empty()) {
             continue;
         }
@@ -142,6 +154,8 @@ std::vector<double> parse_list(std::string_view text, Interval allowed) {
         const std::vector<std::string> parts = split(item, ':');
         if (parts[0] == "lin" || parts[0] == "log") {
             append_grid(parts, allowed, values);
+        } else if (parts[0] == "rep") {
+            append_repeats(parts, allowed, values);
         } else if (parts.size() > 1) {
             append_range(parts, allowed, values);
         } else if (!to_number(item) &&
@@ -171,7 +185,7 @@ std::vector<std::size_t> parse_count_axis(std::string_view text, std::size_t lea
     const Interval allowed{static_cast<double>(least), static_cast<double>(most)};
     std::vector<std::size_t> counts;
     counts.reserve(parse_list(text, allowed).size());  // also checks the list as a whole
-    for (const std::string& item : split(lowercase(text), ',')) {
+    for (const std::string& item : split(lowercase(as_typed(text)), ',')) {
         if (item.empty()) {
             continue;
         }
@@ -186,7 +200,7 @@ std::vector<std::size_t> parse_count_axis(std::string_view text, std::size_t lea
 }
 
 std::size_t parse_choice(std::string_view text, const std::vector<std::string_view>& choices) {
-    const auto found = std::find(choices.begin(), choices.end(), lowercase(trim(text)));
+    const auto found = std::find(choices.begin(), choices.end(), lowercase(trim(as_typed(text))));
     if (found == choices.end()) {
         throw InputError(
             fmt::format("'{}' is not one of: {}", excerpt(text), fmt::join(choices, ", ")));

@@ -80,3 +80,12 @@ def test_a_faulty_line_is_refused_by_its_number(cli, tmp_path, line, words):
 )
 def test_lists_are_expanded_and_sorted_without_duplicates(cli, text, values):
     assert_allclose(cli.run(f"--lambda '{text}' -K 0 --trials 1")["lambda_"], values, rtol=1e-15)
+
+
+def test_inputs_lie_beside_the_study_and_the_output_in_the_current_folder(cli, tmp_path):
+    (tmp_path / "studies").mkdir()
+    (tmp_path / "studies" / "t.csv").write_text("x,y\n1,2\n2,3\n4,9\n")
+    study = "data = t.csv\ntest-data = t.csv\ntarget = y\ntrials = 4\noutput = out.h5\n"
+    (tmp_path / "studies" / "s.ini").write_text(study)
+    assert cli.call("run studies/s.ini").returncode == 0
+    assert (tmp_path / "out.h5").exists()

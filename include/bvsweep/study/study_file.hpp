@@ -8,8 +8,11 @@
 
 namespace bvsweep {
 
-/// Reads `name = value` lines. `path` names the file in errors, and anchors relative data paths.
+/// Reads `name = value` lines. `path` names the file in errors, and anchors relative input paths.
 Settings parse_study_file(std::string_view bytes, const std::filesystem::path& path);
+
+/// As for a study file that is empty, or all comments.
+bool sets_nothing(const Settings& settings);
 
 /// The settings that define the results, as text that `parse_study_file` reads back.
 std::string format_study_file(const Settings& settings);
