@@ -7,6 +7,5 @@ find_package(fmt CONFIG REQUIRED)
 find_package(muparser CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED) # Debian's CMake package is broken
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)

@@ -7,7 +7,7 @@ venv=$root/.venv
 
 build_packages=(
     g++ cmake make libopenmpi-dev openmpi-bin libeigen3-dev libhdf5-dev
-    libboost-program-options-dev libfmt-dev libmuparser-dev libxsimd-dev librandom123-dev
+    libboost-program-options-dev libfmt-dev libmuparser-dev libxsimd-dev
     libcsv-dev libssl-dev zlib1g-dev python3-venv
 )
 

@@ -1,11 +1,11 @@
 #include "bvsweep/problem/random.hpp"
 
-#include <Random123/philox.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>
+
+#include "bvsweep/problem/philox.hpp"
 
 namespace bvsweep {
 namespace {
@@ -18,16 +18,14 @@ double to_open_unit(std::uint64_t bits) {
 }  // namespace
 
 void Random::uniform(const Draws& draws, double* out) const {
-    using Philox = r123::Philox4x64;
-    const Philox::key_type key{{seed_, 0}};
+    const PhiloxKey key{seed_, 0};
     const std::size_t lanes = draws.lanes;
     for (std::size_t index = 0; index < draws.count; index += 4) {
         const std::size_t used = std::min<std::size_t>(4, draws.count - index);
         for (std::size_t lane = 0; lane < lanes; ++lane) {
-            const Philox::ctr_type counter{{(draws.first + index) / 4, draws.first_trial + lane,
-                                            static_cast<std::uint64_t>(draws.purpose),
-                                            draws.channel}};
-            const Philox::ctr_type bits = Philox()(counter, key);
+            const PhiloxBlock counter{(draws.first + index) / 4, draws.first_trial + lane,
+                                      static_cast<std::uint64_t>(draws.purpose), draws.channel};
+            const PhiloxBlock bits = philox(counter, key);
             for (std::size_t i = 0; i < 4; ++i) {
                 if (i < used) {
                     out[(index + i) * lanes + lane] = to_open_unit(bits[i]);
