@@ -1,8 +1,6 @@
 """Run the bvsweep program and read what it wrote."""
 
 import os
-import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +13,8 @@ import pandas as pd
 import xarray as xr
 
 from bvsweep import reading
-from bvsweep.errors import BvsweepWarning, InputError, ProgramNotFoundError, RunError
+from bvsweep.errors import BvsweepWarning, InputError, RunError
+from bvsweep.program import clean_environment, start_command
 from bvsweep.wording import trial_count
 
 _BAD_INPUT = 2
@@ -46,7 +45,8 @@ def run(
 
     Without `output` no file is kept. More than one rank, or a `launcher` such as
     "srun --mpi=pmix", starts the program through that launcher (by default `mpirun`) with
-    `-n ranks`. The program is `program`, else $BVSWEEP_PROGRAM, else `bvsweep` on the PATH.
+    `-n ranks`. The program is `program`, else $BVSWEEP_PROGRAM, else the one installed with
+    this package, else `bvsweep` on the PATH.
 
     Raises `InputError` for a refused study and `RunError` for a failure. The program's warnings,
     and a run that stopped early, are reported as `BvsweepWarning`.
@@ -55,7 +55,7 @@ def run(
         raise ValueError("a dry run has no result to return; use `bvsweep run --dry-run`")
     if options.get("resume") and output is None:
         raise ValueError("resume=True needs the output file to continue")
-    command = [*_launcher(launcher, ranks), _program(program), "run"]
+    command = [*start_command(program, launcher, ranks), "run"]
     if study is not None:
         command.append(str(Path(study).expanduser().absolute()))
     if not progress and not options.get("quiet"):
@@ -69,29 +69,6 @@ def run(
         del data.encoding["source"]
     _pass_on_warnings(data)
     return data
-
-
-def _program(program: str | os.PathLike[str] | None) -> str:
-    name = os.path.expanduser(program or os.environ.get("BVSWEEP_PROGRAM") or "bvsweep")
-    found = shutil.which(name)
-    if found is None:
-        raise ProgramNotFoundError(
-            f"cannot find the program {name!r}; put bvsweep on the PATH, or give its path in "
-            "BVSWEEP_PROGRAM or as program="
-        )
-    return found
-
-
-def _launcher(launcher: str | Sequence[str] | None, ranks: int) -> list[str]:
-    if ranks < 1:
-        raise ValueError(f"ranks must be at least 1, not {ranks}")
-    if ranks == 1 and not launcher:
-        return []
-    words = shlex.split(launcher) if isinstance(launcher, str) else list(launcher or [])
-    words = words or ["mpirun"]
-    if shutil.which(words[0]) is None:
-        raise ProgramNotFoundError(f"cannot find the MPI launcher {words[0]!r}")
-    return [*words, "-n", str(ranks)]
 
 
 def _arguments(options: Mapping[str, Any], scratch: Path) -> list[str]:
@@ -130,6 +107,7 @@ def _execute(command: list[str], progress: bool) -> None:
     lines = []
     with subprocess.Popen(
         command,
+        env=clean_environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
