@@ -1,8 +1,9 @@
 """Read, rank and draw the results of the bvsweep program."""
 
-from importlib.metadata import version
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING, Any
 
-from bvsweep import plot
 from bvsweep.errors import (
     BvsweepError,
     BvsweepWarning,
@@ -12,13 +13,16 @@ from bvsweep.errors import (
     RunError,
     SelectionError,
 )
-from bvsweep.launch import run
-from bvsweep.ranking import best, best_lambda, simplest
-from bvsweep.reading import open
-from bvsweep.report import write_report
-from bvsweep.tidy import table
 
-__version__ = version("bvsweep")
+if TYPE_CHECKING:
+    from bvsweep import plot
+    from bvsweep.launch import run
+    from bvsweep.ranking import best, best_lambda, simplest
+    from bvsweep.reading import open
+    from bvsweep.report import write_report
+    from bvsweep.tidy import table
+
+    __version__: str
 
 __all__ = [
     "BvsweepError",
@@ -37,3 +41,29 @@ __all__ = [
     "table",
     "write_report",
 ]
+
+# Loaded on first use: each rank's worker imports this package, and needs no xarray or matplotlib.
+_MODULE_OF = {
+    "best": "ranking",
+    "best_lambda": "ranking",
+    "open": "reading",
+    "run": "launch",
+    "simplest": "ranking",
+    "table": "tidy",
+    "write_report": "report",
+}
+
+if not TYPE_CHECKING:  # a type checker would take it to allow every name
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version(__name__)
+        if name in _MODULE_OF:
+            return getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+        if name.isidentifier() and name[0] != "_" and importlib.util.find_spec(f"bvsweep.{name}"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, "__version__"})
