@@ -29,7 +29,7 @@ add_module(stats stats Eigen3::Eigen)
 add_module(fit fit Eigen3::Eigen)
 add_module(parallel parallel MPI::MPI_CXX)
 add_module(sweep sweep)
-add_module(io io Boost::headers hdf5::hdf5 hdf5::hdf5_hl)
+add_module(io io Boost::headers hdf5::hdf5 hdf5::hdf5_hl ZLIB::ZLIB)
 add_module(cli cli Boost::program_options)
 
 # The vector paths come last, the widest last of all. Of an inline function that several objects

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "bvsweep/io/hdf5_calls.hpp"
+#include "bvsweep/io/seal.hpp"
 
 namespace bvsweep {
 namespace {
@@ -115,6 +116,7 @@ Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) {
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     checked(H5Pset_file_locking(access, false, true));  // its locks fail on Lustre
     if (mode == Mode::read) {
+        verify_seal(path);
         file_ = checked(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
         return;
     }
@@ -131,7 +133,7 @@ Hdf5File::~Hdf5File() {
 
 bool Hdf5File::has_signature(const std::filesystem::path& path) {
     hdf5::prepare_library();
-    return H5Fis_hdf5(path.c_str()) != 0;
+    return !read_seal(path).empty() || H5Fis_hdf5(path.c_str()) != 0;
 }
 
 void Hdf5File::close() {

@@ -2,15 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <random>
 #include <system_error>
+#include <tuple>
 
 #include "bvsweep/core/errors.hpp"
+#include "bvsweep/io/seal.hpp"
 
 namespace bvsweep {
 namespace {
@@ -35,63 +37,124 @@ bool is_still_named(int descriptor, const fs::path& path) {
            opened.st_ino == named.st_ino;
 }
 
+/// Also a link whose file is not there yet, at which `weakly_canonical` stops. That fails on a
+/// loop.
+fs::path follow_links(const fs::path& path) {
+    const fs::path found = fs::weakly_canonical(fs::absolute(path));
+    return fs::is_symlink(found)
+               ? follow_links(fs::canonical(found.parent_path()) / fs::read_symlink(found))
+               : found;
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : name_(path) {
-    const auto refusal = [&](std::string_view cause) {
-        return InputError(fmt::format("--output '{}': {}", name_.string(), cause));
-    };
-    std::error_code error;
-    target_ = fs::weakly_canonical(fs::absolute(path), error);
-    if (error) {
-        throw refusal("it cannot be written: " + error.message());
+OutputFile::OutputFile(const fs::path& path) : name_(path), writer_(std::random_device()()) {
+    try {
+        target_ = follow_links(path);
+    } catch (const fs::filesystem_error& error) {
+        refuse("it cannot be written: " + error.code().message());
     }
     if (!target_.has_filename() || (exists() && !fs::is_regular_file(target_))) {
-        throw refusal("it is a folder or a device, not a file");
+        refuse("it is a folder or a device, not a file");
     }
-    // The last holder removes the lock file, perhaps between this run's open and its lock.
-    while (lock_ < 0 || !is_still_named(lock_, beside(".lock"))) {
-        if (lock_ >= 0) {
-            close(lock_);
-        }
-        lock_ = open(beside(".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (lock_ < 0) {
-            throw refusal(fmt::format("it cannot be written: {}", std::strerror(errno)));
-        }
-        // Any other error means a file system without locks.
-        if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-            close(lock_);
-            throw refusal(
-                "another bvsweep is writing it; wait for that one, or choose another name");
-        }
+    take_lock();
+    // The lock file names its holder, so that the next one can clear up after a kill.
+    if (std::uint32_t killed = 0; pread(lock_, &killed, sizeof killed, 0) == sizeof killed) {
+        unlink(part_path(killed).c_str());
     }
-    unlink(beside(".part").c_str());  // left by a run that was killed while it saved
+    std::ignore = pwrite(lock_, &writer_, sizeof writer_, 0);
+    known_seal_ = read_seal(target_);
 }
 
 OutputFile::~OutputFile() {
-    unlink(beside(".lock").c_str());
+    unlink(lock_path().c_str());
     close(lock_);
 }
 
-fs::path OutputFile::beside(std::string_view suffix) const {
-    return target_.parent_path() / fmt::format(".{}{}", target_.filename().string(), suffix);
+void OutputFile::take_lock() {
+    // The last holder removes the lock file, perhaps between this run's open and its lock.
+    while (lock_ < 0 || !is_still_named(lock_, lock_path())) {
+        if (lock_ >= 0) {
+            close(lock_);
+        }
+        lock_ = open(lock_path().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (lock_ < 0) {
+            refuse(fmt::format("it cannot be written: {}", std::strerror(errno)));
+        }
+        // This is an fcntl lock, since on GPFS one from flock holds on its own node only.
+        // Any other error means a file system without locks.
+        if (lockf(lock_, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
+            close(lock_);
+            refuse("another bvsweep is writing it; wait for that one, or choose another name");
+        }
+    }
+}
+
+void OutputFile::refuse(std::string_view cause) const {
+    throw InputError(fmt::format("--output '{}': {}", name_.string(), cause));
+}
+
+fs::path OutputFile::lock_path() const {
+    return target_.parent_path() / fmt::format(".{}.lock", target_.filename().string());
+}
+
+fs::path OutputFile::part_path(std::uint32_t writer) const {
+    return target_.parent_path() / fmt::format(".bvsweep-{:08x}.part", writer);
 }
 
 void OutputFile::replace(const std::function<void(const fs::path&)>& write) const {
-    const fs::path temporary = beside(".part");
+    const fs::path part = part_path(writer_);
+    bool is_contested = false;
     try {
-        write(temporary);
-        if (const int error = flush_to_disk(temporary); error != 0) {
-            throw std::runtime_error(std::strerror(error));
+        write_part(write);
+        const std::string own_seal = read_seal(part);
+        const std::string seal = read_seal(target_);
+        is_contested = !seal.empty() && seal != known_seal_;
+        if (!is_contested) {
+            fs::rename(part, target_);
+            known_seal_ = own_seal;
         }
-        fs::rename(temporary, target_);
     } catch (const std::exception& error) {
-        unlink(temporary.c_str());
+        unlink(part.c_str());
         throw std::runtime_error(fmt::format("cannot write '{}': {}{}", name_.string(),
                                              describe_failure(error),
                                              exists() ? "; the earlier file is intact" : ""));
     }
+    if (is_contested) {
+        give_way();
+    }
     flush_to_disk(target_.parent_path());  // not every file system can, and the data is safe
+}
+
+void OutputFile::write_part(const std::function<void(const fs::path&)>& write) const {
+    const fs::path part = part_path(writer_);
+    struct stat earlier {};
+    const bool replaces = stat(target_.c_str(), &earlier) == 0;
+    // A private result must be private while it is written, too.
+    const int created = creat(part.c_str(), replaces ? 0600 : 0666);
+    if (created < 0) {
+        throw std::system_error(errno, std::generic_category());
+    }
+    close(created);
+    write(part);
+    append_seal(part);
+    if (const int error = flush_to_disk(part); error != 0) {
+        throw std::system_error(error, std::generic_category());
+    }
+    if (replaces) {  // as far as the file system and this user's groups allow
+        std::ignore = chown(part.c_str(), static_cast<uid_t>(-1), earlier.st_gid);
+        chmod(part.c_str(), earlier.st_mode & 0777U);
+    }
+}
+
+void OutputFile::give_way() const {
+    fs::path aside = target_;
+    aside += fmt::format(".{:08x}", writer_);
+    fs::rename(part_path(writer_), aside);
+    throw std::runtime_error(
+        fmt::format("another bvsweep has written '{}' meanwhile, so this one has saved its trials "
+                    "in '{}' and stops",
+                    name_.string(), aside.string()));
 }
 
 }  // namespace bvsweep

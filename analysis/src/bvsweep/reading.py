@@ -10,6 +10,7 @@ import xarray as xr
 
 from bvsweep.cells import AXES
 from bvsweep.errors import FormatError
+from bvsweep.seal import verify_seal
 
 FORMAT_VERSION = 1
 
@@ -31,6 +32,7 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
     path = Path(path).expanduser()
     # Going through a Python file takes no HDF5 lock, so a live run can still replace its output.
     with path.open("rb") as stream:
+        verify_seal(path, stream)
         if stream.read(len(_SIGNATURE)) != _SIGNATURE:
             raise FormatError(f"{path} is not a bvsweep result: it is not an HDF5 file")
         try:

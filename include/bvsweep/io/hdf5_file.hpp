@@ -30,7 +30,7 @@ public:
     Hdf5File(const Hdf5File&) = delete;
     Hdf5File& operator=(const Hdf5File&) = delete;
 
-    /// Whether the file begins as HDF5 files do, damaged or not.
+    /// Whether the file begins as HDF5 files do or ends in a seal, damaged or not.
     static bool has_signature(const std::filesystem::path& path);
 
     void close();

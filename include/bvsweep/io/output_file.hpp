@@ -1,11 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <string>
 
 namespace bvsweep {
 
 /// The right to write one result file, held through a lock file beside it.
+///
+/// Some file systems have no locks, or keep them to one node. There, too, a file is never broken
+/// and no run replaces another's work: each has a temporary file of its own, and looks before it
+/// puts that in place.
 class OutputFile {
 public:
     /// Throws `InputError` if the file cannot be written, or another run is writing it.
@@ -16,16 +22,23 @@ public:
 
     [[nodiscard]] bool exists() const { return std::filesystem::exists(target_); }
 
-    /// Calls `write` with a temporary name, and then puts that file in place in one step.
-    /// If anything fails, the earlier file stays as it was.
+    /// Calls `write` with a temporary name, seals that file, and puts it in place in one step, with
+    /// the earlier file's permissions. If anything fails, the earlier file stays as it was.
     void replace(const std::function<void(const std::filesystem::path&)>& write) const;
 
 private:
-    [[nodiscard]] std::filesystem::path beside(std::string_view suffix) const;
+    void take_lock();
+    [[noreturn]] void refuse(std::string_view cause) const;
+    [[nodiscard]] std::filesystem::path lock_path() const;
+    [[nodiscard]] std::filesystem::path part_path(std::uint32_t writer) const;
+    void write_part(const std::function<void(const std::filesystem::path&)>& write) const;
+    [[noreturn]] void give_way() const;
 
     std::filesystem::path name_;    ///< as the user gave it
     std::filesystem::path target_;  ///< with links followed
+    std::uint32_t writer_;          ///< a random number that tells this run from others
     int lock_ = -1;
+    mutable std::string known_seal_;  ///< of the target, as this run found it or last wrote it
 };
 
 }  // namespace bvsweep
