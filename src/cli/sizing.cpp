@@ -1,12 +1,12 @@
 #include "bvsweep/cli/sizing.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "bvsweep/core/clock.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/parallel/memory_limit.hpp"
 #include "bvsweep/sweep/precision.hpp"
 #include "bvsweep/sweep/rounds.hpp"
 
@@ -42,13 +42,12 @@ double measure_speed(const Study& study, const Plan& plan, Fitter& fitter) {
 }  // namespace
 
 void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node) {
-    const double available =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+    const auto [available, holder] = memory_limit(ranks_on_node);
     if (memory.per_rank * static_cast<double>(ranks_on_node) > available) {
         throw InputError(fmt::format(
-            "the study needs about {} of memory a rank, and this machine has {} for {}; ask for "
+            "the study needs about {} of memory a rank, and {} has {} for {}; ask for "
             "less of --complexity, --lambda, --at or --keep-fits, or put fewer ranks on a node",
-            format_bytes(memory.per_rank), format_bytes(available),
+            format_bytes(memory.per_rank), holder, format_bytes(available),
             counted(ranks_on_node, "rank")));
     }
 }
