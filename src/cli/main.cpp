@@ -23,6 +23,13 @@ constexpr std::array commands{Command{"run", run_command, run_help},
                               Command{"show", show_command, show_help},
                               Command{"merge", merge_command, merge_help}};
 
+/// Only a run is parallel, so the first rank does any other command for all. A script's ranks may
+/// each have a command of their own, and srun's tasks each print, as they do for any program.
+bool is_spare_copy(std::string_view command) {
+    const Launch launch = launch_from_environment().value_or(Launch{});
+    return launch.rank > 0 && launch.is_direct && (command == "merge" || !launch.is_slurm_task);
+}
+
 int dispatch(const Words& words) {
     const auto mentions = [&](std::string_view word) {
         return std::find(words.begin(), words.end(), word) != words.end();
@@ -35,9 +42,8 @@ int dispatch(const Words& words) {
     const bool wants_help = asks_help || mentions("--help") || mentions("-h");
     const bool wants_version = mentions("--version");
 
-    // Only a run is parallel. Under a launcher, the first copy does anything else.
     const bool is_run = name == "run" && !wants_help && !wants_version;
-    if (!is_run && launch_from_environment().value_or(Launch{}).rank > 0) {
+    if (!is_run && is_spare_copy(name)) {
         return exit_status::done;
     }
     if (wants_version) {

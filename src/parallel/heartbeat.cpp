@@ -1,6 +1,6 @@
 #include "bvsweep/parallel/heartbeat.hpp"
 
-#include <mpi.h>
+#include "bvsweep/parallel/communicator.hpp"
 
 namespace bvsweep {
 
@@ -17,7 +17,7 @@ std::optional<Beat> Heartbeat::exchange(const Beat& own) {
     if (request_->handle == MPI_REQUEST_NULL) {
         request_->sum = own;
         MPI_Iallreduce(MPI_IN_PLACE, &request_->sum, sizeof(Beat) / sizeof(double), MPI_DOUBLE,
-                       MPI_SUM, MPI_COMM_WORLD, &request_->handle);
+                       MPI_SUM, world_communicator(), &request_->handle);
     }
     int ready = 0;
     MPI_Test(&request_->handle, &ready, MPI_STATUS_IGNORE);

@@ -4,13 +4,17 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 #include "bvsweep/core/errors.hpp"
+#include "bvsweep/parallel/communicator.hpp"
 #include "bvsweep/parallel/launcher.hpp"
 
 namespace bvsweep {
 namespace {
+
+MPI_Comm run_ranks = MPI_COMM_NULL;
 
 /// Calls `send(data, count)` in pieces, since MPI counts in int.
 template <class Value, class Send>
@@ -21,10 +25,37 @@ void in_messages(std::span<Value> values, Send send) {
     }
 }
 
+std::size_t count_ranks(MPI_Comm ranks) {
+    int size = 0;
+    MPI_Comm_size(ranks, &size);
+    return static_cast<std::size_t>(size);
+}
+
+/// The tasks of one launch may each have been given a study or a shard of their own.
+MPI_Comm ranks_with_the_same_arguments() {
+    std::ifstream command_line("/proc/self/cmdline");
+    std::string arguments;
+    std::getline(command_line, arguments, '\0');  // the program's path may differ between nodes
+    arguments.assign(std::istreambuf_iterator<char>(command_line), {});
+    const std::uint64_t hash = std::hash<std::string>()(arguments);
+    // One split tells only 31 bits apart, which are too few for thousands of tasks.
+    MPI_Comm similar = MPI_COMM_NULL;
+    MPI_Comm same = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(hash >> 33U), 0, &similar);
+    MPI_Comm_split(similar, static_cast<int>(hash & 0x7FFFFFFFU), 0, &same);
+    MPI_Comm_free(&similar);
+    return same;
+}
+
 }  // namespace
+
+MPI_Comm world_communicator() {
+    return run_ranks;
+}
 
 World::World() {
     if (!launch_from_environment()) {
+        forget_launch();  // or MPI would look for the other tasks of a step that it is not part of
         // Alone, Open MPI would start a daemon and probe the network, which takes ten times longer
         // and fails on a machine without ssh. A user's own settings are kept.
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
@@ -34,26 +65,28 @@ World::World() {
         setenv("OMPI_MCA_btl", "self", 0);
     }
     MPI_Init(nullptr, nullptr);
+    run_ranks = ranks_with_the_same_arguments();
     int rank = 0;
-    int size = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_rank(run_ranks, &rank);
     rank_ = static_cast<std::size_t>(rank);
-    size_ = static_cast<std::size_t>(size);
+    size_ = count_ranks(run_ranks);
+    if (size_ < count_ranks(MPI_COMM_WORLD)) {
+        forget_launch();  // whose size is not that of this run
+    }
 }
 
 World::~World() {
+    MPI_Comm_free(&run_ranks);
     MPI_Finalize();
 }
 
 std::size_t World::ranks_on_this_node() const {
     MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, static_cast<int>(rank_),
-                        MPI_INFO_NULL, &node);
-    int size = 0;
-    MPI_Comm_size(node, &size);
+    MPI_Comm_split_type(run_ranks, MPI_COMM_TYPE_SHARED, static_cast<int>(rank_), MPI_INFO_NULL,
+                        &node);
+    const std::size_t size = count_ranks(node);
     MPI_Comm_free(&node);
-    return static_cast<std::size_t>(size);
+    return size;
 }
 
 void World::together(const std::function<void()>& step) const {
@@ -97,38 +130,38 @@ void World::on_root(const std::function<void()>& step) const {
 
 void World::share_bytes(std::span<std::byte> bytes, std::size_t from) const {
     in_messages(bytes, [&](std::byte* data, int count) {
-        MPI_Bcast(data, count, MPI_BYTE, static_cast<int>(from), MPI_COMM_WORLD);
+        MPI_Bcast(data, count, MPI_BYTE, static_cast<int>(from), run_ranks);
     });
 }
 
 std::size_t World::minimum(std::size_t value) const {
     auto least = static_cast<std::int64_t>(value);
-    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, run_ranks);
     return static_cast<std::size_t>(least);
 }
 
 std::int64_t World::sum_of_lower_ranks(std::int64_t value) const {
     std::int64_t sum = 0;
-    MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, run_ranks);
     return sum - value;
 }
 
 void World::sum_everywhere(std::span<std::int64_t> values) const {
     in_messages(values, [](std::int64_t* data, int count) {
-        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_SUM, run_ranks);
     });
 }
 
 void World::maximum_everywhere(std::span<std::int32_t> values) const {
     in_messages(values, [](std::int32_t* data, int count) {
-        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT32_T, MPI_MAX, MPI_COMM_WORLD);
+        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT32_T, MPI_MAX, run_ranks);
     });
 }
 
 void World::sum_on_root(std::span<std::int64_t> values) const {
     in_messages(values, [&](std::int64_t* data, int count) {
         MPI_Reduce(is_root() ? MPI_IN_PLACE : data, is_root() ? data : nullptr, count, MPI_INT64_T,
-                   MPI_SUM, 0, MPI_COMM_WORLD);
+                   MPI_SUM, 0, run_ranks);
     });
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import time
@@ -106,6 +107,13 @@ def assert_exit(done, status, *phrases):
         assert phrase in done.stderr
 
 
+def descendants(parent):
+    children = subprocess.run(["pgrep", "--parent", str(parent)], capture_output=True).stdout
+    for child in map(int, children.split()):
+        yield child
+        yield from descendants(child)
+
+
 class Started:
     """A command that runs in the background."""
 
@@ -139,15 +147,13 @@ class Started:
         return saved_trials(path)
 
     def ranks(self):
-        """The process ids of mpirun's children, by rank."""
+        """The process ids of mpirun's ranks, by rank."""
         found = {}
-        for process in Path("/proc").glob("[0-9]*"):
+        for process in descendants(self.process.pid):
             with contextlib.suppress(OSError):  # it ended meanwhile
-                parent = int((process / "stat").read_text().rpartition(")")[2].split()[1])
-                if parent == self.process.pid:
-                    for entry in (process / "environ").read_bytes().split(b"\0"):
-                        if entry.startswith(b"OMPI_COMM_WORLD_RANK="):
-                            found[int(entry.partition(b"=")[2])] = int(process.name)
+                environment = Path(f"/proc/{process}/environ").read_bytes()
+                if rank := re.search(rb"(?:^|\0)(?:OMPI_COMM_WORLD|PMI)_RANK=(\d+)", environment):
+                    found.setdefault(int(rank[1]), process)
         return found
 
     def kill(self):

@@ -35,8 +35,8 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/%n.pid
 SlurmdSpoolDir={folder}/%n/spool
 TmpFS={folder}/%n
-NodeName={host} NodeAddr=127.0.0.1 Port=17001 CPUs=4
-NodeName={host}z NodeHostname={host}z NodeAddr=127.0.0.1 Port=17002 CPUs=4
+NodeName={host} NodeAddr=127.0.0.1 Port=17001 CPUs=4 RealMemory=8000
+NodeName={host}z NodeHostname={host}z NodeAddr=127.0.0.1 Port=17002 CPUs=4 RealMemory=8000
 PartitionName=main Nodes=ALL Default=YES
 """
 
@@ -114,6 +114,7 @@ class PrivateSlurm:
             ["nsenter", f"--net=/proc/{self._holder.pid}/ns/net", *map(str, command)],
             cwd=cwd,
             env=self.environment | (env or {}),
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             timeout=PATIENCE,

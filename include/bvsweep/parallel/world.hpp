@@ -14,7 +14,8 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// The ranks of a run, for as long as this object lives. All that communicates is collective.
+/// The ranks of a run, for as long as this object lives: those of the launch that were given the
+/// same arguments. All that communicates is collective.
 class World {
 public:
     World();
