@@ -34,14 +34,29 @@ choose_launcher() {
     case ${launcher##*/} in
     # Killing on a bad exit would turn status 75 into 137. --wait still ends a step that lost a rank.
     srun) launch=("$launcher" --kill-on-bad-exit=0 --wait=60 "${srun_options[@]}") ;;
-    mpirun | mpiexec) launch=("$launcher" "${mpirun_options[@]}") ;;
-    *) refuse "the launcher must be srun or mpirun, not '$launcher'" ;;
+    mpirun | mpirun.* | mpiexec | mpiexec.*) launch=("$launcher" "${mpirun_options[@]}") ;;
+    *) refuse "the launcher must be srun, mpirun or mpiexec, not '$launcher'" ;;
     esac
 }
 
-# shard_file FOLDER INDEX COUNT
-shard_file() {
-    printf '%s/%s-of-%s.h5' "$1" "$2" "$3"
+# name_shard FOLDER INDEX COUNT sets `shard_file`. Printing it would cost a process for each shard.
+name_shard() {
+    # shellcheck disable=SC2034
+    shard_file=$1/$2-of-$3.h5
+}
+
+# Passes the time-limit warning on to a launcher. One that is a shell script, as Intel MPI's mpirun
+# is, would die of it, so the program that the script has started gets it instead.
+warn_launcher() {
+    local child
+    case $(readlink "/proc/$1/exe") in
+    */sh | */bash | */dash)
+        for child in $(pgrep --parent "$1"); do
+            warn_launcher "$child"
+        done
+        ;;
+    *) kill -USR1 "$1" 2>/dev/null ;;
+    esac
 }
 
 # Runs a command, passes the time-limit warning on to it, and returns its exit status.
@@ -49,7 +64,7 @@ run_until_warned() {
     [[ $warned == no ]] || return "$exit_incomplete"
     "$@" &
     local child=$! interrupted=yes status
-    trap 'warned=yes interrupted=yes; kill -USR1 "$child" 2>/dev/null' USR1
+    trap 'warned=yes interrupted=yes; warn_launcher "$child"' USR1
     while [[ $interrupted == yes ]]; do # a trapped signal ends `wait` early
         interrupted=no
         wait "$child"

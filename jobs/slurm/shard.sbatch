@@ -7,4 +7,5 @@ source "${BVSWEEP_JOBS:?submit this job with submit.sh}/common.sh" || exit
 
 folder=$1 count=$2 index=$SLURM_ARRAY_TASK_ID
 shift 2
-sweep_and_requeue "$@" --shard "$index/$count" --output "$(shard_file "$folder" "$index" "$count")"
+name_shard "$folder" "$index" "$count"
+sweep_and_requeue "$@" --shard "$index/$count" --output "$shard_file"

@@ -17,7 +17,7 @@ load_modules() {
 # The program: a name on PATH or an absolute path.
 program=${BVSWEEP_PROGRAM:-bvsweep}
 
-# srun or mpirun, and the options of each. `srun --mpi=list` prints what your SLURM offers.
+# srun, or mpirun or mpiexec, and their options. `srun --mpi=list` prints what your SLURM offers.
 launcher=${BVSWEEP_LAUNCHER:-srun}
 srun_options=(--mpi=pmix)
 mpirun_options=()

@@ -56,6 +56,7 @@ read_arguments() {
     done
     name=$(basename "$study")
     name=${name%.*}
+    [[ $name$output != *$'\n'* ]] || refuse "the name of the study or its output has a line break"
 }
 
 # A mistake is better found now than after hours in the queue.
@@ -63,6 +64,15 @@ check_study() {
     choose_launcher
     if [[ $check_before_submitting == yes ]]; then
         (find_program && "$program" run "$study" "${run_options[@]}" "$@" --dry-run >/dev/null) || exit
+    fi
+}
+
+check_array_size() {
+    local most
+    most=$(scontrol show config | awk '$1 == "MaxArraySize" { print $3 }')
+    if [[ -n $most ]] && ((${#shards} > 9 || shards > most)); then
+        refuse "--shards=$shards: this cluster allows $most tasks in an array (MaxArraySize);" \
+            "use fewer shards, with more --ntasks each"
     fi
 }
 
@@ -86,11 +96,16 @@ submit_sweep() {
 submit_array() {
     [[ $shards =~ ^[1-9][0-9]*$ ]] || refuse "--shards needs a count, as --shards=16"
     output=${output:-$name.h5}
+    [[ $output != -* ]] || output=./$output # or it would be taken for an option
+    check_array_size
     local folder=${output%.h5}.shards array
     if [[ -e $output && ! -d $folder ]]; then
         refuse "'$output' exists, and the merge would replace it; remove it or choose another --output"
     fi
     check_study --resume --shard "0/$shards"
+    if [[ -e $output ]]; then # the merge will replace only the same study, with no more trials
+        check_study --resume --output "$output"
+    fi
     mkdir -p "$folder" || exit
     array=$(submit_requeueing --array="0-$((shards - 1))" "${array_options[@]}" \
         "$BVSWEEP_JOBS/shard.sbatch" "$folder" "$shards" "$study" "${run_options[@]}") || exit
@@ -104,8 +119,9 @@ submit_scaling() {
     [[ $rank_counts =~ ^([1-9][0-9]*(,[1-9][0-9]*)*)?$ ]] ||
         refuse "--scaling takes numbers of ranks, as --scaling=32,64,128"
     check_study
-    submit "$BVSWEEP_JOBS/scaling.sbatch" "$rank_counts" "${output:-$name-scaling.csv}" \
-        "$study" "${run_options[@]}"
+    output=${output:-$name-scaling.csv}
+    [[ $output != -* ]] || output=./$output
+    submit "$BVSWEEP_JOBS/scaling.sbatch" "$rank_counts" "$output" "$study" "${run_options[@]}"
 }
 
 read_arguments "$@"

@@ -84,12 +84,15 @@ Example:
 }
 
 std::string merge_help() {
-    return R"(Usage: bvsweep merge FILE... --output FILE [--force] [--quiet]
+    return R"(Usage: bvsweep merge FILE... --output FILE [OPTIONS]
 
 Combines the results of 'bvsweep run --shard I/M', in any order, with the bits of one straight run.
 If shards are missing or unfinished, it writes a partial result and exits 75.
+A folder stands for all the .h5 files in it.
   -o, --output FILE   the combined result
+  --files-from FILE   a list of the shards' files, one to a line
   --force             replace an existing output
+  --update            replace it only if it holds the same study, with no more trials
   -q, --quiet         warnings and errors only
 
 Example:

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "bvsweep/cli/arguments.hpp"
+#include "bvsweep/cli/merge_inputs.hpp"
 #include "bvsweep/cli/summary.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/output_file.hpp"
@@ -27,6 +28,21 @@ void absorb(StoredResult& merged, StoredResult& shard) {
     add_instruction_sets(results.provenance, provenance.instruction_set);
     results.provenance.ranks += provenance.ranks;
     results.provenance.wall_time = std::max(results.provenance.wall_time, provenance.wall_time);
+}
+
+/// Throws `InputError` unless the file `name` holds the same study, with no more trials.
+void require_no_loss(const std::string& name, const Results& merged) {
+    const Results earlier = read_result(name).results;
+    try {
+        require_same_study(earlier, merged.study, merged.provenance.data_checksum);
+        if (earlier.trials > merged.trials) {
+            throw InputError(fmt::format("it holds {}, and the shards only {}",
+                                         counted(earlier.trials, "trial"),
+                                         with_commas(merged.trials)));
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("--update leaves '{}' as it is: {}", name, error.what()));
+    }
 }
 
 /// "0, 3-7".
@@ -66,27 +82,34 @@ std::vector<std::string> describe_gaps(const Coverage& coverage, std::size_t tri
 }  // namespace
 
 int merge_command(const Words& words) {
-    const std::array options{*find_option("output"), *find_option("force"), *find_option("quiet")};
+    const std::array options{
+        *find_option("output"), *find_option("force"), *find_option("quiet"),
+        Option{Option::Group::control, "update", "", "", "", identity::none, ""},
+        Option{Option::Group::control, "files-from", "", "FILE", "", identity::none, ""}};
     const Arguments arguments = parse_arguments("merge", words, options);
-    if (arguments.files.empty() || !arguments.options.contains("output")) {
+    const std::vector<std::filesystem::path> files = merge_inputs(arguments);
+    if (files.empty() || !arguments.options.contains("output")) {
         throw InputError("merge takes the shards' files and --output FILE");
     }
     const std::string& name = arguments.options.at("output");
-    protect_inputs(name, arguments.files);
+    protect_inputs(name, files);
     const OutputFile output(name);
-    if (output.exists() && !arguments.options.contains("force")) {
+    const bool updates = arguments.options.contains("update");
+    if (updates && arguments.options.contains("force")) {
+        throw InputError("--update contradicts --force; give one of them");
+    }
+    if (output.exists() && !updates && !arguments.options.contains("force")) {
         throw InputError(fmt::format("--output '{}': it exists; add --force to replace it", name));
     }
 
-    StoredResult merged = read_result(arguments.files.front());
-    for (std::size_t i = 1; i < arguments.files.size(); ++i) {
-        StoredResult shard = read_result(arguments.files[i]);
+    StoredResult merged = read_result(files.front());
+    for (std::size_t i = 1; i < files.size(); ++i) {
+        StoredResult shard = read_result(files[i]);
         try {
             absorb(merged, shard);
         } catch (const InputError& error) {
-            throw InputError(fmt::format("cannot merge '{}' with '{}': {}",
-                                         arguments.files.front().string(),
-                                         arguments.files[i].string(), error.what()));
+            throw InputError(fmt::format("cannot merge '{}' with '{}': {}", files.front().string(),
+                                         files[i].string(), error.what()));
         }
     }
 
@@ -99,6 +122,9 @@ int merge_command(const Words& words) {
     results.complete = gaps.empty();
     merged.state.coverage.join_if_finished(results.study.trials);
     derive_results(merged.state, results);
+    if (updates && output.exists()) {
+        require_no_loss(name, results);
+    }
     output.replace([&](const auto& path) { write_result(path, results, merged.state); });
     print_summary(results, arguments.options.contains("quiet"));
     if (!results.complete) {

@@ -91,7 +91,7 @@ private:
     /// False if the output holds all that is asked for already.
     bool begin_or_resume() {
         const std::string& checksum = problem_->dataset().checksum;
-        if (!request_.resume || request_.dry_run || !output_->exists()) {
+        if (!request_.resume || !std::filesystem::exists(request_.output)) {
             state_ = State(study_, plan_.blocking);
             results_.provenance.data_checksum = checksum;
         } else {
@@ -101,6 +101,10 @@ private:
             } catch (const InputError& error) {
                 throw InputError(
                     fmt::format("cannot resume '{}': {}", request_.output.string(), error.what()));
+            }
+            if (request_.dry_run) {  // it has checked the output, and sizes the whole study
+                state_ = State(study_, plan_.blocking);
+                return true;
             }
             results_ = std::move(stored.results);
             state_ = std::move(stored.state);

@@ -109,6 +109,7 @@ def test_a_job_gives_up_after_its_last_requeue(jobs, work):
 
 
 def test_a_job_that_fails_is_not_requeued(jobs, work):
+    jobs.set_site("check_before_submitting=no")
     work.output.write_text("notes")
     (job,) = jobs.submit(*TWO_NODES, work.study)
     jobs.assert_ends(job, BAD_INPUT)
@@ -186,6 +187,7 @@ def test_site_settings_reach_the_job_and_the_command_line_overrides_them(jobs, s
         (["my study.ini", "--force"], "afresh"),
         (["my study.ini", "--output"], "needs a value"),
         (["--shards=0", "my study.ini"], "needs a count"),
+        (["--shards=1002", "my study.ini"], "allows 1001 tasks"),
         (["--array=0-3", "my study.ini"], "needs --shards"),
         (["--shards=2", "my study.ini", "--precision", "0.1"], "precision"),
         (["--shards=2", "my study.ini", "-o", "my study.ini"], "would replace it"),
@@ -195,3 +197,31 @@ def test_site_settings_reach_the_job_and_the_command_line_overrides_them(jobs, s
 def test_a_mistake_is_refused_before_anything_is_queued(jobs, slurm, words, phrase):
     assert_exit(jobs.attempt(*words), BAD_INPUT, phrase)
     assert slurm.ask("squeue", "--noheader") == ""
+
+
+def test_the_warning_passes_a_launcher_that_is_a_shell_script(jobs, slurm, work):
+    mpirun = work.folder / "mpirun"  # as Intel MPI's is
+    mpirun.write_text('#!/bin/sh\nmpiexec "$@"\nstatus=$?\nexit $status\n')
+    mpirun.chmod(0o755)
+    jobs.set_site("max_requeues=0")
+    job = jobs.submit_endless(str(mpirun))
+    slurm.warn(job)
+    jobs.assert_ends(job, 75)
+    assert f"holds {saved_trials(work.output):,} trials" in jobs.logs()
+
+
+def test_an_array_never_replaces_more_trials_or_another_study(jobs, slurm, work):
+    study = work.study.rename(work.folder / "-x.ini")
+    work.study, work.output = study, work.folder / "-x.h5"
+    words = ("--shards=2", "./-x.ini", "--trials", 3000)
+    jobs.assert_ends(jobs.submit(*words)[1], DONE)
+
+    slurm.allow_starts(False)
+    _, merge = jobs.submit(*words)
+    refined = work.make(work.output.name, "--resume", "--trials", 9000).read_bytes()
+    slurm.allow_starts(True)
+    jobs.assert_ends(merge, BAD_INPUT)
+    assert work.output.read_bytes() == refined
+
+    assert_exit(jobs.attempt(*words), BAD_INPUT, "9,000")
+    assert_exit(jobs.attempt(*words[:-1], 9000, "--seed", 6), BAD_INPUT, "different study")
