@@ -102,7 +102,8 @@ submit_array() {
     if [[ -e $output && ! -d $folder ]]; then
         refuse "'$output' exists, and the merge would replace it; remove it or choose another --output"
     fi
-    check_study --resume --shard "0/$shards"
+    name_shard "$folder" 0 "$shards"
+    check_study --resume --shard "0/$shards" --output "$shard_file"
     if [[ -e $output ]]; then # the merge will replace only the same study, with no more trials
         check_study --resume --output "$output"
     fi

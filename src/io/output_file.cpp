@@ -37,13 +37,12 @@ bool is_still_named(int descriptor, const fs::path& path) {
            opened.st_ino == named.st_ino;
 }
 
-/// Also a link whose file is not there yet, at which `weakly_canonical` stops. That fails on a
-/// loop.
+/// Also a link whose file is not there yet. Throws if the folder is missing, or the links loop.
 fs::path follow_links(const fs::path& path) {
-    const fs::path found = fs::weakly_canonical(fs::absolute(path));
-    return fs::is_symlink(found)
-               ? follow_links(fs::canonical(found.parent_path()) / fs::read_symlink(found))
-               : found;
+    std::ignore = fs::status(path);  // finds a loop
+    const fs::path found = fs::canonical(fs::absolute(path).parent_path()) / path.filename();
+    return fs::is_symlink(found) ? follow_links(found.parent_path() / fs::read_symlink(found))
+                                 : found;
 }
 
 }  // namespace
