@@ -61,7 +61,7 @@ def test_tasks_with_commands_of_their_own_each_do_theirs(slurm, work, plugin):
 
 def test_ranks_with_commands_of_their_own_each_do_theirs(work):
     def launch(text):
-        done = work.spawn(["mpirun", "--oversubscribe", "-n", 2, *script(work, text)]).finish()
+        done = work.spawn(["mpirun", "-n", 2, *script(work, text)]).finish()
         assert_exit(done, DONE)
         return done
 
@@ -87,7 +87,8 @@ def test_python_runs_a_study_from_each_task(slurm, work):
 
 
 def test_a_study_that_the_job_has_no_memory_for_is_refused(slurm, work):
-    srun = ["srun", "--mem-per-cpu=200", "--ntasks=1", work.program]
-    done = slurm.run(*srun, "run", "-K", "0:200", "--lambda", "log:1:9:500", cwd=work.folder)
+    job = ["salloc", "--mem-per-cpu=200", "--ntasks=1", "srun", work.program, "run"]
+    study = ["-K", "0:200", "--lambda", "log:1:9:500", "--time-limit", "1s"]
+    done = slurm.run(*job, *study, cwd=work.folder)
     assert_exit(done, BAD_INPUT, "this job has 210 MB")
     assert os.listdir(work.folder) == [work.study.name]
