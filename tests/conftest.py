@@ -7,14 +7,31 @@ import tempfile
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--skip-heavy", action="store_true", help="skip the tests marked heavy")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "slurm" in item.fixturenames:
+            item.add_marker(pytest.mark.heavy("SLURM"))
+        if config.getoption("skip_heavy") and (mark := item.get_closest_marker("heavy")):
+            reason = f"needs {mark.args[0]}; tests/run.sh --all adds it"
+            item.add_marker(pytest.mark.skip(reason=reason))
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_mpi_folder():
-    """Launches side by side would race to make and remove Open MPI's one folder for a user."""
+def open_mpi_settings():
+    """These are variables and not options of mpirun, which other MPIs would refuse."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         pytest.MonkeyPatch.context() as patch,
     ):
+        # Launches side by side would race to make and remove Open MPI's one folder for a user.
         patch.setenv("TMPDIR", folder)
+        # More ranks than cores, in Open MPI 4 and 5.
+        patch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
+        patch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
         yield
 
 

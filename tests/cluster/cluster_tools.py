@@ -183,7 +183,7 @@ class Workspace:
 
     def start(self, *options, ranks=1, prefix=(), env=None):
         if ranks > 1:
-            prefix = ["mpirun", "--oversubscribe", "-n", ranks, *prefix]
+            prefix = ["mpirun", "-n", ranks, *prefix]
         return self.spawn([*prefix, self.program, "run", self.study, *options], env)
 
     def start_endless(self, *options, **how):

@@ -37,7 +37,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(work, small_disk, room, ranks):
     before = work.output.read_bytes()
     prefix = small_disk(int(len(before) * (1 + room)))
     if ranks > 1:
-        prefix += ["mpirun", "--oversubscribe", "-n", ranks]
+        prefix += ["mpirun", "-n", ranks]
     done = work.run("--trials", ENDLESS, "--resume", *OFTEN, "-o", "disk/result.h5", prefix=prefix)
     assert_exit(done, FAILURE, "No space left on device", "the earlier file is intact")
     assert done.stderr.count("cannot write") == 1
