@@ -4,31 +4,11 @@
 
 #include <array>
 
-#include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
-namespace {
-
-Table load_table(const std::filesystem::path& path, const TableRequest& request,
-                 LoadedTables& loaded) {
-    const std::string bytes = read_file(path, limits::table_bytes);
-    const std::string_view text = as_text(bytes, path.string());
-    try {
-        Table table = parse_table(text, request);
-        loaded.checksum += (loaded.checksum.empty() ? "" : " ") + sha256(bytes);
-        if (table.dropped_rows > 0) {
-            loaded.warnings.push_back("dropped " + counted(table.dropped_rows, "incomplete row"));
-        }
-        return table;
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-    }
-}
-
-}  // namespace
 
 std::string sha256(std::string_view bytes) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -36,18 +16,19 @@ std::string sha256(std::string_view bytes) {
     return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-LoadedTables load_tables(const TableRequest& request) {
-    LoadedTables loaded;
-    Table table = load_table(request.file, request, loaded);
-    loaded.feature_names = table.feature_names;
-    loaded.rows = std::move(table.values);
-    loaded.row_numbers = std::move(table.row_numbers);
+LoadedTables load_tables(const TableRequest& request, const Poll& poll) {
+    std::string bytes = read_file(request.file, limits::table_bytes);
+    std::string checksum = sha256(bytes);
+    std::optional<std::string> test_bytes;
     if (!request.test_file.empty()) {
-        TableRequest same_columns = request;
-        same_columns.features = table.feature_names;
-        loaded.test_rows = load_table(request.test_file, same_columns, loaded).values;
+        poll();
+        test_bytes = read_file(request.test_file, limits::table_bytes);
+        checksum += " " + sha256(*test_bytes);
     }
-    return loaded;
+    poll();
+    LoadedTables tables = parse_tables(std::move(bytes), std::move(test_bytes), request, poll);
+    tables.checksum = std::move(checksum);
+    return tables;
 }
 
 }  // namespace bvsweep

@@ -1,1 +1,1 @@
-add_module(table table Boost::headers OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv csv)
+add_module(table table OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv)

@@ -1,130 +1,149 @@
 #include "bvsweep/table/table.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/study/limits.hpp"
-#include "bvsweep/table/cell_reader.hpp"
-#include "bvsweep/table/csv.hpp"
+#include "bvsweep/table/decoding.hpp"
+#include "bvsweep/table/encoder.hpp"
+#include "bvsweep/table/totals.hpp"
 
 namespace bvsweep {
 namespace {
 
-std::size_t find_column(const std::vector<std::string>& names, const std::string& wanted,
-                        std::string_view option) {
-    for (const bool exact : {true, false}) {
-        const auto matches = [&](const std::string& name) {
-            return exact ? name == wanted : lowercase(name) == lowercase(wanted);
-        };
-        const auto count = std::count_if(names.begin(), names.end(), matches);
-        if (count > 1) {
-            throw InputError(fmt::format("{} '{}' is ambiguous: {} columns have that name", option,
-                                         excerpt(wanted), count));
-        }
-        if (count == 1) {
-            return static_cast<std::size_t>(std::find_if(names.begin(), names.end(), matches) -
-                                            names.begin());
-        }
+/// Runs `step`, with the file's name in front of its errors.
+template <class Step>
+auto within(const std::filesystem::path& file, Step step) {
+    try {
+        return step();
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", file.string(), error.what()));
     }
-    constexpr std::size_t most_shown = 30;
-    std::vector<std::string> shown;
-    for (std::size_t i = 0; i < std::min(names.size(), most_shown); ++i) {
-        shown.push_back(excerpt(names[i]));
-    }
-    throw InputError(fmt::format("{} '{}' is not a column; the columns are: {}{}", option,
-                                 excerpt(wanted), fmt::join(shown, ", "),
-                                 names.size() > most_shown ? ", ..." : ""));
 }
 
-/// The features, then the target. A column without a name, such as an index, is no feature.
-std::vector<std::size_t> choose_columns(const std::vector<std::string>& names,
-                                        const TableRequest& request) {
-    if (names.empty()) {
-        throw InputError("there is no header row with column names");
+/// `choose` gives the `ColumnChoice` for the table's `ColumnNames`.
+template <class Choose>
+Body read_columns(std::string bytes, const std::filesystem::path& file, const TableRequest& request,
+                  Remarks& remarks, const Poll& poll, Choose choose) {
+    bytes = within(file, [&] { return decode_table(std::move(bytes), request.encoding, poll); });
+    std::string_view text;
+    try {
+        text = as_text(bytes, file.string());
+    } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("{} CSV, or name its encoding with --encoding, such as cp1252 or utf-16",
+                        error.what()));
     }
-    const std::size_t target = find_column(names, request.target, "--target");
-    std::vector<std::size_t> columns;
-    for (const std::string& name : request.features) {
-        columns.push_back(find_column(names, name, "--features"));
-        if (columns.back() == target) {
-            throw InputError(fmt::format("'{}' is both the --target and among --features", name));
-        }
-    }
-    for (std::size_t column = 0; request.features.empty() && column < names.size(); ++column) {
-        if (column != target && !names[column].empty() && !names[column].starts_with("Unnamed: ")) {
-            columns.push_back(column);
-        }
-    }
-    if (columns.empty() || columns.size() > limits::inputs) {
-        throw InputError(fmt::format("there are {} besides the target, and 1 to {} are allowed",
-                                     counted(columns.size(), "column"),
-                                     with_commas(limits::inputs)));
-    }
-    columns.push_back(target);
-    return columns;
+    return within(file, [&] {
+        const Layout layout = find_layout(text, request, remarks);
+        const ColumnNames names(layout.names, layout.header_line);
+        return read_body(text, layout, names, choose(names), request, remarks, poll);
+    });
 }
 
-/// Before any cell is read, so that a table above the limit is refused at once.
-void check_size(std::string_view body, std::size_t columns) {
-    const auto lines = static_cast<std::size_t>(std::count(body.begin(), body.end(), '\n'));
-    if (lines * columns > limits::table_values && body.size() > 2 * limits::table_values) {
-        throw InputError(fmt::format("{} of {} are above the limit of {}", counted(lines, "line"),
-                                     counted(columns, "column"),
-                                     counted(limits::table_values, "value")));
+void note_shared_names(const ColumnNames& names, const ColumnChoice& choice, Remarks& remarks) {
+    std::vector<std::string> shared;
+    for (const std::size_t column : choice.used) {
+        if (names.is_shared(column)) {
+            shared.push_back(names[column]);
+        }
     }
+    if (!shared.empty()) {
+        remarks.notes.push_back("numbered the columns that share a name: " +
+                                quoted_list(shared, 8));
+    }
+}
+
+/// Such a column may be a time, which is a fair feature, or a mere row number.
+void note_row_counters(const Body& body, const std::vector<ColumnKind>& kinds, Remarks& remarks) {
+    constexpr std::size_t least_rows = 10;
+    if (body.rows() < least_rows || kinds.size() == 2) {
+        return;
+    }
+    for (std::size_t i = 0; i + 1 < kinds.size(); ++i) {
+        const std::vector<double>& numbers = body.columns[i].numbers();
+        const auto skips = [](double a, double b) { return b != a + 1; };
+        if (kinds[i] == ColumnKind::number && (numbers[0] == 0 || numbers[0] == 1) &&
+            std::ranges::adjacent_find(numbers, skips) == numbers.end()) {
+            const std::string& name = body.columns[i].name;
+            remarks.notes.push_back(
+                fmt::format("'{}' counts the rows, and is a feature unless you give --exclude {}",
+                            excerpt(name), as_option_value({name})));
+        }
+    }
+}
+
+ColumnChoice same_columns(const ColumnNames& names, const std::vector<std::string>& used) {
+    ColumnChoice choice;
+    for (const std::string& name : used) {
+        choice.used.push_back(names.find(name, "the training table's"));
+    }
+    return choice;
 }
 
 }  // namespace
 
-Table parse_table(std::string_view text, const TableRequest& request) {
-    const CsvHeader header = find_header(text, request.target);
-    const std::vector<std::size_t> columns = choose_columns(header.names, request);
-    check_size(header.body, columns.size());
-
-    Table table;
-    for (std::size_t i = 0; i + 1 < columns.size(); ++i) {
-        table.feature_names.push_back(header.names[columns[i]]);
-    }
-    CellReader reader(header.delimiter);
-    std::string first_gap;
-    const std::string absent;
-    read_records(header, [&](const CsvRecord& record) {
-        if (record.cells.size() > header.names.size()) {
-            throw InputError(fmt::format(
-                "line {} has {} cells, but the header names {}; name every column, and quote any "
-                "cell that holds the delimiter",
-                record.line, record.cells.size(), header.names.size()));
-        }
-        bool complete = true;
-        for (const std::size_t column : columns) {
-            const CellPlace place{record.line, column, header.names[column]};
-            const std::string& cell = column < record.cells.size() ? record.cells[column] : absent;
-            const std::optional<double> value = reader.read(cell, place);
-            if (!value && first_gap.empty()) {
-                first_gap = fmt::format("{}: the value is missing ('{}')", place.describe(), cell);
-            }
-            complete = complete && value;
-            table.values.push_back(value.value_or(0));
-        }
-        if (!complete) {
-            table.values.resize(table.values.size() - columns.size());
-            ++table.dropped_rows;
-        } else {
-            table.row_numbers.push_back(table.row_numbers.size() + table.dropped_rows);
-        }
+LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_bytes,
+                          const TableRequest& request, const Poll& poll) {
+    Remarks remarks;
+    ColumnChoice choice;
+    std::size_t training_width = 0;
+    std::vector<std::string> used_names;
+    Body body = read_columns(std::move(bytes), request.file, request, remarks, poll,
+                             [&](const ColumnNames& names) {
+                                 choice = choose_columns(names, request);
+                                 training_width = names.size();
+                                 note_shared_names(names, choice, remarks);
+                                 return choice;
+                             });
+    const Encoder encoder = within(request.file, [&] {
+        return Encoder(body, find_column_kinds(body, choice), request, remarks);
     });
-    reader.finish();
-    if (table.dropped_rows > 0 && !request.drop_missing) {
-        throw InputError(fmt::format("{}; fill it in, or drop the {} with --drop-missing",
-                                     first_gap, counted(table.dropped_rows, "incomplete row")));
+    note_row_counters(body, encoder.kinds(), remarks);
+    poll();
+    LoadedTables tables;
+    tables.feature_names = encoder.feature_names();
+    tables.row_numbers = encoder.complete_rows(body);
+    warn_of_totals(body, tables.row_numbers, remarks);
+    poll();
+    tables.rows =
+        within(request.file, [&] { return encoder.encode(body, tables.row_numbers, remarks); });
+    tables.notes = std::move(remarks.notes);
+    tables.warnings = std::move(remarks.warnings);
+    if (!test_bytes) {
+        return tables;
     }
-    if (table.values.empty()) {
-        throw InputError("there is no complete row below the header");
+
+    for (const Column& column : body.columns) {
+        used_names.push_back(column.name);
     }
-    return table;
+    body = {};
+    remarks = {};
+    body = read_columns(
+        std::move(*test_bytes), request.test_file, request, remarks, poll,
+        [&](const ColumnNames& names) {
+            if (request.header == TableRequest::Header::absent && names.size() != training_width) {
+                throw InputError(
+                    fmt::format("it has {} and the training table {}, so with --no-header they "
+                                "cannot be matched",
+                                counted(names.size(), "column"), training_width));
+            }
+            return same_columns(names, used_names);
+        });
+    tables.test_rows = within(request.test_file, [&] {
+        check_column_kinds(body, encoder.kinds());
+        const std::vector<std::size_t> rows = encoder.complete_rows(body);
+        warn_of_totals(body, rows, remarks);
+        return encoder.encode(body, rows, remarks);
+    });
+    for (const std::string& note : remarks.notes) {
+        tables.notes.push_back("the test table: " + note);
+    }
+    for (const std::string& warning : remarks.warnings) {
+        tables.warnings.push_back("the test table: " + warning);
+    }
+    return tables;
 }
 
 }  // namespace bvsweep

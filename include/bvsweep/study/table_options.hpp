@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -12,11 +13,20 @@ namespace bvsweep {
 
 /// Which table to read, and how.
 struct TableRequest {
+    enum class Header { found, first_line, absent };
+
     std::filesystem::path file;
     std::filesystem::path test_file;  ///< empty if the test rows come from `file`
     std::string target;
     std::vector<std::string> features;  ///< empty for all other columns
+    std::vector<std::string> excluded;
+    std::vector<std::string> categorical;
+    std::vector<std::string> missing;  ///< further spellings of a missing value
+    std::string encoding;              ///< empty for UTF-8
+    Header header = Header::found;
+    std::size_t skipped_lines = 0;
     bool drop_missing = false;
+    bool missing_as_level = false;
 };
 
 /// The options that fill a `TableRequest`.

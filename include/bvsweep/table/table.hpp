@@ -1,30 +1,23 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bvsweep/core/errors.hpp"
 #include "bvsweep/study/table_options.hpp"
 
+/// A table is read in these steps, each with a header of its own: `decoding` makes text of bytes,
+/// `layout` finds the delimiter and header, `names` chooses the columns, `body` reads their fields,
+/// `column_kinds` tells numbers from categories, and `encoder` makes inputs of both.
 namespace bvsweep {
-
-/// The chosen columns of a CSV file.
-struct Table {
-    std::vector<std::string> feature_names;
-    std::vector<double> values;  ///< row by row: the features, then the target
-    std::vector<std::size_t> row_numbers;
-    std::size_t dropped_rows = 0;
-};
-
-/// Reads the columns that `request` names from CSV text. Throws `InputError`.
-Table parse_table(std::string_view text, const TableRequest& request);
 
 /// The table of `--data`, and that of `--test-data` in the same columns.
 struct LoadedTables {
-    std::vector<std::string> feature_names;
-    std::vector<double> rows;  ///< as in `Table`
+    std::vector<std::string> feature_names;  ///< an indicator column is called `COLUMN=LEVEL`
+    std::vector<double> rows;                ///< row by row: the features, then the target
     std::vector<double> test_rows;
     /// Each of `rows`' place among the file's data rows, from 0, with dropped rows counted.
     std::vector<std::size_t> row_numbers;
@@ -36,7 +29,13 @@ struct LoadedTables {
 /// In hexadecimal.
 std::string sha256(std::string_view bytes);
 
-/// Throws `InputError`.
-LoadedTables load_tables(const TableRequest& request);
+/// Reads the files that `request` names. Throws `InputError`.
+LoadedTables load_tables(
+    const TableRequest& request, const Poll& poll = [] {});
+
+/// The same from the files' bytes, and without the checksum.
+LoadedTables parse_tables(
+    std::string bytes, std::optional<std::string> test_bytes, const TableRequest& request,
+    const Poll& poll = [] {});
 
 }  // namespace bvsweep

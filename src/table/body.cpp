@@ -1,0 +1,284 @@
+#include "bvsweep/table/body.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/study/limits.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// Counts the lines of one kind, for a single remark about them all.
+struct LineTally {
+    std::size_t count = 0;
+    std::size_t first = 0;
+
+    void add(const Record& record) { first = count++ == 0 ? record.start.line : first; }
+
+    [[nodiscard]] std::string describe() const {
+        return count == 1 ? fmt::format("line {}", first)
+                          : fmt::format("{}, from line {}", counted(count, "line"), first);
+    }
+};
+
+struct UnnamedColumn {
+    std::size_t position = 0;
+    bool is_filled = false;
+    bool has_fraction = false;
+};
+
+bool is_total_label(std::string_view text) {
+    constexpr auto labels = std::to_array<std::string_view>(
+        {"total", "totals", "total:", "sum", "subtotal", "grand total"});
+    return !text.empty() && text.size() <= labels.back().size() && text.front() > '9' &&
+           std::ranges::find(labels, lowercase(text)) != labels.end();
+}
+
+/// As `-----  ---` or `|---|:--|` under the header.
+bool is_ruled_line(std::string_view text) {
+    return text.find_first_not_of("-=+|: \t") == text.npos &&
+           (text.find("--") != text.npos || text.find("==") != text.npos);
+}
+
+class BodyReader {
+public:
+    BodyReader(const Layout& layout, const ColumnNames& names, const ColumnChoice& choice,
+               const TableRequest& request, std::size_t expected_rows)
+        : layout_(layout), names_(names), request_(request), reader_(request.missing) {
+        body_.delimiter = layout.delimiter;
+        for (const std::size_t position : choice.used) {
+            body_.columns.emplace_back(names[position], position, expected_rows);
+        }
+        for (const std::size_t position : choice.unnamed) {
+            unnamed_.push_back({position});
+        }
+    }
+
+    void take(Record& record) {
+        const RowShape::Role role = layout_.shape.role(record, reader_);
+        if (role == RowShape::Role::commented_row) {
+            commented_rows_.add(record);
+        } else if (role == RowShape::Role::comment) {
+            ++comments_;
+        } else if (repeats_header(record) || (body_.rows() == 0 && is_ruled_line(record.text))) {
+            headings_.add(record);
+        } else {
+            cut_comment(record);
+            check_row(record);
+            add_row(record);
+        }
+    }
+
+    Body finish(Remarks& remarks) {
+        if (const std::size_t comments = comments_ + layout_.comments; comments > 0) {
+            remarks.notes.push_back("skipped " + counted(comments, "comment"));
+        }
+        if (headings_.count > 0) {
+            remarks.notes.push_back("skipped a repeat or underline of the header on " +
+                                    headings_.describe());
+        }
+        if (commented_rows_.count > 0) {
+            remarks.notes.push_back("skipped a row that is commented out on " +
+                                    commented_rows_.describe());
+        }
+        if (rows_with_hash_.count > 0 && 2 * rows_with_hash_.count < body_.rows()) {
+            remarks.warnings.push_back(fmt::format(
+                "a row starts with # on {}, and was read as data, since it has a row's fields; "
+                "delete it if it is a comment",
+                rows_with_hash_.describe()));
+        }
+        if (joined_rows_.count > 0) {
+            remarks.warnings.push_back(fmt::format(
+                "a quote on {} joins lines that each look like a row; if it is a ditto or inch "
+                "mark, write it as \"\"\"\"",
+                joined_rows_.describe()));
+        }
+        for (const UnnamedColumn& column : unnamed_) {
+            report_unnamed(column, remarks);
+        }
+        return std::move(body_);
+    }
+
+private:
+    [[nodiscard]] bool repeats_header(const Record& record) const {
+        return layout_.header_line > 0 && record.extent() == layout_.names.size() &&
+               std::ranges::equal(layout_.names,
+                                  std::span(record.fields).first(layout_.names.size()),
+                                  [](const std::string& name, const Field& field) {
+                                      return name == field.text;
+                                  }) &&
+               layout_.shape.agreement(record, reader_).words > 0;
+    }
+
+    /// A comment may follow the last field. `Lot # 5` and `C#` are text, not comments.
+    void cut_comment(Record& record) {
+        const std::size_t width = names_.size();
+        if (record.fields.size() < width) {
+            return;
+        }
+        bool has_comment = record.fields.size() > width && !record.fields[width].quoted &&
+                           record.fields[width].text.starts_with('#');
+        Field& last = record.fields[width - 1];
+        if (const auto hash = last.text.find('#'); !last.quoted && hash != last.text.npos) {
+            const std::string_view before = trim(last.text.substr(0, hash));
+            const std::string_view after = last.text.substr(hash + 1);
+            const bool follows_value =
+                hash > 0 && reader_.read(before).kind != FieldValue::Kind::word;
+            const bool stands_alone = (hash == 0 || before.size() < hash) &&
+                                      after.starts_with(' ') && !to_number(trim(after));
+            if (follows_value || stands_alone) {
+                last.text = before;
+                has_comment = true;
+            }
+        }
+        if (has_comment) {
+            record.fields.resize(width);
+            record.fault = Record::Fault::none;
+            ++comments_;
+        }
+    }
+
+    /// If not even the first row fits the header, that may be a line of a long title.
+    [[nodiscard]] std::string doubt_of_header() const {
+        return body_.rows() > 0 || layout_.header_line == 0
+                   ? ""
+                   : fmt::format(". {}If line {} is not the header, skip it with --skip-lines",
+                                 layout_.delimiter == any_space
+                                     ? "Quote any name that holds a space. "
+                                     : "",
+                                 layout_.header_line);
+    }
+
+    void check_row(Record& record) {
+        const std::size_t line = record.start.line;
+        if (record.fault == Record::Fault::open_quote) {
+            throw InputError(fmt::format(
+                "line {}: a quote is out of place or not closed; double it inside a quoted field",
+                line));
+        }
+        if (record.extent() > names_.size() || record.fault == Record::Fault::too_wide) {
+            throw InputError(fmt::format(
+                "line {} has {}, but {} {}; {}quote any field that holds the delimiter{}", line,
+                counted(record.extent(), "cell"),
+                layout_.header_line > 0 ? "the header names" : "the other rows have", names_.size(),
+                layout_.header_line > 0 ? "name every column, and " : "", doubt_of_header()));
+        }
+        if (layout_.delimiter == any_space && record.fields.size() < names_.size()) {
+            if (!request_.drop_missing) {
+                throw InputError(fmt::format(
+                    "line {} ('{}') has {} for {}, and spaces do not show which is missing; write "
+                    "NA for it, start the line with # if it is a note, or give --drop-missing{}",
+                    line, excerpt(trim(record.text)), counted(record.fields.size(), "field"),
+                    counted(names_.size(), "column"), doubt_of_header()));
+            }
+            record.fields.clear();
+        }
+        if (record.next.line > line + 1 && joins_rows(record)) {
+            joined_rows_.add(record);
+        }
+        if (record.starts_with_hash && !record.fields.empty() &&
+            reader_.read(record.fields[0].text).kind == FieldValue::Kind::word) {
+            rows_with_hash_.add(record);
+        }
+    }
+
+    [[nodiscard]] bool joins_rows(const Record& record) const {
+        const auto is_full = [&](std::string_view line) {
+            return static_cast<std::size_t>(std::ranges::count(line, layout_.delimiter)) + 1 >=
+                   names_.size();
+        };
+        return is_full(record.text.substr(0, record.text.find_first_of("\r\n"))) &&
+               is_full(record.text.substr(record.text.find_last_of("\r\n")));
+    }
+
+    void add_row(const Record& record) {
+        const auto field = [&](std::size_t position) {
+            return position < record.fields.size() ? record.fields[position] : Field{};
+        };
+        check_table_size(body_.rows() + 1, body_.columns.size());
+        body_.lines.push_back(record.start.line);
+        for (Column& column : body_.columns) {
+            const Field own = field(column.position);
+            column.add(own, reader_.read(own.text), record.start.line);
+        }
+        for (UnnamedColumn& column : unnamed_) {
+            if (const std::string_view text = field(column.position).text; !text.empty()) {
+                const double number = reader_.read(text).number;
+                column.is_filled = true;
+                column.has_fraction = column.has_fraction || number != std::floor(number);
+            }
+        }
+        if (is_total_label(field(0).text)) {
+            body_.lines_called_total.push_back(record.start.line);
+        }
+    }
+
+    void report_unnamed(const UnnamedColumn& column, Remarks& remarks) const {
+        if (!column.is_filled) {
+            return;
+        }
+        // pandas writes "Unnamed: 0" for an index that it has read back as a column.
+        const bool may_be_index = column.position == 0 || !layout_.names[column.position].empty();
+        if (may_be_index && !column.has_fraction) {
+            remarks.notes.push_back(fmt::format(
+                "left out column {}, which has no name, as the row labels", column.position + 1));
+        } else {
+            remarks.warnings.push_back(fmt::format(
+                "left out column {}, which has no name. To use it, name it in the file, or list it "
+                "in --features as '{}'",
+                column.position + 1, excerpt(names_[column.position])));
+        }
+    }
+
+    const Layout& layout_;
+    const ColumnNames& names_;
+    const TableRequest& request_;
+    FieldReader reader_;
+    Body body_;
+    std::vector<UnnamedColumn> unnamed_;
+    std::size_t comments_ = 0;
+    LineTally headings_;
+    LineTally commented_rows_;
+    LineTally rows_with_hash_;
+    LineTally joined_rows_;
+};
+
+}  // namespace
+
+void check_table_size(std::size_t rows, std::size_t columns) {
+    if (rows * columns > limits::table_values) {
+        throw InputError(fmt::format("{} of {} are above the limit of {}", counted(rows, "row"),
+                                     counted(columns, "column"),
+                                     counted(limits::table_values, "value")));
+    }
+}
+
+Body read_body(std::string_view text, const Layout& layout, const ColumnNames& names,
+               const ColumnChoice& choice, const TableRequest& request, Remarks& remarks,
+               const Poll& poll) {
+    // Counted before any field is read, so that a table above the limit is refused at once. A value
+    // takes two bytes or more, which keeps blank lines from counting for much.
+    const std::string_view rest = text.substr(layout.body.offset);
+    const std::size_t lines = std::min(static_cast<std::size_t>(std::ranges::count(rest, '\n')),
+                                       rest.size() / (2 * choice.used.size()));
+    check_table_size(lines, choice.used.size());
+
+    BodyReader body(layout, names, choice, request, lines + 1);
+    RecordReader reader(text, layout.delimiter, layout.body);
+    constexpr std::size_t bytes_between_polls = 1U << 20U;
+    std::size_t polled_at = 0;
+    for (Record record; reader.next(record);) {
+        body.take(record);
+        if (record.next.offset - polled_at > bytes_between_polls) {
+            polled_at = record.next.offset;
+            poll();
+        }
+    }
+    return body.finish(remarks);
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,168 @@
+#include "bvsweep/table/names.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <numeric>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
+#include "bvsweep/study/limits.hpp"
+#include "bvsweep/table/survey.hpp"
+
+namespace bvsweep {
+namespace {
+
+std::string loose_name(std::string_view name) {
+    std::string loose = lowercase(on_one_line(as_typed(name)));
+    const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
+    loose.erase(std::unique(loose.begin(), loose.end(), both_spaces), loose.end());
+    return std::string(without_hash(trim(loose)));
+}
+
+std::vector<std::size_t> find_all(const ColumnNames& names, const std::vector<std::string>& wanted,
+                                  std::string_view option, std::size_t target) {
+    std::vector<std::size_t> columns;
+    for (const std::string& name : wanted) {
+        columns.push_back(names.find(name, option));
+        if (columns.back() == target) {
+            throw InputError(
+                fmt::format("'{}' is both the --target and among {}", excerpt(name), option));
+        }
+    }
+    return columns;
+}
+
+}  // namespace
+
+std::string on_one_line(std::string_view text) {
+    std::string line = replace_all(text, "\r\n", " ");
+    std::ranges::replace_if(
+        line, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+    return line;
+}
+
+bool is_name_for(std::string_view name, std::string_view typed) {
+    const std::string own = loose_name(name);
+    const std::string wanted = loose_name(typed);
+    return own == wanted || own.starts_with(wanted + " # ");
+}
+
+ColumnNames::ColumnNames(const std::vector<std::string>& written, std::size_t header_line)
+    : sorted_(written.size()), header_line_(header_line) {
+    std::map<std::string, std::size_t> uses;
+    for (const std::string& name : written) {
+        written_.push_back(name.empty() ? fmt::format("Unnamed: {}", written_.size())
+                                        : on_one_line(name));
+        ++uses[written_.back()];
+    }
+    std::map<std::string, std::size_t> seen;
+    for (const std::string& name : written_) {
+        names_.push_back(uses[name] > 1 ? fmt::format("{}#{}", name, ++seen[name]) : name);
+    }
+    std::iota(sorted_.begin(), sorted_.end(), 0);
+    std::ranges::stable_sort(sorted_, {},
+                             [&](std::size_t i) { return std::string_view(names_[i]); });
+}
+
+bool ColumnNames::is_unnamed(std::size_t column) const {
+    return names_[column].starts_with("Unnamed: ");
+}
+
+bool ColumnNames::is_shared(std::size_t column) const {
+    return names_[column] != written_[column];
+}
+
+std::size_t ColumnNames::find(const std::string& name, std::string_view source) const {
+    const auto exact =
+        std::ranges::equal_range(sorted_, std::string_view(name), {},
+                                 [&](std::size_t i) { return std::string_view(names_[i]); });
+    std::vector<std::size_t> found(exact.begin(), exact.end());
+    const auto otherwise = [&](auto matches) {
+        const bool was_found = !found.empty();
+        for (std::size_t i = 0; i < size() && !was_found; ++i) {
+            if (matches(names_[i]) || matches(written_[i])) {
+                found.push_back(i);
+            }
+        }
+    };
+    const std::string lower = lowercase(name);
+    otherwise([&](const std::string& own) { return lowercase(own) == lower; });
+    otherwise([&](const std::string& own) { return is_name_for(own, name); });
+    if (found.size() == 1) {
+        return found.front();
+    }
+    if (!found.empty()) {
+        throw InputError(fmt::format(
+            "{} '{}' is ambiguous: {} columns have that name; choose one, as in '{}' or '{}'",
+            source, excerpt(name), found.size(), excerpt(names_[found[0]]),
+            excerpt(names_[found[1]])));
+    }
+    constexpr std::size_t most_shown = 30;
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < std::min(size(), most_shown); ++i) {
+        shown.push_back(excerpt(names_[i]));
+    }
+    std::string advice;
+    if (std::ranges::any_of(names_, [&](const auto& own) { return own.starts_with(name + ","); })) {
+        advice = ". In a list, put a name that holds a comma in double quotes";
+    } else if (header_line_ > 0 && (to_number(name) || to_number(names_.back()))) {
+        advice = fmt::format(". If line {} is no header, give --no-header", header_line_);
+    }
+    throw InputError(fmt::format("{} '{}' is not a column; the columns are: {}{}{}", source,
+                                 excerpt(name), fmt::join(shown, ", "),
+                                 size() > most_shown ? ", ..." : "", advice));
+}
+
+ColumnChoice choose_columns(const ColumnNames& names, const TableRequest& request) {
+    const std::size_t target = names.find(request.target, "--target");
+    ColumnChoice choice;
+    choice.used = find_all(names, request.features, "--features", target);
+    for (std::size_t column = 0; request.features.empty() && column < names.size(); ++column) {
+        if (column != target) {
+            (names.is_unnamed(column) ? choice.unnamed : choice.used).push_back(column);
+        }
+    }
+    std::vector<std::size_t> excluded = find_all(names, request.excluded, "--exclude", target);
+    std::ranges::sort(excluded);
+    const auto is_excluded = [&](std::size_t i) { return std::ranges::binary_search(excluded, i); };
+    std::erase_if(choice.used, is_excluded);
+    std::erase_if(choice.unnamed, is_excluded);
+    if (choice.used.empty() || choice.used.size() > limits::inputs) {
+        throw InputError(fmt::format("there are {} besides the target, and 1 to {} are allowed",
+                                     counted(choice.used.size(), "column"),
+                                     with_commas(limits::inputs)));
+    }
+    choice.used.push_back(target);
+    choice.categorical = find_all(names, request.categorical, "--categorical", target);
+    std::ranges::sort(choice.categorical);
+    return choice;
+}
+
+std::string as_option_value(const std::vector<std::string>& items) {
+    std::string value;
+    for (const std::string& whole : items) {
+        const std::string item = excerpt(whole);
+        const bool needs_quotes =
+            item.find(',') != item.npos || item.starts_with('"') || item.starts_with("--");
+        value += value.empty() ? "" : ",";
+        value += needs_quotes ? '"' + replace_all(item, "\"", "\"\"") + '"' : item;
+    }
+    const bool is_plain = std::ranges::all_of(value, [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == ',' || c == '.' || c == '_' || c == '-';
+    });
+    return is_plain ? value : "'" + replace_all(value, "'", "'\\''") + "'";
+}
+
+std::string quoted_list(const std::vector<std::string>& items, std::size_t most) {
+    std::string list;
+    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) {
+        list += fmt::format("{}'{}'", i == 0 ? "" : ", ", excerpt(items[i]));
+    }
+    return items.size() > most ? list + ", ..." : list;
+}
+
+}  // namespace bvsweep

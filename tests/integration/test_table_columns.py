@@ -1,0 +1,121 @@
+"""Categories, booleans, gaps, and columns that cannot be features."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from table_reading import ALL_ROWS, rows_of, run_on_all_rows
+
+ROWS = 12
+X = np.linspace(0.5, 6, ROWS)
+Y = X**2
+SOILS = ["loam", "clay", "sand"] * 4
+
+
+def write(path, **columns):
+    pd.DataFrame({"x": X, "y": Y} | columns).to_csv(path, index=False)
+
+
+def with_field(values, row, field):
+    return [field if i == row else value for i, value in enumerate(values)]
+
+
+def test_a_category_equals_its_indicator_columns(cli, tmp_path):
+    study = "--data table.csv --target y --lambda 0,1 --trials 20"
+    write(tmp_path / "table.csv", soil=SOILS, wet=["TRUE", "false"] * 6)
+    encoded = cli.run(study, ranks=2)
+    indicators = {f"soil={level}": np.equal(SOILS, level) * 1 for level in ("loam", "sand")}
+    write(tmp_path / "table.csv", **indicators, wet=[1, 0] * 6)
+    assert encoded.differences(cli.run(study)) == []
+    assert "'soil' as 2 indicator columns: 'loam', 'sand', against 'clay'" in encoded.stderr
+    assert "'wet': 'TRUE' is 1 and 'false' is 0" in encoded.stderr
+
+
+def test_numbers_are_levels_on_request_and_sort_by_value(cli, tmp_path):
+    write(tmp_path / "table.csv", name=[f"plot {i}" for i in range(ROWS)], cyl=[10, 8, 4] * 4)
+    result = run_on_all_rows(cli, "table.csv", "--target y --categorical cyl --exclude name,x")
+    assert_array_equal(rows_of(result)[:, :-1], [[0, 1], [1, 0], [0, 0]] * 4)
+
+
+def test_a_level_of_the_test_table_alone_counts_as_the_first(cli, tmp_path):
+    write(tmp_path / "train.csv", soil=SOILS)
+    results = []
+    for level in ("clay", "peat"):
+        write(tmp_path / "test.csv", soil=["sand", level] * 6)
+        results.append(cli.run("--data train.csv --test-data test.csv --target y --trials 10"))
+    assert results[0].differences(results[1]) == []
+    assert any("6 rows" in line and "'peat'" in line for line in results[1].warnings)
+
+
+def test_further_spellings_of_a_gap(cli, tmp_path):
+    write(tmp_path / "table.csv", z=["***", "-999.0", "-Inf", *X[3:]])
+    result = run_on_all_rows(
+        cli, "table.csv", "--target y --missing '***,-999,-inf' --drop-missing"
+    )
+    assert_array_equal(rows_of(result), np.column_stack([X, X, Y])[3:])
+
+
+def test_a_gap_in_a_category_can_be_a_level(cli, tmp_path):
+    write(tmp_path / "table.csv", pool=["NA", "good", "None"] * 4)
+    assert "--missing-as-level" in cli.refusal("run --data table.csv --target y")
+    result = run_on_all_rows(cli, "table.csv", "--target y --missing-as-level")
+    assert_array_equal(rows_of(result)[:, 1:-1], [[0, 1], [1, 0], [0, 0]] * 4)
+
+
+def test_all_unusable_columns_are_named_at_once_with_a_remedy_that_works(cli, tmp_path):
+    unusable = {
+        "plot id": [f"P{i}" for i in range(ROWS)],
+        "day": ["2024-03-01", "2024-03-02"] * 6,
+        "remark": ["it was a wet day and the gauge had run over"] * ROWS,
+        "cost, net": ["$1,200", "$900"] * 6,
+        "depth": with_field(X, 4, "deep"),
+    }
+    write(tmp_path / "table.csv", soil=SOILS, **unusable)
+    message = cli.refusal("run --data table.csv --target y")
+    assert [name for name in ["soil", *unusable] if f"'{name}'" in message] == list(unusable)
+    remedy = message[message.index("--exclude") : message.index(", or list")]
+    assert rows_of(run_on_all_rows(cli, "table.csv", "--target y", remedy)).shape == (ROWS, 4)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "words"),
+    [
+        ({"y": SOILS}, "", ["regression", "'loam'"]),
+        ({"y": ["yes", "no"] * 6}, "", ["regression", "'yes'"]),
+        ({"y": with_field(Y, 3, "***")}, "--drop-missing", ["--missing '***'", "target", "line 5"]),
+        ({"x": with_field(X, 3, "-Inf")}, "--drop-missing", ["infinite", "--missing -Inf"]),
+        ({"x": with_field(X, 3, 1e300)}, "", ["limit", "--missing"]),
+        ({"z": [np.nan] * ROWS}, "--drop-missing", ["no complete row", "'z' lacks 12"]),
+        ({}, "--exclude z", ["--exclude 'z'", "x, y"]),
+        ({}, "--exclude x", ["0 columns"]),
+        ({}, "--categorical y", ["--target", "--categorical"]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_a_faulty_column_is_refused_with_the_remedy(cli, tmp_path, columns, options, words):
+    write(tmp_path / "table.csv", **columns)
+    message = cli.refusal("run --data table.csv --target y", options)
+    assert [word for word in words if word not in message] == [], message
+
+
+def test_the_test_table_must_have_the_same_kinds(cli, tmp_path):
+    write(tmp_path / "train.csv", wet=["yes", "no"] * 6)
+    write(tmp_path / "test.csv", wet=["yes", "maybe"] * 6)
+    message = cli.refusal("run --data train.csv --test-data test.csv --target y")
+    assert "test.csv: line 3" in message
+    assert "'maybe'" in message
+
+
+def test_likely_slips_are_pointed_out(cli, tmp_path):
+    write(tmp_path / "table.csv", ID=range(1, ROWS + 1), soil=with_field(SOILS, 0, "Loam"))
+    result = cli.run("--data table.csv --target y", ALL_ROWS)
+    assert "--exclude ID" in result.stderr
+    assert any("'Loam' and 'loam'" in line for line in result.warnings)
+
+
+def test_a_study_resumes_only_with_the_same_columns(cli, tmp_path):
+    write(tmp_path / "table.csv", a=[1, 2, 3] * 4, b=[1, 2] * 6, c=X**3)
+    study = "run --data table.csv --target y -K 2 --lambda 1 --output out.h5"
+    assert cli.call(study, "--trials 10 --categorical a,b").returncode == 0
+    assert "categorical" in cli.refusal(study, "--trials 20 --resume --categorical a")
+    assert cli.call(study, "--trials 20 --resume --categorical b,a").returncode == 0
