@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 import xarray as xr
 
@@ -19,8 +20,8 @@ def test_selects_by_the_values_that_people_type(fourier):
 
 def test_shows_results_and_hides_the_programs_state(fourier, single_file):
     assert fourier["loss"].dims == ("intercept", "n", "sigma", "K", "lambda_")
-    assert set(fourier.children) == {"pointwise", "fits"}
-    assert not bvsweep.open(single_file).children
+    assert {"pointwise", "fits"} <= set(fourier.children)
+    assert not {"pointwise", "fits", "state"} & set(bvsweep.open(single_file).children)
     assert (fourier.attrs["status"], fourier.attrs["trials"]) == ("complete", 2000)
 
 
@@ -30,6 +31,15 @@ def test_agrees_with_xarrays_own_reader(fourier, fourier_file, group):
         for name, variable in expected.data_vars.items():
             xr.testing.assert_equal(fourier[group][name], variable)
             assert fourier[group][name].attrs["long_name"] == variable.attrs["long_name"]
+
+
+def test_the_random_features_rebuild_a_kept_fit(make_file):
+    study = "--basis=relu -K 5 --lambda=1 --at=2,7 --keep-fits=1 --trials=8"
+    data = bvsweep.open(make_file(*study.split()))
+    offsets, slopes = data["basis/weights"].values.T
+    intercept, *weights = data["fits/coefficients"].values.ravel()
+    expected = intercept + np.maximum(np.outer([2, 7], slopes) + offsets, 0) @ weights
+    np.testing.assert_allclose(data["fits/prediction"].values.ravel(), expected)
 
 
 def test_data_outlives_the_file(single_file, tmp_path):
@@ -57,9 +67,9 @@ def test_refuses_foreign_hdf5(tmp_path):
 
 
 def test_refuses_a_newer_format_and_closes_it(single_file, edited):
-    path = edited(single_file, lambda file: file.attrs.modify("format_version", 2))
+    path = edited(single_file, lambda file: file.attrs.modify("format_version", 3))
     before = os.listdir("/dev/fd")
-    with pytest.raises(bvsweep.FormatError, match=r"version 2.*upgrade"):
+    with pytest.raises(bvsweep.FormatError, match=r"version 3.*upgrade"):
         bvsweep.open(path)
     assert os.listdir("/dev/fd") == before
 

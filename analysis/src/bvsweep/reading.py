@@ -12,12 +12,12 @@ from bvsweep.cells import AXES
 from bvsweep.errors import FormatError
 from bvsweep.seal import verify_seal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_GROUPS = ("pointwise", "fits")
+_GROUPS = ("pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
 _REQUIRED_ATTRIBUTES = ("study", "status", "trials", "source")
-_REQUIRED_DATASETS = (*AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution", "features")
+_REQUIRED_DATASETS = (*AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution")
 _BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "DIMENSION_LABELS", "REFERENCE_LIST"}
 
 
@@ -25,7 +25,7 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
     """Read a result file into memory and close it.
 
     The root of the tree holds the surfaces, over `intercept`, `n`, `sigma`, `K` and `lambda_`.
-    The children `pointwise` and `fits` are there if the run asked for them.
+    Its children are the file's groups, such as `pointwise`, `fits` and `tuned`, but not `state`.
 
     Raises `FormatError` for a foreign, damaged or newer file, and `OSError` for a missing one.
     """
