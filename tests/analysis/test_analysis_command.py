@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import bvsweep
 from bvsweep.cli import main
+from bvsweep.plot.gallery import exhibits
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
@@ -22,7 +24,7 @@ def test_draws_the_fourier_study(fourier_file, capsys):
     assert written == set(Path("fourier-figures").iterdir())
     assert {path.stem for path in written} == {
         *("tradeoff-K-at-8.96", "tradeoff-K", "tradeoff-lambda", "surfaces"),
-        *("along-x", "fits", "fits-by-size"),
+        *("train-test", "best-lambda", "along-x", "fits", "fits-by-size"),
     }
 
 
@@ -52,6 +54,49 @@ def test_a_bad_slice_writes_nothing(fourier_file, capsys, arguments, message):
     assert main([str(fourier_file), "--html=report.html", "-o", "out", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert os.listdir() == []
+
+
+def test_figures_for_a_column(single_file):
+    assert main([str(single_file), "--width=3.3", "--no-title", "--format=svg", "-o", "out"]) == 0
+    image = Path("out/decomposition.svg").read_text()
+    assert 'width="237.6pt"' in image
+    assert "The parts of the loss" not in image
+
+
+def test_writes_the_main_table(fourier_file):
+    assert main([str(fourier_file), "--table", "paper/best.tex"]) == 0
+    assert os.listdir() == ["paper"]
+    assert Path("paper/best.tex").read_text().count(r"\\") >= 15
+
+
+def test_compares_several_files(grid_file, make_file, capsys):
+    other = make_file(
+        "--basis=legendre",
+        "-K",
+        "2:5",
+        "--lambda=1",
+        "--samples=30,60",
+        "--sigma=1",
+        "--trials=400",
+        name="<b>$x$.h5",
+    )
+    files = [str(grid_file), str(other)]
+    assert main([*files, "--html=both.html", "--table=both.md", "-o", "out", "--dpi=40"]) == 0
+    assert {path.stem.removeprefix("compare-") for path in Path("out").iterdir()} == {
+        *("parts", "differences", "losses-n", "losses-sigma", "tradeoffs")
+    }
+    page = Path("both.html").read_text()
+    assert "&lt;b&gt;$x$ (K = " in page
+    assert "<b>" not in page
+    assert len(Path("both.md").read_text().split("\n\n")[0].splitlines()) == 6
+    assert main([*files, "-K", "3"]) == main([*files, "--x=1"]) == main([*files, "--sigma=0"]) == 2
+    assert "can fix only n and sigma" in capsys.readouterr().err
+
+
+def test_a_large_grid_gives_a_small_svg(make_file):
+    path = make_file("-K", "0:9", "--lambda=log:1e-6:1:500", "--trials=8")
+    (surfaces,) = [e for e in exhibits(bvsweep.open(path), {}) if e.name == "surfaces"]
+    assert len(surfaces.render(["svg"], 100)["svg"]) < 400_000
 
 
 def test_bad_files_get_one_line(single_file, capsys):

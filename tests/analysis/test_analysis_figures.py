@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from figure_probes import has_line, labelled, labels, stars
 
 import bvsweep
 from bvsweep import plot
@@ -12,36 +16,30 @@ from bvsweep.plot.slices import featured_points
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
 
-def labelled(ax, start):
-    handles, labels = ax.get_legend_handles_labels()
-    return next(h for h, label in zip(handles, labels, strict=True) if label.startswith(start))
-
-
-def labels(ax):
-    return " | ".join(ax.get_legend_handles_labels()[1]).replace("\n", " ")
-
-
-def stars(ax):
-    return [
-        xy for line in ax.lines if line.get_marker() == "*" for xy in line.get_xydata().tolist()
-    ]
-
-
-def has_line(ax, values):
-    drawn = (line.get_ydata() for line in ax.lines)
-    return any(np.array_equal(y, np.ravel(values)) for y in drawn)
-
-
 def test_the_fourier_tradeoff_is_least_at_the_true_size(fourier):
     _, given = plt.subplots()
     ax = plot.tradeoff(fourier, x=8.96, ax=given)
     assert ax is given
-    assert "x = 8.96" in ax.get_title("left")
-    assert "λ = 0;" in ax.get_title("left")
+    assert "x = 8.96" in ax.get_title()
+    assert "λ = 0," in ax.get_title()
     point = fourier["pointwise"].sel(x=8.96, lambda_=0)
     assert stars(ax) == [[3, point["loss"].sel(K=3).item()]]
     assert has_line(ax, point["variance"])
-    assert "Monte Carlo floor" in labels(ax)
+
+
+def test_a_bias_that_could_be_zero_is_marked_on_a_log_scale(fourier):
+    assert "could be 0" in labels(plot.tradeoff(fourier, yscale="log"))
+    assert "could be 0" not in labels(plot.tradeoff(fourier.sel(K=[0, 1, 2]), yscale="log"))
+
+
+def test_the_median_stands_in_for_an_unreliable_mean(fourier):
+    ax, curve = plot.tradeoff(fourier), fourier.to_dataset().sel(lambda_=0).squeeze()
+    (dotted,) = [line for line in ax.lines if line.get_ls() == ":" and len(line.get_ydata())]
+    expected = curve["loss_quantile"].sel(quantile=0.5).where(curve["caution"] > 1)
+    np.testing.assert_array_equal(dotted.get_ydata(), expected)
+    assert np.isfinite(expected).any()
+    assert len(ax.get_legend().get_texts()) <= 8
+    assert not ax.patches
 
 
 def test_divergent_cells_are_marked_and_do_not_set_the_scale(fourier):
@@ -50,25 +48,63 @@ def test_divergent_cells_are_marked_and_do_not_set_the_scale(fourier):
         data[name].loc[{"K": 13, "lambda_": 0}] = np.inf
     ax = plot.tradeoff(data)
     assert 3.2 < ax.get_ylim()[1] < 4
-    assert "above the scale" in labels(ax)
-    assert "mean unreliable or infinite" in labels(ax)
-    assert "Monte Carlo floor" not in labels(plot.tradeoff(data.sel(K=[0, 13])))
+    assert any(line.get_marker() == "^" and 13 in line.get_xdata() for line in ax.lines)
+    assert "under caution" in labels(ax)
     ax = plot.heatmap(data)
     assert ax.collections[0].norm.vmax <= data["loss"].where(data["caution"] == 0).max()
-    assert len(labelled(ax, "under caution").get_paths()) == (data["caution"] > 0).sum()
+    marked = data["caution"].squeeze().transpose("K", "lambda_").values > 0
+    hatched = (
+        labelled(ax, "under caution").get_path().contains_points(list(np.ndindex(marked.shape)))
+    )
+    np.testing.assert_array_equal(hatched, marked.ravel())
 
 
 def test_the_tradeoff_skips_a_penalty_at_which_nearly_all_sizes_diverge(fourier):
     data = fourier.sel(K=[3, 9, 10, 11, 12, 13], lambda_=[0, 1, 10])
-    assert "λ = 1;" in plot.tradeoff(data).get_title("left")
-    assert "λ = 0;" in plot.tradeoff(data, lambda_=0).get_title("left")
+    assert "λ = 1," in plot.tradeoff(data).get_title()
+    assert "λ = 0," in plot.tradeoff(data, lambda_=0).get_title()
 
 
 def test_a_split_variance_is_drawn_and_put_in_words(make_file):
     data = bvsweep.open(make_file("-K", "0:2", "--lambda=1", "--split-variance", "--trials=200"))
-    assert has_line(plot.tradeoff(data), data["variance_design"])
-    design = data["variance_design"].sel(K=2).item()
-    assert f"{design:.3g} comes from where the inputs fell" in " ".join(findings(data, 50, 0.8))
+    assert has_line(plot.variance_parts(data), data["variance_design"])
+    said = re.search(r"variance from the inputs is ([\d.]+)", " ".join(findings(data, 50, 0.8)))
+    assert float(said[1]) == pytest.approx(data["variance_design"].sel(K=2).item(), rel=0.05)
+
+
+def test_a_negative_part_of_the_variance_is_not_distinguishable_from_zero(make_file):
+    study = "--truth=sin(2*pi*x) --inputs=uniform:0:1 --samples=30 --sigma=0.01 --basis=legendre"
+    path = make_file(*study.split(), "-K", "1", "--lambda=0.1", "--split-variance", "--trials=200")
+    data = bvsweep.open(path).to_dataset().copy(deep=True)
+    data["variance_noise"][:] = -1e-5
+    assert "noise is not distinguishable from 0" in " ".join(bvsweep.explain(data))
+    assert "| ≈ 0 |" in bvsweep.to_markdown(bvsweep.table(data), ["variance_noise"])
+    assert "could be 0" in labels(plot.variance_parts(data, yscale="log"))
+
+
+def test_the_classic_pictures(fourier):
+    plain = fourier.to_dataset().sel(K=range(5))
+    ax = plot.train_test(plain)
+    assert has_line(ax, plain["train_loss"].sel(lambda_=0))
+    assert has_line(ax, plain["loss"].sel(lambda_=0))
+    least = bvsweep.best_lambda(fourier)
+    assert has_line(plot.best_lambda(fourier), least["loss"])
+    assert has_line(plot.tradeoff(fourier, lambda_="best"), least["variance"])
+
+
+def test_a_flat_tradeoff_is_drawn_as_changes(table_file):
+    data = bvsweep.open(table_file).sel(K=1)
+    ax = plot.tradeoff(data, "lambda_")
+    origin = data.sel(lambda_=bvsweep.best(data)["lambda_"].item())
+    for name in ("loss", "bias2", "variance"):
+        assert has_line(ax, data[name] - origin[name])
+    assert has_line(plot.tradeoff(data, "lambda_", relative=False), data["loss"])
+
+
+def test_unknown_errors_are_called_unknown(make_file):
+    data = bvsweep.open(make_file("-K", "0:2", "--lambda=1", "--trials=1"))
+    assert "errors unknown" in labels(plot.tradeoff(data))
+    assert "± unknown" in bvsweep.explain(data)[0]
 
 
 def test_lambda_zero_has_a_place_on_the_log_axis(fourier):
@@ -135,9 +171,20 @@ def test_double_descent_counts_the_intercept(make_file, mode, size):
     path = make_file(*study.split(), "--lambda=0", f"--intercept={mode}", "--trials=300")
     data = bvsweep.open(path)
     ax = plot.double_descent(data)
-    assert labelled(ax, "interpolation threshold").get_xdata()[0] == size
+    assert labelled(ax, "threshold").get_xdata()[0] == size
     assert has_line(ax, data["loss_quantile"].sel(quantile=0.5))
     assert "double-descent" in [exhibit.name for exhibit in exhibits(data, {})]
+
+
+@pytest.mark.parametrize("resample", ["bootstrap", "subsample"])
+def test_a_tables_threshold_lies_at_its_distinct_rows(make_file, resample):
+    houses = Path(__file__).resolve().parents[2] / "jobs" / "studies" / "houses.csv"
+    study = f"--target=price --standardize --basis=relu --samples=100 --resample={resample}"
+    options = "-K 50,120 --lambda=1 --trials=40 --keep-fits=40"
+    data = bvsweep.open(make_file(f"--data={houses}", *study.split(), *options.split()))
+    counted = np.mean([len(np.unique(rows, axis=0)) for rows in data["fits/inputs"].values[0]])
+    drawn = labelled(plot.double_descent(data), "threshold").get_xdata()[0]
+    assert drawn + 1 == pytest.approx(counted, abs=2)
 
 
 def test_bars_add_up_to_the_loss(single_file):
@@ -150,7 +197,7 @@ def test_a_tables_bias_includes_noise_and_its_names_stay_text(table_file):
     data = bvsweep.open(table_file)
     for draw in (plot.tradeoff, plot.decomposition):
         assert "bias² + noise" in labels(draw(data))
-    assert plot.surfaces(data)[0].get_title("left") == "bias² + noise"
+    assert plot.surfaces(data)[0].get_title().startswith("bias² + noise")
     ax = plot.fits(data)
     ax.figure.canvas.draw()
     assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\size_$ m", "<b>cost</b> $^$ & tax")

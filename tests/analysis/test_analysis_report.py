@@ -52,6 +52,7 @@ def test_the_page_gives_the_study_and_provenance_as_text(report, table_file):
     assert not re.search(r"bias²(?! \+ noise)", page.text)
 
 
+@pytest.mark.heavy("Chromium")
 def test_a_browser_reads_the_same_page(report, tmp_path):
     browser = shutil.which("chromium")
     if browser is None:
@@ -74,7 +75,19 @@ def test_findings_name_the_best_model(fourier):
 def test_findings_admit_what_is_unknown(fourier):
     assert "none is named the best" in findings(fourier.sel(K=13, lambda_=0), 50, 0.8)[0]
     assert "tell from 0" in findings(fourier.sel(lambda_=0), 50, 0.8)[1]
-    assert "a larger one may do better" in findings(fourier.sel(K=[0, 1, 2]), 50, 0.8)[-1]
+
+
+def test_findings_say_when_the_best_is_on_the_edge(make_file, fourier):
+    cut_short = bvsweep.open(make_file("-K", "0:2", "--lambda=1", "--trials=100"))
+    assert "largest" in " ".join(bvsweep.explain(cut_short))
+    assert "largest" not in " ".join(bvsweep.explain(fourier))
+
+
+def test_findings_say_what_a_penalty_on_the_intercept_costs(intercept):
+    (text,) = [line for line in bvsweep.explain(intercept) if line.startswith("Penalizing")]
+    loss = intercept["loss"].sel(lambda_=1000).squeeze()
+    said = re.search(r"greatest at K = 1, λ = 1000: ([\d.]+) ±", text)
+    assert float(said[1]) == pytest.approx(float(loss[1] - loss[0]), abs=0.06)
 
 
 def test_findings_name_a_marked_cell_that_is_far_ahead(fourier):
@@ -100,7 +113,11 @@ def test_warnings_are_passed_on(fourier):
     [
         (0.742213, 0.00021, "0.74221 ± 0.00021"),
         (1234.567, 12.3, "1235 ± 12"),
-        (0.742213, float("nan"), "0.7422"),
+        (0.5, 0.0996, "0.50 ± 0.10"),
+        (-0.00002, 0.013, "0.000 ± 0.013"),
+        (98765.4, 1234, "98800 ± 1200"),
+        (3.14159e-9, 2.5e-11, "3.142e-9 ± 0.025e-9"),
+        (0.742213, float("nan"), "0.742 ± unknown"),
         (float("inf"), float("nan"), "∞"),
     ],
 )

@@ -16,6 +16,9 @@ from bvsweep.errors import (
 
 if TYPE_CHECKING:
     from bvsweep import plot
+    from bvsweep.comparison import compare, standings
+    from bvsweep.export import to_latex, to_markdown
+    from bvsweep.findings import explain
     from bvsweep.launch import run
     from bvsweep.ranking import best, best_lambda, simplest
     from bvsweep.reading import open
@@ -34,11 +37,16 @@ __all__ = [
     "SelectionError",
     "best",
     "best_lambda",
+    "compare",
+    "explain",
     "open",
     "plot",
     "run",
     "simplest",
+    "standings",
     "table",
+    "to_latex",
+    "to_markdown",
     "write_report",
 ]
 
@@ -46,10 +54,15 @@ __all__ = [
 _MODULE_OF = {
     "best": "ranking",
     "best_lambda": "ranking",
+    "compare": "comparison",
+    "explain": "findings",
     "open": "reading",
     "run": "launch",
     "simplest": "ranking",
+    "standings": "comparison",
     "table": "tidy",
+    "to_latex": "export",
+    "to_markdown": "export",
     "write_report": "report",
 }
 

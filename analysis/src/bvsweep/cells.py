@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from bvsweep.errors import SelectionError
 
 AXES = ("intercept", "n", "sigma", "K", "lambda_")
+# Losses compare only within one problem: more data or less noise always wins.
+PROBLEM = ("n", "sigma")
 
 Result: TypeAlias = xr.DataTree | xr.Dataset
 Cell: TypeAlias = dict[str, Any]
@@ -18,7 +20,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 # Wide enough that a value copied from a label with three digits finds its cell.
 _TOLERANCE = 5e-3
-_OPTION_FOR_GROUP = {"pointwise": "--at", "fits": "--keep-fits"}
+_OPTION_FOR_GROUP = {"pointwise": "--at", "fits": "--keep-fits", "tuned": "--tune"}
 
 
 def surfaces(data: Result) -> xr.Dataset:
@@ -34,7 +36,7 @@ def has_group(data: Result, name: str) -> bool:
 
 
 def group(data: Result, name: str) -> xr.Dataset:
-    """The datasets of `pointwise` or `fits`, with all five axes."""
+    """The datasets of a group such as `pointwise`, with all five axes."""
     if not isinstance(data, xr.DataTree) or name not in data.children:
         raise SelectionError(
             f"the result has no {name} group; run the study with {_OPTION_FOR_GROUP[name]}"
@@ -65,9 +67,14 @@ def match(dataset: xr.Dataset, axis: str, wanted: Any) -> Any:
         if values.dtype.kind == "f" and abs(nearest - wanted) <= _TOLERANCE * abs(nearest):
             return nearest
         hint = f"; the nearest is {nearest:g}"
-    shown = [value if isinstance(value, str) else f"{value:g}" for value in choices]
-    listing = ", ".join(shown if len(shown) <= 12 else [*shown[:4], "…", *shown[-2:]])
-    raise SelectionError(f"the result has no {axis.rstrip('_')} = {wanted}: it has {listing}{hint}")
+    raise SelectionError(
+        f"the result has no {axis.rstrip('_')} = {wanted}: it has {abridged(choices)}{hint}"
+    )
+
+
+def abridged(values: list[Any]) -> str:
+    shown = [value if isinstance(value, str) else f"{value:g}" for value in values]
+    return ", ".join(shown if len(shown) <= 12 else [*shown[:4], "…", *shown[-2:]])
 
 
 def _named(where: Mapping[str, Any]) -> Cell:
@@ -80,6 +87,14 @@ def _named(where: Mapping[str, Any]) -> Cell:
 def matched(dataset: xr.Dataset, where: Mapping[str, Any]) -> Cell:
     """`where` with every value as the result spells it, and without those that are None."""
     return {axis: match(dataset, axis, value) for axis, value in _named(where).items()}
+
+
+def without(where: Mapping[str, Any], *axes: str) -> Cell:
+    return {axis: value for axis, value in where.items() if axis not in axes}
+
+
+def varies(data: Result, axis: str) -> bool:
+    return data.sizes.get(axis, 1) > 1
 
 
 def narrow(data: Result, where: Mapping[str, Any]) -> xr.Dataset:

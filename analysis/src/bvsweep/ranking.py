@@ -1,51 +1,109 @@
 """Which cells to prefer. Cells under caution never compete, because their loss may be luck."""
 
 import math
-from typing import Any
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeAlias
 
 import pandas as pd
+import xarray as xr
 
-from bvsweep.cells import Result
-from bvsweep.tidy import table
+from bvsweep import cells, study
+from bvsweep.cells import AXES, PROBLEM, Result
+from bvsweep.errors import SelectionError
+from bvsweep.pairing import Losses, difference
+from bvsweep.tidy import cell_rows, for_users, tuned_rows
 
-# Losses compare only within one problem: more data or less noise always wins.
-_PROBLEM = ["n", "sigma"]
+Row: TypeAlias = Mapping[Hashable, Any]
 
 
-def best(data: Result, **where: Any) -> pd.DataFrame:
+def best(data: Result, *, tuned: bool = False, **where: Any) -> pd.DataFrame:
     """The sound cell of least loss, as one row of `table` for each (n, sigma).
 
     An (n, sigma) with no sound cell has no row. Keywords such as `lambda_=0` narrow the search.
+    With `tuned`, the procedures of `--tune` compete in place of the cells.
     """
-    return _least_loss(_sound(data, where), _PROBLEM)
+    return for_users(data, best_rows(data, where, tuned))
 
 
 def best_lambda(data: Result, **where: Any) -> pd.DataFrame:
     """The sound cell of least loss for each (intercept, n, sigma, K), as rows of `table`."""
-    return _least_loss(_sound(data, where), ["intercept", *_PROBLEM, "K"])
+    return for_users(data, _least_loss(cell_rows(data, where), "intercept", "K"))
 
 
 def simplest(data: Result, **where: Any) -> pd.DataFrame:
-    """The simplest sound cell within one standard error of the best, for each (n, sigma).
+    """The simplest sound cell within one `loss_se` of the best, for each (n, sigma).
 
-    Simplest means the least K, then the greatest λ. The standard error is the best cell's
-    `loss_se`, taken as 0 where there were too few trials to estimate it.
+    Simplest means the least K, or the most neighbours, and then the greatest λ. Where there were
+    too few trials to estimate `loss_se`, it is the best cell itself.
     """
-    sound = _sound(data, where)
-    leaders = _least_loss(sound, _PROBLEM)
-    limits = leaders[_PROBLEM].assign(limit=leaders["loss"] + leaders["loss_se"].fillna(0))
-    close = sound.merge(limits, on=_PROBLEM).query("loss <= limit").drop(columns="limit")
-    ordered = close.sort_values(
-        [*_PROBLEM, "K", "lambda_", "loss"], ascending=[True, True, True, False, True]
-    )
-    return ordered.drop_duplicates(_PROBLEM).reset_index(drop=True)
+    return for_users(data, simplest_rows(data, cell_rows(data, where)))
 
 
-def _sound(data: Result, where: dict[str, Any]) -> pd.DataFrame:
-    frame = table(data, **where)
-    return frame[(frame["caution"] == 0) & (frame["loss"] < math.inf)]
+def tied(data: Result, **where: Any) -> pd.DataFrame:
+    """The sound cells whose `excess_loss` is within two `excess_loss_se` of zero.
+
+    The best cell is one of them. If keywords narrow the search, the excess is over the best of
+    the cells that are left.
+    """
+    if "excess_loss_se" not in data.data_vars:
+        raise SelectionError(
+            "the result has no paired errors, since its run began in release 1.0; "
+            "run the study again"
+        )
+    return for_users(data, tied_rows(data, cell_rows(data, where)))
 
 
-def _least_loss(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    rows = frame.groupby(keys, sort=False)["loss"].idxmin()
-    return frame.loc[sorted(rows)].reset_index(drop=True)
+def best_rows(data: Result, where: Mapping[str, Any], tuned: bool = False) -> pd.DataFrame:
+    """Of cells with the very same loss, as at K = 0, the simplest wins."""
+    rows = tuned_rows(data, where) if tuned else cell_rows(data, where)
+    return _least_loss(_simplest_first(data, rows)).sort_values(list(PROBLEM))
+
+
+def leader(data: Result, where: Mapping[str, Any], tuned: bool = False) -> Row | None:
+    """The best row, where `where` leaves one n and sigma."""
+    return next(iter(best_rows(data, where, tuned).to_dict("records")), None)
+
+
+def cell_of(row: Row) -> cells.Cell:
+    return {axis: row[axis] for axis in AXES if axis in row}
+
+
+def simplest_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
+    leaders, problem = _least_loss(rows), list(PROBLEM)
+    limits = leaders[problem].assign(limit=leaders["loss"] + leaders["loss_se"].fillna(0))
+    close = _sound(rows).merge(limits, on=problem).query("loss <= limit").drop(columns="limit")
+    return _simplest_first(data, close).drop_duplicates(problem).sort_values(problem)
+
+
+def tied_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
+    rows = _sound(rows).copy()
+    for winner in _least_loss(rows).to_dict("records"):
+        # The file's excess is over the best of the whole grid, which may have been left out.
+        if winner["excess_loss"] != 0:
+            rivals = rows[(rows["n"] == winner["n"]) & (rows["sigma"] == winner["sigma"])]
+            places = {axis: xr.DataArray(rivals[axis].to_numpy()) for axis in AXES}
+            excess = difference(
+                Losses(data, cell_of(winner)),
+                Losses(data, {**places, **{axis: winner[axis] for axis in PROBLEM}}),
+            )
+            rows.loc[rivals.index, "excess_loss"] = excess.value
+            rows.loc[rivals.index, "excess_loss_se"] = excess.error
+    excess_loss = rows["excess_loss"].abs()
+    return rows[(excess_loss == 0) | (excess_loss <= 2 * rows["excess_loss_se"])]
+
+
+def _least_loss(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    """The first sound row of least loss for each n, sigma and value of the `keys`."""
+    sound = _sound(rows)
+    winners = sound.groupby([*PROBLEM, *keys], sort=False)["loss"].idxmin()
+    return sound.loc[sorted(winners)]
+
+
+def _simplest_first(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
+    rising = {"K": not study.larger_k_is_simpler(data), "lambda_": False, "loss": True}
+    keys = [key for key in rising if key in rows]
+    return rows.sort_values(keys, ascending=[rising[key] for key in keys], kind="stable")
+
+
+def _sound(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[(rows["caution"] == 0) & (rows["loss"] < math.inf)]

@@ -1,28 +1,38 @@
-"""One self-contained HTML page about a result."""
+"""One self-contained HTML page about a result, or about several."""
 
-import base64
 import os
-from collections.abc import Iterable
-from html import escape
-from importlib.resources import files
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from bvsweep import cells
-from bvsweep.cells import Result
-from bvsweep.findings import caution_counts, cautions, findings
-from bvsweep.plot.gallery import Exhibit, exhibits
+from bvsweep import cells, page, study
+from bvsweep.cells import PROBLEM, Result
+from bvsweep.comparison import Runs, named, standings
+from bvsweep.errors import SelectionError
+from bvsweep.export import as_text
+from bvsweep.findings import caution_counts, cautions, explain, findings
+from bvsweep.plot.gallery import Exhibit, comparison_exhibits, exhibits
 from bvsweep.plot.slices import choose, spread_out
 from bvsweep.ranking import best, best_lambda
-from bvsweep.trust import below_floor
-from bvsweep.wording import from_table, number, quantity_name, study_option, trial_count, with_error
+from bvsweep.tidy import table
+from bvsweep.wording import counted, listing, number, trial_count
 
 _MOST_ROWS = 25
 _DPI = 130
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_STUDY = {"truth": "Truth", "basis": "Basis", "test_rule": "Test average"}
+_MARKS = (
+    "Bands span two standard errors each way. Faint lines and hollow markers are under caution. "
+    "A filled triangle is off the scale, and a hollow one marks a value that could be 0."
+)
+_STUDY = {
+    "learner": "Learner",
+    "truth": "Truth",
+    "basis": "Basis",
+    "training_rows": "Training rows",
+    "test_rule": "Test average",
+    "tune": "Tuning",
+}
 _PROVENANCE = {
     "version": "Program version",
     "commit": "Commit",
@@ -40,7 +50,7 @@ _PROVENANCE = {
 
 
 def write_report(
-    data: Result,
+    data: Result | Runs,
     path: str | os.PathLike[str],
     *,
     x: float | None = None,
@@ -49,107 +59,110 @@ def write_report(
 ) -> None:
     """Write the findings, warnings, figures, study and provenance as one HTML file.
 
-    The page has no scripts and loads nothing. The keywords choose the slice of the figures.
+    A list of results, or a dictionary that names them, gives a report that compares them. The page
+    has no scripts and loads nothing. The keywords choose the slice of the figures.
     """
-    source = data.encoding.get("source")
-    title = f"bvsweep report: {Path(source).name}" if source else "bvsweep report"
-    count = cells.surfaces(data)["loss"].size
-    summary = f"Ridge regression in {count:,} cell{'s' * (count != 1)}; {trial_count(data)}."
-    figures = [_figure(exhibit) for exhibit in exhibits(data, where, x, trial)]
-    provenance = dict(_PROVENANCE)
-    if study_option(data, "precision"):
-        provenance["trials_requested"] = "Trials at most"
-    page = [
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        _element("title", title),
-        f"<style>\n{files('bvsweep').joinpath('report.css').read_text('utf-8')}</style>",
-        "</head>\n<body>",
-        _element("h1", title),
-        f'<p class="summary">{escape(summary)}</p>',
-        "<h2>Findings</h2>",
-        *_findings(data, where),
-        "<h2>Warnings</h2>",
-        _list(cautions(data), "warnings"),
-        _element("p", caution_counts(data)) if figures else "",
-        *(["<h2>Figures</h2>", *figures] if figures else []),
-        "<h2>Study</h2>",
-        _attributes(data, _STUDY),
-        "<p>Saved as a study file, this text repeats the run.</p>",
-        _element("pre", data.attrs["study"]),
-        "<h2>Provenance</h2>",
-        _attributes(data, provenance),
-        "</body>\n</html>\n",
-    ]
-    Path(path).write_text("\n".join(page), encoding="utf-8", errors="replace")
+    if isinstance(data, Result):
+        source = data.encoding.get("source")
+        title = f"bvsweep report: {Path(source).name}" if source else "bvsweep report"
+        page.write(path, title, _one_run(data, exhibits(data, where, x, trial), where))
+    elif x is not None or trial is not None:
+        raise SelectionError("a comparison of runs has no figures for one x or one trial")
+    else:
+        runs = named(data)
+        page.write(path, f"bvsweep report: {listing(list(runs))}", _several_runs(runs, where))
 
 
-def _element(tag: str, text: object) -> str:
-    return f"<{tag}>{escape(str(text))}</{tag}>"
-
-
-def _list(items: list[str], style: str) -> str:
-    entries = "".join(_element("li", item) for item in items)
-    return f'<ul class="{style}">{entries}</ul>' if items else ""
-
-
-def _row(tag: str, texts: Iterable[object]) -> str:
-    return f"<tr>{''.join(_element(tag, text) for text in texts)}</tr>"
-
-
-def _attributes(data: Result, names: dict[str, str]) -> str:
-    rows = []
-    for key, name in names.items():
-        value = data.attrs.get(key, "")
-        if value != "":
-            text = number(value) if isinstance(value, float) else value
-            rows.append(f"<tr>{_element('th', name)}{_element('td', text)}</tr>")
-    return f"<table>{''.join(rows)}</table>"
-
-
-def _figure(exhibit: Exhibit) -> str:
-    image = base64.b64encode(exhibit.render(["png"], _DPI)["png"]).decode()
-    return (
-        f'<figure><img alt="{escape(exhibit.caption)}" src="data:image/png;base64,{image}">'
-        f"{_element('figcaption', exhibit.caption)}</figure>"
-    )
-
-
-def _findings(data: Result, where: dict[str, Any]) -> list[str]:
+def _one_run(data: Result, figures: Sequence[Exhibit], where: Mapping[str, Any]) -> Iterator[str]:
+    yield page.element("p", _summary(data), "summary")
+    yield "<h2>Findings</h2>"
     if int(data.attrs["trials"]) == 0:
-        return ["<p>The file holds no trials yet.</p>"]
-    cell = choose(data, where)
-    sizes = cells.surfaces(data).sizes
-    parts = [_list(findings(data, cell["n"], cell["sigma"]), "findings")]
-    if sizes["n"] * sizes["sigma"] > 1:
-        parts += _ranking(data, "The best cell for each problem", best(data))
-    if sizes["K"] > 1 and sizes["lambda_"] > 1:
-        held = {axis: cell[axis] for axis in ("intercept", "n", "sigma")}
-        parts += _ranking(data, "The best λ for each K", best_lambda(data, **held))
-    return parts
+        yield "<p>The file holds no trials yet.</p>"
+    else:
+        cell = choose(data, where)
+        yield page.bullets(findings(data, cell["n"], cell["sigma"]), "findings")
+        yield from _rankings(data, cell)
+    yield "<h2>Warnings</h2>"
+    yield page.bullets(cautions(data), "warnings")
+    if figures:
+        yield page.element("p", caution_counts(data))
+    yield from _figures(figures)
+    yield "<h2>Study</h2>"
+    yield from _study(data)
+    yield "<h2>Provenance</h2>"
+    yield _provenance(data)
 
 
-def _ranking(data: Result, heading: str, frame: pd.DataFrame) -> list[str]:
-    if frame.empty:
-        return []
-    dataset = cells.surfaces(data)
-    names = ["intercept", "n", "σ", "K", "λ", quantity_name(data, "bias2"), "variance"]
-    lines = [[*names, "loss ± standard error"]]
-    for row in spread_out(frame.to_dict("records"), _MOST_ROWS):
-        cell = dataset.sel({axis: row[axis] for axis in cells.AXES})
-        lines.append(
-            [
-                row["intercept"],
-                *(number(row[axis]) for axis in cells.AXES[1:]),
-                "below the floor" if below_floor(cell) else number(float(cell["bias2"])),
-                number(row["variance"]),
-                with_error(row["loss"], row["loss_se"]),
-            ]
-        )
-    if from_table(data):
-        lines = [line[:2] + line[3:] for line in lines]
-    if len(frame) > _MOST_ROWS:
-        heading += f", {_MOST_ROWS} of {len(frame)} rows"
-    rows = _row("th", lines[0]) + "".join(_row("td", line) for line in lines[1:])
-    return [_element("h3", heading), f'<div class="numbers"><table>{rows}</table></div>']
+def _several_runs(runs: Mapping[str, Result], where: Mapping[str, Any]) -> Iterator[str]:
+    yield "<h2>Findings</h2>"
+    yield page.bullets(explain(runs, **where), "findings")
+    yield from _table("Each run at its best", standings(runs, **where), most=10 * _MOST_ROWS)
+    yield from _figures(comparison_exhibits(runs, where))
+    for name, data in runs.items():
+        yield page.element("h2", f"The run {name}")
+        yield page.element("p", _summary(data), "summary")
+        yield page.bullets(study.lines(data, "notes"), "findings")
+        yield page.bullets(cautions(data), "warnings")
+        yield "<details><summary>Study and provenance</summary>"
+        yield from _study(data)
+        yield _provenance(data)
+        yield "</details>"
+
+
+def _summary(data: Result) -> str:
+    count = counted(cells.surfaces(data)["loss"].size, "cell")
+    return f"The {study.learner(data)} learner in {count}; {trial_count(data)}."
+
+
+def _rankings(data: Result, cell: cells.Cell) -> Iterator[str]:
+    problem = {axis: cell[axis] for axis in PROBLEM}
+    if any(cells.varies(data, axis) for axis in PROBLEM):
+        yield from _table("The best cell for each problem", best(data))
+    if cells.varies(data, "K") and cells.varies(data, "lambda_"):
+        rows = best_lambda(data, intercept=cell["intercept"], **problem)
+        yield from _table("The best λ for each K", rows)
+    elif cells.varies(data, "K") or cells.varies(data, "lambda_"):
+        yield from _table("The cells", table(data, intercept=cell["intercept"], **problem))
+    if cells.has_group(data, "tuned"):
+        yield from _table(f"Tuned by {data.attrs['tune']}", table(data, tuned=True))
+
+
+def _table(heading: str, rows: pd.DataFrame, most: int = _MOST_ROWS) -> Iterator[str]:
+    if rows.empty:
+        return
+    if len(rows) > most:
+        heading += f", {most} of {len(rows):,} rows"
+    lines, notes = as_text(rows.iloc[spread_out(list(range(len(rows))), most)])
+    yield page.element("h3", heading)
+    yield page.numbers(lines)
+    yield page.element("p", " ".join(["± is one standard error.", *notes]), "summary")
+
+
+def _figures(figures: Sequence[Exhibit]) -> Iterator[str]:
+    if figures:
+        yield "<h2>Figures</h2>"
+        yield page.element("p", _MARKS, "summary")
+    for exhibit in figures:
+        yield page.figure(exhibit.render(["png"], _DPI)["png"], exhibit.caption)
+
+
+def _study(data: Result) -> Iterator[str]:
+    yield _attributes(data, _STUDY)
+    yield "<p>Saved as a study file, this text repeats the run.</p>"
+    yield page.element("pre", data.attrs["study"])
+
+
+def _provenance(data: Result) -> str:
+    names = dict(_PROVENANCE)
+    if study.setting(data, "precision"):
+        names["trials_requested"] = "Trials at most"
+    for name in str(data.attrs.get("fingerprints", "")).split():
+        names.setdefault(name, name)
+    return _attributes(data, names)
+
+
+def _attributes(data: Result, names: Mapping[str, str]) -> str:
+    values = {name: data.attrs.get(key, "") for key, name in names.items()}
+    return page.facts(
+        {name: number(v) if isinstance(v, float) else v for name, v in values.items() if v != ""}
+    )

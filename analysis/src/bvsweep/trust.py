@@ -1,26 +1,65 @@
 """How far the numbers of a slice can be trusted."""
 
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeAlias
+
 import numpy as np
+import pandas as pd
 import xarray as xr
 
-from bvsweep.cells import Mask, floats
+from bvsweep import version_1
+from bvsweep.cells import Floats, Mask, Result
 
-CAUTIONS = {
-    1: "error bar unreliable",
-    2: "mean unreliable or infinite",
-    3: "ill-conditioned fits",
-}
+# Datasets by name: a slice of a result, rows of `table`, or one such row.
+Statistics: TypeAlias = xr.Dataset | pd.DataFrame | Mapping[Hashable, Any]
 
-
-def is_sound(dataset: xr.Dataset) -> Mask:
-    return np.asarray(dataset["caution"].values == 0)
+# The levels of `caution` up to this one leave the mean usable.
+ERROR_BAR_UNRELIABLE = 1
 
 
-def below_floor(dataset: xr.Dataset) -> Mask:
-    """Where bias² cannot be told from 0.
+def values(statistics: Statistics, name: str) -> Floats:
+    return np.asarray(statistics[name], dtype=float)
 
-    The mean of T fits is itself noisy, so a true bias of 0 shows as about variance/T.
+
+def caution_names(data: Result) -> dict[int, str]:
+    """What each level of `caution` above 0 means."""
+    flags = data["caution"].attrs
+    if "flag_meanings" not in flags:
+        return version_1.CAUTIONS
+    pairs = zip(flags["flag_values"], flags["flag_meanings"].split(), strict=True)
+    return {int(level): words.replace("_", " ") for level, words in pairs if level}
+
+
+def is_sound(statistics: Statistics) -> Mask:
+    return np.asarray(values(statistics, "caution") == 0)
+
+
+def loss_error(statistics: Statistics) -> Floats:
+    """The standard error of the loss, from the trials and the test sample together."""
+    trials = values(statistics, "loss_se")
+    if "loss_test_se" not in statistics:
+        return trials
+    tests = values(statistics, "loss_test_se")
+    # hypot would let an infinite part hide an unknown one.
+    return np.where(np.isnan(trials) | np.isnan(tests), np.nan, np.hypot(trials, tests))
+
+
+def error_of(statistics: Statistics, name: str) -> Floats:
+    """The standard error of any statistic. NaN means that it is unknown."""
+    if name == "loss" and "loss_se" in statistics:
+        return loss_error(statistics)
+    if f"{name}_se" in statistics:
+        return values(statistics, f"{name}_se")
+    return np.full_like(values(statistics, name), np.nan)
+
+
+def could_be_zero(statistics: Statistics, name: str) -> Mask:
+    """Where bias², or a part of the variance, cannot be told from 0.
+
+    The mean of T fits is itself noisy, so a true bias of 0 shows as about variance/T. The parts of
+    the variance are differences, so a small one may even come out negative.
     """
-    error = floats(dataset, "bias2_se")
-    margin = 2 * np.where(np.isnan(error), 0, error)
-    return (floats(dataset, "bias2_unbiased") <= margin) & np.isfinite(floats(dataset, "bias2"))
+    unbiased = f"{name}_unbiased"
+    estimate = values(statistics, unbiased if unbiased in statistics else name)
+    within_error = estimate <= 2 * error_of(statistics, name)
+    return np.asarray((within_error | (estimate <= 0)) & np.isfinite(values(statistics, name)))

@@ -1,35 +1,43 @@
 """The words and numbers that figures and reports share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from bvsweep.cells import AXES, Result
+from bvsweep import study
+from bvsweep.cells import Result
 
-SYMBOLS = {"intercept": "intercept", "n": "n", "sigma": "σ", "K": "K", "lambda_": "λ", "x": "x"}
-AXIS_NAMES = {
-    "n": "training-set size n",
-    "sigma": "noise level σ",
-    "K": "model size K",
-    "lambda_": "penalty λ",
-}
-INTERCEPT_NAMES = {
-    "free": "free intercept",
-    "penalized": "penalized intercept",
-    "none": "no intercept",
-}
+SYMBOLS = {"intercept": "intercept", "n": "n", "sigma": "σ", "K": "K", "lambda_": "λ"}
+VARIANCE_PARTS = ("variance_design", "variance_noise", "variance_learner")
+
+_PROBLEM_AXES = {"n": "training-set size", "sigma": "noise level"}
+_INTERCEPTS = {"free": "free intercept", "penalized": "penalized intercept", "none": "no intercept"}
+_BIASES = {"free": "undecayed biases", "penalized": "decayed biases", "none": "no biases"}
 
 
-def from_table(data: Result) -> bool:
-    return bool(data.attrs.get("source") == "table")
+def axis_name(data: Result, axis: str) -> str:
+    """An axis as the learner means it, such as "neighbours K"."""
+    meaning = _PROBLEM_AXES.get(axis) or data[axis].attrs.get("long_name", "")
+    return f"{meaning} {SYMBOLS[axis]}".strip()
+
+
+def has_biases(data: Result) -> bool:
+    """Whether the intercept axis treats the biases of a network's units."""
+    return study.learner(data) == "network"
+
+
+def intercept_name(data: Result, mode: str) -> str:
+    return (_BIASES if has_biases(data) else _INTERCEPTS)[mode]
 
 
 def quantity_name(data: Result, quantity: str) -> str:
     """What to call a dataset. With a table the noise is unknown, so it hides in the bias."""
     if quantity == "bias2":
-        return "bias² + noise" if from_table(data) else "bias²"
-    return {"train_loss": "training loss"}.get(quantity, quantity.replace("_", " "))
+        return "bias² + noise" if study.from_table(data) else "bias²"
+    if quantity in ("train_loss", *VARIANCE_PARTS):
+        return str(data[quantity].attrs["long_name"])
+    return quantity.replace("_", " ")
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -44,36 +52,56 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def with_error(value: float, error: float) -> str:
-    """`value ± error`, with as many digits as the error leaves meaningful."""
-    if not (np.isfinite(value) and np.isfinite(error) and value != 0 and error > 0):
+    """`value ± error`: the error to two digits, and the value to the same decimal place."""
+    if not np.isfinite(value) or error == 0:
         return number(value, 4)
-    digits = int(np.floor(np.log10(abs(value))) - np.floor(np.log10(error))) + 2
-    return f"{number(value, min(max(digits, 1), 8))} ± {number(error, 2)}"
+    if not np.isfinite(error):
+        return f"{number(value)} ± {number(error)}"
+    place = _exponent(float(f"{error:.1e}")) - 1
+    leading = _exponent(max(abs(value), error))
+    if leading - place >= 10:
+        return f"{value:.9g} ± {error:.2g}"
+    if -5 <= leading <= 6:
+        return " ± ".join(f"{round(x, -place) + 0:.{max(-place, 0)}f}" for x in (value, error))
+    return " ± ".join(f"{x / 10.0**leading:.{leading - place}f}e{leading}" for x in (value, error))
+
+
+def _exponent(value: float) -> int:
+    return int(np.floor(np.log10(value)))
+
+
+def terms(data: Result, cell: Mapping[str, Any]) -> list[str]:
+    """Such as "free intercept" and "n = 50", for each axis of `cell` that the study uses."""
+
+    def term(axis: str, value: Any) -> str:
+        if axis == "intercept":
+            return intercept_name(data, value)
+        symbol = SYMBOLS[axis]
+        return f"{value} {symbol}" if isinstance(value, str) else f"{symbol} = {number(value)}"
+
+    return [term(axis, cell[axis]) for axis in study.used_axes(data) if axis in cell]
 
 
 def describe(data: Result, cell: Mapping[str, Any]) -> str:
     """A cell or a slice in words, such as "free intercept, n = 50, σ = 0.8, λ = 0"."""
-    return ", ".join(
-        INTERCEPT_NAMES.get(cell[axis], cell[axis])
-        if axis == "intercept"
-        else f"{SYMBOLS[axis]} = {number(cell[axis])}"
-        for axis in AXES
-        if axis in cell and not (axis == "sigma" and from_table(data))
-    )
+    return ", ".join(terms(data, cell))
+
+
+def listing(items: Sequence[str]) -> str:
+    """The items as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def trial_count(data: Result) -> str:
-    trials = int(data.attrs["trials"])
-    text = f"{trials:,} trial{'' if trials == 1 else 's'}"
+    text = counted(int(data.attrs["trials"]), "trial")
     if "shard" in data.attrs:
         text += f", shard {data.attrs['shard']}"
     return f"{text} (partial run)" if data.attrs["status"] == "partial" else text
-
-
-def study_option(data: Result, name: str) -> str | None:
-    """The value of one option in the resolved study, if it is set there."""
-    for line in str(data.attrs.get("study", "")).splitlines():
-        key, _, value = (part.strip() for part in line.partition("="))
-        if key == name:
-            return value[1:-1].replace('""', '"') if value.startswith('"') else value
-    return None

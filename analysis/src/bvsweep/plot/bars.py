@@ -1,79 +1,89 @@
-"""The parts of the loss as stacked bars, for studies with few cells."""
+"""The parts of the loss as stacked bars."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from bvsweep.cells import AXES, Result, floats, narrow
+from bvsweep import cells
+from bvsweep.cells import AXES, Result
 from bvsweep.errors import SelectionError
-from bvsweep.plot import canvas
+from bvsweep.plot import canvas, labels
+from bvsweep.plot.labels import Choice
 from bvsweep.plot.slices import choose
-from bvsweep.trust import CAUTIONS, below_floor
-from bvsweep.wording import describe, from_table, number, quantity_name, with_error
+from bvsweep.ranking import Row
+from bvsweep.tidy import cell_rows
+from bvsweep.trust import ERROR_BAR_UNRELIABLE, caution_names, loss_error
+from bvsweep.wording import describe, number, quantity_name, with_error
 
 MOST_BARS = 12
 
 _HATCHES = {"bias2": "", "variance": "//", "noise": ".."}
+_THICKNESS = 0.36
 
 
-def decomposition(data: Result, *, ax: Axes | None = None, **where: Any) -> Axes:
+def decomposition(
+    data: Result,
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
     """One bar for each of up to twelve cells, split into bias², variance and noise."""
-    dataset = narrow(data, where)
-    varying = [axis for axis in AXES if dataset.sizes[axis] > 1]
+    dataset = cells.narrow(data, where)
+    varying = [axis for axis in AXES if cells.varies(dataset, axis)]
     shared = choose(dataset, {}, *varying)
-    bars = dataset.drop_dims("quantile").stack(cell=AXES)
-    count = bars.sizes["cell"]
-    if count > MOST_BARS:
+    if dataset["loss"].size > MOST_BARS:
         raise SelectionError(
-            f"{count} cells are too many for bars; fix some of {', '.join(varying)}"
+            f"{dataset['loss'].size} cells are too many for bars; fix some of {', '.join(varying)}"
         )
-    loss, caution = floats(bars, "loss"), floats(bars, "caution")
-    finite = np.isfinite(loss)
-    trusted = finite & (caution <= 1)
-    width = float(loss[trusted if trusted.any() else finite].max(initial=0)) or 1.0
-    # Bars under caution may run a little past the sound ones before they are cut.
-    end = width * (1.2 if (loss > width).any() else 1)
+    rows = cell_rows(dataset, {}).to_dict("records")
+    names = [describe(data, {axis: row[axis] for axis in varying}) or "loss" for row in rows]
+    ax = stacked_bars(ax, data, names, rows)
+    text = labels.heading("The parts of the loss", labels.context(data, shared))
+    return labels.finish(ax, text, title, legend)
 
-    ax = canvas.panels(None, 1, 1, (9.5, 0.9 + 0.42 * count))[0] if ax is None else ax
-    left = np.zeros(count)
-    for part, hatch in _HATCHES.items():
-        if part == "noise" and (from_table(data) or not floats(bars, part).any()):
-            continue
-        length = np.minimum(np.nan_to_num(floats(bars, part)), end - left)
-        style: dict[str, Any] = {
-            "color": canvas.COLOURS[part],
-            "hatch": hatch,
-            "edgecolor": "white",
-        }
-        ax.barh(range(count), length, 0.7, left, label=quantity_name(data, part), **style)
-        left += length
-    floor = below_floor(bars)
-    for index in range(count):
-        bar = bars.isel(cell=index)
-        bias = "below the floor" if floor[index] else number(float(bar["bias2"]))
-        text = f"loss {with_error(loss[index], float(bar['loss_se']))}"
-        if caution[index]:
-            text = f"loss {number(loss[index])}: {CAUTIONS[int(caution[index])]}"
-        text += (
-            f"\n{quantity_name(data, 'bias2')} {bias}, variance {number(float(bar['variance']))}"
-        )
-        ax.annotate(
-            text,
-            (left[index], index),
-            (5, 0),
-            textcoords="offset points",
-            va="center",
-            size="small",
-        )
-    names = [dict(zip(AXES, key, strict=True)) for key in bars["cell"].values]
-    labels = [describe(data, {axis: name[axis] for axis in varying}) for name in names]
-    ax.set_yticks(range(count), labels)
-    ax.set_ylim(count - 0.4, -0.6)
-    ax.set_xlim(0, 1.75 * end)
-    ax.set_xlabel("squared error")
+
+def axes_for_rows(ax: Axes | None, count: int) -> Axes:
+    """Axes with a row for each of `count` things, the first on top, and room for a name over it."""
+    ax = canvas.one_axes(ax, height=labels.points("medium") * (12 + 3.6 * count) / 72)
     canvas.tidy_frame(ax)
-    ax.grid(visible=False, axis="y")
-    canvas.title(ax, canvas.heading(data, "The parts of the loss", shared))
-    canvas.legend(ax)
+    ax.spines["left"].set_visible(False)
+    ax.set_yticks([])
+    ax.set_ylim(count - 0.65, -0.75)
+    return ax
+
+
+def name_row(ax: Axes, index: int, text: str) -> None:
+    size = "x-small" if canvas.is_narrow(canvas.width_in_points(ax)) else "small"
+    text = labels.wrapped(text, size, canvas.width_in_points(ax))
+    place = (0.005, index - _THICKNESS / 2 - 0.03)
+    ax.text(*place, text, transform=ax.get_yaxis_transform(), va="bottom", size=size)
+
+
+def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequence[Row]) -> Axes:
+    """A bar for each row, with a whisker of two standard errors each way."""
+    loss, caution = (np.array([row[name] for row in rows], float) for name in ("loss", "caution"))
+    margin = np.nan_to_num([2 * float(loss_error(row)) * (row["caution"] == 0) for row in rows])
+    finite = np.isfinite(loss)
+    trusted = finite & (caution <= ERROR_BAR_UNRELIABLE)
+    widest = float((loss + margin)[trusted if trusted.any() else finite].max(initial=0)) or 1.0
+    # Bars under caution may run a little past the sound ones before they are cut.
+    end = widest * (1.2 if (loss > widest).any() else 1.03)
+    ax, left, places = axes_for_rows(ax, len(rows)), np.zeros(len(rows)), np.arange(len(rows))
+    for part, hatch in _HATCHES.items():
+        length = np.minimum(np.nan_to_num([row[part] for row in rows]), end - left)
+        if part != "noise" or length.any():
+            style: dict[str, Any] = {"color": canvas.COLOURS[part], "hatch": hatch, "ec": "white"}
+            ax.barh(places, length, _THICKNESS, left, label=quantity_name(data, part), **style)
+            left += length
+    ax.hlines(places, left - margin, left + margin, color=canvas.INK, lw=canvas.line_width())
+    for index, (name, row) in enumerate(zip(names, rows, strict=True)):
+        text = with_error(row["loss"], float(loss_error(row)))
+        if row["caution"]:
+            text = f"{number(row['loss'])}, {caution_names(data)[row['caution']]}"
+        name_row(ax, index, f"{name}: {text}")
+    ax.set(xlim=(0, end), xlabel="squared error")
     return ax

@@ -1,140 +1,149 @@
-"""The trade-off: bias², variance and loss against one axis."""
+"""Statistics against one axis of the sweep: the trade-off and its relatives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import xarray as xr
 from matplotlib.axes import Axes
 
-from bvsweep.cells import Result, floats
+from bvsweep import cells, study
+from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
-from bvsweep.plot import canvas
-from bvsweep.plot.marks import Frame
-from bvsweep.plot.scales import ErrorAxis, SweepAxis, YScale
-from bvsweep.plot.slices import at_point, choose
-from bvsweep.trust import below_floor, is_sound
-from bvsweep.wording import AXIS_NAMES, INTERCEPT_NAMES, SYMBOLS, from_table, number, quantity_name
+from bvsweep.plot import chart, labels, quantities
+from bvsweep.plot.chart import Layer
+from bvsweep.plot.labels import Choice
+from bvsweep.plot.scales import YScale
+from bvsweep.plot.slices import sweep, sweep_axis
+from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
 
 
 def tradeoff(
     data: Result,
-    along: str = "K",
+    along: str | None = None,
     *,
     x: float | None = None,
+    curves: Iterable[str] | None = None,
+    relative: bool | None = None,
     yscale: YScale | None = None,
+    label: str | None = None,
+    color: str | None = None,
+    title: Choice = True,
+    legend: Choice = True,
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """Bias², variance, loss and noise against "K", "lambda_", "n" or "sigma".
+    """Loss, bias², variance and noise, or other `curves`, against "K", "lambda_", "n" or "sigma".
 
-    They are averaged over x, or taken at the `--at` point `x`. Bands span two standard errors
-    each way. The scale is logarithmic if the loss varies widely, unless `yscale` says otherwise.
+    They are averaged over x, or taken at the `--at` point `x`. `lambda_="best"` takes the best λ
+    at each point, and so for K. With `relative`, each curve is drawn less its value at the best
+    cell, which is the default where the loss would look flat. Further calls with the same `ax` add
+    their curves to it, under their `label`.
     """
-    along = _sweep_axis(along)
-    cell = choose(data, where, along)
-    curve = at_point(data, x).sel(cell).sortby(along)
-    ax = canvas.one_axes(ax)
-    _draw(ax, data, curve, along, _error_axis(curve, yscale))
-    ax.set_ylabel("squared error")
-    canvas.title(ax, canvas.heading(data, f"The trade-off {_place(curve)}", cell))
-    canvas.legend(ax)
-    return ax
+    names = [curves] if isinstance(curves, str) else None if curves is None else list(curves)
+    if relative is None and (earlier := chart.layers_on(ax)):
+        relative = earlier[0].signed
+    elif relative is None and (label or names or yscale):
+        relative = False
+    layer = sweep_layer(data, along, where, names, x=x, relative=relative)
+    if yscale is None and names is None and study.from_table(data) and not layer.signed:
+        yscale = "log"  # a table's noise lifts the bias far above the variance
+    return chart.draw(ax, [replace(layer, yscale=yscale, label=label, colour=color)], title, legend)
 
 
-def intercepts(
+def train_test(
     data: Result,
-    along: str = "lambda_",
+    along: str | None = None,
+    *,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """The loss on the training set against the loss on new data."""
+    layer = sweep_layer(data, along, where, ["loss", "train_loss"])
+    test, training = layer.curves
+    curves = [replace(test, name="test loss"), training]
+    what = "Training loss and test loss"
+    return chart.draw(ax, [replace(layer, what=what, curves=curves, yscale=yscale)], title, legend)
+
+
+def variance_parts(
+    data: Result,
+    along: str | None = None,
+    *,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """The parts of the variance by their source, beside their sum and bias²."""
+    parts = [name for name in VARIANCE_PARTS if name in data.data_vars]
+    if not parts:
+        raise SelectionError("the variance is not split; run the study with --split-variance")
+    parts = [name for name in parts if np.asarray(data[name]).any()]
+    layer = sweep_layer(data, along, where, ["bias2", "variance", *parts])
+    bias, total, *rest = layer.curves
+    # A table's bias holds its noise, which would dwarf the variance.
+    curves = [bias] * (quantity_name(data, "bias2") == "bias²")
+    curves.append(replace(total, weight=1.4))
+    curves += [
+        replace(part, name=part.name.removeprefix("variance "), leads=False) for part in rest
+    ]
+    what = "The variance by its source"
+    return chart.draw(ax, [replace(layer, what=what, curves=curves, yscale=yscale)], title, legend)
+
+
+def tallies(
+    data: Result,
+    along: str | None = None,
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """What the learner counts in each fit, such as its leaves or its non-zero weights."""
+    names = quantities.tally_names(data)
+    if not names:
+        raise SelectionError("this learner counts nothing in its fits")
+    layer = sweep_layer(data, along, where, names)
+    layer = replace(
+        layer, what="What the fits hold", ylabel="mean over the trials", yscale="linear"
+    )
+    return chart.draw(ax, [layer], title, legend)
+
+
+def sweep_layer(
+    data: Result,
+    along: str | None,
+    where: Mapping[str, Any],
+    names: Sequence[str] | None = None,
     *,
     x: float | None = None,
-    yscale: YScale | None = None,
-    ax: Iterable[Axes] | None = None,
-    **where: Any,
-) -> list[Axes]:
-    """The trade-off for each intercept mode, side by side on one scale."""
-    along = _sweep_axis(along)
-    cell = choose(data, where, along, "intercept")
-    curves = at_point(data, x).sel(cell).sortby(along)
-    modes = curves["intercept"].values.tolist()
-    axes = canvas.panels(ax, len(modes), 3, (3.8, 3.8))
-    up = _error_axis(curves, yscale)
-    for panel, mode in zip(axes, modes, strict=True):
-        _draw(panel, data, curves.sel(intercept=mode), along, up, name_best=False)
-        canvas.title(panel, INTERCEPT_NAMES[mode])
-    axes[0].set_ylabel("squared error")
-    text = canvas.heading(data, f"The intercept modes, {_place(curves)}", cell)
-    canvas.finish_panels(axes, text, own_figure=ax is None)
-    return axes
-
-
-def _sweep_axis(along: str) -> str:
-    along = "lambda_" if along == "lambda" else along
-    if along not in AXIS_NAMES:
-        raise SelectionError(f"cannot draw along {along!r}; choose from {', '.join(AXIS_NAMES)}")
-    return along
-
-
-def _place(curve: xr.Dataset) -> str:
-    if "x" in curve.coords:
-        return f"at x = {number(float(curve['x']), 6)}"
-    return "averaged over the test inputs"
-
-
-def _error_axis(curves: xr.Dataset, yscale: YScale | None) -> ErrorAxis:
-    # A cell whose error bar alone is in doubt still has a usable mean, so it stays in view.
-    loss = floats(curves, "loss")
-    trusted = (floats(curves, "caution") <= 1) & np.isfinite(loss)
-    if not trusted.any():
-        trusted = np.isfinite(loss)
-    bias = floats(curves, "bias2")[trusted & ~below_floor(curves)]
-    parts = np.concatenate(
-        [bias, floats(curves, "variance")[trusted], floats(curves, "noise").ravel()]
-    )
-    return ErrorAxis.around(loss[trusted], parts, yscale)
-
-
-def _draw(
-    ax: Axes, data: Result, curve: xr.Dataset, along: str, up: ErrorAxis, *, name_best: bool = True
-) -> None:
-    frame = Frame(ax, SweepAxis(along, floats(curve, along)), up)
-    frame.prepare()
-    sound, floor = is_sound(curve), below_floor(curve)
-    quantities = ("loss", "bias2", "variance")
-    for quantity in quantities:
-        colour, marker = canvas.COLOURS[quantity], canvas.MARKERS[quantity]
-        frame.key(quantity_name(data, quantity), color=colour, marker=marker, linestyle="-")
-    noise = np.broadcast_to(floats(curve, "noise"), sound.shape)
-    if not from_table(data) and noise.any():
-        frame.line(noise, canvas.COLOURS["noise"], linestyle="--", label="noise σ²")
-    if "variance_design" in curve:
-        design, colour = floats(curve, "variance_design"), canvas.COLOURS["variance"]
-        frame.line(design, colour, linestyle="-.", linewidth=1, label="variance from the inputs")
-    for quantity in quantities:
-        values, error = floats(curve, quantity), 2 * floats(curve, f"{quantity}_se")
-        colour = canvas.COLOURS[quantity]
-        shown = ~floor if quantity == "bias2" else np.ones_like(floor)
-        banded = shown & sound & np.isfinite(error)
-        with np.errstate(invalid="ignore"):
-            frame.band(values - error, values + error, colour, banded)
-        # A line through bias² below the floor would suggest a trend that is only variance/T.
-        joined = shown | (np.convolve(shown, [1, 1, 1])[1:-1] > 0) & sound
-        frame.line(
-            np.where(joined, values, np.nan), colour, linewidth=2 if quantity == "loss" else 1.4
-        )
-        frame.points(values, colour, canvas.MARKERS[quantity], sound, shown)
-        if banded.any():
-            ax.fill_between([], [], color=canvas.GREY, alpha=0.3, lw=0, label="± 2 standard errors")
-    frame.floor(
-        floats(curve, "bias2"), floor, canvas.COLOURS["bias2"], quantity_name(data, "bias2")
-    )
-    if along in ("K", "lambda_"):
-        _mark_least_loss(frame, curve, name_best)
-    frame.shade(floats(curve, "caution"))
-
-
-def _mark_least_loss(frame: Frame, curve: xr.Dataset, name_best: bool) -> None:
-    place = frame.star(floats(curve, "loss"), is_sound(curve))
-    if place is not None:
-        label = canvas.star_name(is_sound(curve))
-        label += f", {SYMBOLS[frame.across.name]} = {number(place)}" if name_best else ""
-        frame.key(label, **canvas.STAR)
+    relative: bool | None = False,
+) -> Layer:
+    """The named statistics of one slice. `relative=None` draws changes if they show more."""
+    cells.surfaces(data)
+    along = sweep_axis(data, along)
+    values, cell = sweep(data, where, along, x)
+    if relative is None:
+        relative = quantities.hides_its_changes(data, values, along)
+    what, ylabel = "The trade-off", "squared error"
+    if names is None:
+        names = quantities.usual_names(data, values)
+        if relative and along != "sigma":
+            names = [name for name in names if name != "noise"]
+    elif len(names) == 1:
+        ylabel = quantity_name(data, names[0])
+        what = f"The {ylabel}"
+    if x is not None:
+        what += f" at x = {number(float(values['x']), 6)}"
+    if relative:
+        what, ylabel = f"{what}, as changes from the best cell", f"change in {ylabel}"
+    make = quantities.changes_from if relative else quantities.curves_of
+    curves = make(data, values, along, names)
+    context = labels.context(data, cell)
+    return Layer(what, context, along, axis_name(data, along), ylabel, curves, signed=relative)

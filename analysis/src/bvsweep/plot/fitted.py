@@ -11,28 +11,32 @@ from matplotlib.axes import Axes
 from bvsweep import cells
 from bvsweep.cells import Cell, Floats, Result, floats
 from bvsweep.errors import SelectionError
-from bvsweep.plot import canvas
+from bvsweep.plot import canvas, labels, modes
+from bvsweep.plot.labels import Choice
 from bvsweep.plot.slices import choose, spread_out
-from bvsweep.wording import INTERCEPT_NAMES, describe
+from bvsweep.wording import intercept_name
 
 _MOST_CURVES = 30
 _MOST_PANELS = 16
 _MOST_SAMPLES = 2000
-_MODE_STYLES = {
-    "free": (canvas.BLUE, "-"),
-    "penalized": (canvas.VERMILION, "-."),
-    "none": (canvas.GREEN, ":"),
-}
 
 
-def fits(data: Result, *, ax: Axes | None = None, **where: Any) -> Axes:
+def fits(
+    data: Result,
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
     """The kept fits of one cell, the mean and spread of all its fits, and the truth."""
     cell = choose(data, where)
     curve = cells.group(data, "pointwise").sel(cell)
     x, mean = floats(curve, "x"), floats(curve, "mean_prediction")
     spread = np.sqrt(floats(curve, "variance"))
     ax = canvas.one_axes(ax)
-    ax.plot(x, mean, color=canvas.VERMILION, linewidth=2, zorder=3, label="mean of all fits")
+    style: dict[str, Any] = {"color": canvas.VERMILION, "linewidth": canvas.line_width(1.3)}
+    ax.plot(x, mean, zorder=3, label="mean of all fits", **style)
     label = "± 1 standard deviation"
     ax.fill_between(
         x, mean - spread, mean + spread, color=canvas.ORANGE, alpha=0.3, lw=0, label=label
@@ -41,18 +45,23 @@ def fits(data: Result, *, ax: Axes | None = None, **where: Any) -> Axes:
     if cells.has_group(data, "fits"):
         singles = floats(cells.group(data, "fits").sel(cell), "prediction")[:_MOST_CURVES]
     for single in singles:
-        ax.plot(x, single, color=canvas.BLUE, alpha=0.45, linewidth=0.7, label="single fits")
+        width = canvas.line_width(0.45)
+        ax.plot(x, single, color=canvas.BLUE, alpha=0.45, linewidth=width, label="single fits")
     truth = _draw_truth(ax, data)
     anchor = np.concatenate([truth, mean - spread, mean + spread]) if not len(truth) else truth
     _frame(ax, data, anchor, np.concatenate([singles.ravel(), mean - spread, mean + spread]))
-    what = "Fits to different training sets" + canvas.caution_note(data, cell)
-    canvas.title(ax, canvas.heading(data, what, cell))
-    canvas.legend(ax)
-    return ax
+    what = "Fits to different training sets" + labels.caution_note(data, cell)
+    return labels.finish(ax, labels.heading(what, labels.context(data, cell)), title, legend)
 
 
 def fits_by_size(
-    data: Result, *, trial: int | None = None, ax: Iterable[Axes] | None = None, **where: Any
+    data: Result,
+    *,
+    trial: int | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Iterable[Axes] | None = None,
+    **where: Any,
 ) -> list[Axes]:
     """The fit to one training set at each K (at most 16), with the data and the truth."""
     cell = choose(data, where, "K")
@@ -60,24 +69,31 @@ def fits_by_size(
     sizes = spread_out(kept["K"].values.tolist(), _MOST_PANELS)
     columns = 5 if len(sizes) in (5, 9, 10, 13, 14, 15) else 3 if len(sizes) == 6 else 4
     axes = canvas.panels(ax, len(sizes), columns, (2.5, 2.0))
+    layout = axes[0].get_gridspec()
+    columns = layout.ncols if layout else columns
     for index, (panel, size) in enumerate(zip(axes, sizes, strict=True)):
         fit = kept.sel(K=size)
         panel.plot(fit["x"], fit["prediction"], color=canvas.VERMILION, zorder=3, label="fit")
-        anchor = np.concatenate([_draw_truth(panel, data), _draw_samples(panel, fit, 7)])
+        anchor = np.concatenate([_draw_truth(panel, data), _draw_samples(panel, fit, 0.45)])
         _frame(panel, data, anchor, floats(kept, "prediction").ravel(), reach=0.15)
-        canvas.title(panel, f"K = {size}")
+        labels.set_title(panel, f"K = {size}")
         if ax is None and index % columns:
             panel.set_ylabel("")
             panel.tick_params(labelleft=False)
         if ax is None and index + columns < len(sizes):
             panel.set_xlabel("")
-    text = _heading(data, "Each model size fitted to one training set", cell, kept)
-    canvas.finish_panels(axes, text, own_figure=ax is None)
-    return axes
+    text = _heading(data, "One training set, fitted at each K", cell, kept)
+    return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
 
 def intercept_fits(
-    data: Result, *, trial: int | None = None, ax: Axes | None = None, **where: Any
+    data: Result,
+    *,
+    trial: int | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
 ) -> Axes:
     """The fit of each intercept mode to one training set, with the data and the truth.
 
@@ -90,19 +106,18 @@ def intercept_fits(
     kept = kept.sel(cell)
     ax = canvas.one_axes(ax)
     for mode in kept["intercept"].values.tolist():
-        colour, dashes = _MODE_STYLES[mode]
+        colour, _, dashes = modes.STYLES[mode]
         fit = kept.sel(intercept=mode)
-        label = INTERCEPT_NAMES[mode]
-        ax.plot(fit["x"], fit["prediction"], color=colour, linestyle=dashes, lw=2, label=label)
-    anchor = np.concatenate([_draw_truth(ax, data), _draw_samples(ax, kept.isel(intercept=0), 18)])
+        style: dict[str, Any] = {"color": colour, "ls": dashes, "lw": canvas.line_width(1.3)}
+        ax.plot(fit["x"], fit["prediction"], label=intercept_name(data, mode), **style)
+    anchor = np.concatenate([_draw_truth(ax, data), _draw_samples(ax, kept.isel(intercept=0), 0.7)])
     _frame(ax, data, anchor, floats(kept, "prediction").ravel(), reach=np.inf)
-    canvas.title(ax, _heading(data, "Each intercept mode fitted to one training set", cell, kept))
-    canvas.legend(ax)
-    return ax
+    what = f"One training set, fitted with each way of treating {modes.subject(data)}"
+    return labels.finish(ax, _heading(data, what, cell, kept), title, legend)
 
 
 def _heading(data: Result, what: str, cell: Cell, kept: xr.Dataset) -> str:
-    return f"{what}\n{describe(data, cell)}; trial {int(kept['trial'])}"
+    return labels.heading(what, [*labels.context(data, cell)[:-1], f"trial {int(kept['trial'])}"])
 
 
 def _kept_trial(data: Result, trial: int | None) -> xr.Dataset:
@@ -128,15 +143,17 @@ def _draw_truth(ax: Axes, data: Result) -> Floats:
     if "truth" not in pointwise:
         return np.empty(0)
     truth = pointwise["truth"].isel(dict.fromkeys(cells.AXES, 0), missing_dims="ignore")
-    ax.plot(truth["x"], truth, "--", color=canvas.INK, linewidth=1.2, zorder=4, label="truth")
+    width = canvas.line_width(0.8)
+    ax.plot(truth["x"], truth, "--", color=canvas.INK, linewidth=width, zorder=4, label="truth")
     return np.asarray(truth.values, dtype=float)
 
 
-def _draw_samples(ax: Axes, fit: xr.Dataset, size: float) -> Floats:
+def _draw_samples(ax: Axes, fit: xr.Dataset, scale: float) -> Floats:
     x = floats(fit.isel(input=0), "inputs")[:_MOST_SAMPLES]
     y = floats(fit, "targets")[:_MOST_SAMPLES]
     label = "training data" if int(fit["n"]) <= _MOST_SAMPLES else f"first {_MOST_SAMPLES} samples"
-    ax.scatter(x, y, s=size if len(x) > 10 else 40, color=canvas.GREY, linewidths=0, label=label)
+    area = canvas.marker_size(scale if len(x) > 10 else 1) ** 2
+    ax.scatter(x, y, s=area, color=canvas.GREY, linewidths=0, label=label)
     return y
 
 
@@ -146,8 +163,7 @@ def _frame(ax: Axes, data: Result, anchor: Floats, curves: Floats, reach: float 
     A wild fit leaves the picture and so does not flatten the rest.
     """
     canvas.tidy_frame(ax)
-    canvas.label_input(ax, data)
-    canvas.label_target(ax, data)
+    labels.label_curve_axes(ax, data)
     anchor, curves = anchor[np.isfinite(anchor)], curves[np.isfinite(curves)]
     if len(anchor) and (height := float(np.ptp(anchor))) > 0:
         low = max(curves.min(initial=anchor.min()), anchor.min() - reach * height)

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bvsweep import cells
-from bvsweep.cells import AXES, Cell, Result
-from bvsweep.plot.bars import MOST_BARS, decomposition
-from bvsweep.plot.curves import intercepts, tradeoff
-from bvsweep.plot.descent import double_descent, threshold
-from bvsweep.plot.fitted import fits, fits_by_size, intercept_fits
-from bvsweep.plot.heatmaps import surfaces
-from bvsweep.plot.learning import loss_by_samples
-from bvsweep.plot.pointwise import along_x
-from bvsweep.plot.slices import at_point, choose, featured_points
-from bvsweep.wording import AXIS_NAMES, from_table, number, quantity_name
+from bvsweep import cells, plot, study
+from bvsweep.cells import PROBLEM, Cell, Result, varies, without
+from bvsweep.comparison import entries, shared_problems
+from bvsweep.plot import modes
+from bvsweep.plot.bars import MOST_BARS
+from bvsweep.plot.curves import tallies
+from bvsweep.plot.descent import threshold
+from bvsweep.plot.quantities import tally_names
+from bvsweep.plot.slices import SWEEP_AXES, at_point, choose, featured_points, sweep_axis
+from bvsweep.plot.tuning import choices, tuned_loss, usual_axis
+from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
 
 # Fewer points, joined by straight lines, would misdraw the truth and the fits.
 _LEAST_POINTS_FOR_CURVE = 5
@@ -31,18 +31,20 @@ class Exhibit:
 
     name: str
     caption: str
-    draw: Callable[[], Axes | list[Axes]]
+    draw: Callable[..., Axes | list[Axes]]
 
-    def render(self, formats: list[str], dpi: float) -> dict[str, bytes]:
+    def render(self, formats: list[str], dpi: float, **choices: Any) -> dict[str, bytes]:
+        """The figure in each format. `choices` are the drawing function's `title` and `legend`."""
         import matplotlib.pyplot as plt
 
         with plt.ioff():
-            drawn = self.draw()
+            drawn = self.draw(**choices)
         figure = (drawn[0] if isinstance(drawn, list) else drawn).figure.figure
         try:
             images = {extension: io.BytesIO() for extension in formats}
             for extension, image in images.items():
                 figure.savefig(image, format=extension, dpi=dpi)
+                figure.set_layout_engine("none")  # the first format's layout serves the others
             return {extension: image.getvalue() for extension, image in images.items()}
         finally:
             plt.close(figure)
@@ -61,17 +63,44 @@ def exhibits(
         return []
     return [
         *_tradeoffs(data, fixed, x),
-        *_comparisons(data, fixed, x),
+        *_tuning(data, fixed),
+        *_intercepts(data, fixed, x),
+        *_along_the_model(data, fixed),
+        *_over_the_grid(data, fixed),
         *_curves_in_x(data, fixed, trial),
     ]
 
 
-def _without(where: Cell, *axes: str) -> Cell:
-    return {axis: value for axis, value in where.items() if axis not in axes}
+def comparison_exhibits(runs: Mapping[str, Result], where: Mapping[str, Any]) -> list[Exhibit]:
+    """The figures that compare several runs."""
+    return list(_comparisons(runs, {axis: v for axis, v in where.items() if v is not None}))
 
 
-def _varies(data: Result, axis: str) -> bool:
-    return cells.surfaces(data).sizes[axis] > 1
+def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
+    ranked = entries(runs, shared_problems(runs, where)[-1])
+    if ranked:
+        caption = "The loss of each run's best cell or tuned procedure, split into its parts."
+        yield Exhibit("compare-parts", caption, partial(plot.compare_parts, runs, **where))
+    if len(ranked) > 1:
+        caption = "How far each run is behind the winner. A bar that crosses 0 is a tie."
+        draw = partial(plot.compare_differences, runs, **where)
+        yield Exhibit("compare-differences", caption, draw)
+    for axis in PROBLEM:
+        if ranked and any(varies(data, axis) for data in runs.values()):
+            caption = f"Each run's least loss against the {axis_name(ranked[0].data, axis)}."
+            draw = partial(plot.compare_losses, runs, axis, **without(where, axis))
+            yield Exhibit(f"compare-losses-{axis}", caption, draw)
+    swept = {
+        name: data
+        for name, data in runs.items()
+        if (varies(data, "K") or varies(data, "lambda_")) and int(data.attrs["trials"])
+    }
+    if swept:
+        problem = shared_problems(runs, where)[-1]
+        caption = "The trade-off of each run through its best cell, all on one scale."
+        yield Exhibit(
+            "compare-tradeoffs", caption, partial(plot.compare_tradeoffs, swept, **problem)
+        )
 
 
 def _points(data: Result) -> cells.Floats:
@@ -81,60 +110,99 @@ def _points(data: Result) -> cells.Floats:
 
 
 def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
-    axes = [axis for axis in ("K", "lambda_", "n", "sigma") if _varies(data, axis)]
-    featured = [] if from_table(data) else featured_points(_points(data))
+    axes = [axis for axis in SWEEP_AXES if varies(data, axis)]
+    featured = [] if study.from_table(data) else featured_points(_points(data))
     parts = f"Loss, {quantity_name(data, 'bias2')} and variance"
     for axis in axes:
         name = f"tradeoff-{axis.rstrip('_')}"
-        caption = f"{parts} against the {AXIS_NAMES[axis]}"
-        draw = partial(tradeoff, data, axis, **_without(where, axis))
+        caption = f"{parts} against the {axis_name(data, axis)}"
+        draw = partial(plot.tradeoff, data, axis, **without(where, axis))
+        yield Exhibit(name, f"{caption}, averaged over the test inputs.", draw)
         for point in [x] if x is not None else featured if axis == axes[0] else []:
             at = number(point, 14)
             yield Exhibit(f"{name}-at-{at}", f"{caption}, at x = {at}.", partial(draw, x=point))
-        yield Exhibit(name, f"{caption}, averaged over the test inputs.", draw)
     if x is not None and not axes:
         caption = f"{parts} at x = {number(x, 14)}."
-        yield Exhibit(f"tradeoff-K-at-{number(x, 14)}", caption, partial(tradeoff, data, x=x))
+        yield Exhibit(f"tradeoff-K-at-{number(x, 14)}", caption, partial(plot.tradeoff, data, x=x))
 
 
-def _comparisons(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
-    if cells.surfaces(data)["loss"].size <= MOST_BARS:
+def _tuning(data: Result, where: Cell) -> Iterator[Exhibit]:
+    picked = study.tuned_axes(data)
+    if picked:
+        along = usual_axis(data)
+        caption = "The loss when each trial picks its own cell, beside that of fixed cells."
+        draw = partial(tuned_loss, data, along, **without(where, along, *picked))
+        yield Exhibit("tuned-loss", caption, draw)
+    for axis in picked:
+        caption = f"How often the trials picked each {axis_name(data, axis)}."
+        draw = partial(choices, data, axis, **without(where, *picked))
+        yield Exhibit(f"choices-{axis.rstrip('_')}", caption, draw)
+
+
+def _intercepts(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
+    along = sweep_axis(data, None, modes.ORDER)
+    if varies(data, "intercept") and varies(data, along):
+        rest = without(where, "intercept", along)
+        caption = f"The same trade-off for each way of treating {modes.subject(data)}."
+        yield Exhibit("intercepts", caption, partial(plot.intercepts, data, along, x=x, **rest))
+        caption = f"What the other ways of treating {modes.subject(data)} add to the loss."
+        yield Exhibit("intercept-cost", caption, partial(plot.intercept_cost, data, along, **rest))
+
+
+def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
+    along = sweep_axis(data, None)
+    if not varies(data, along):
+        return
+    rest = without(where, along)
+    caption = "The loss on the training set, beside the loss on new data."
+    # With much data the two losses coincide, so a sweep of n shows more than its last value.
+    axis = "n" if data.sizes.get("n", 1) > 2 else along
+    draw = partial(plot.train_test, data, axis, **without(where, axis))
+    yield Exhibit("train-test", caption, draw)
+    if any(part in data.data_vars for part in VARIANCE_PARTS):
+        caption = "Where the variance comes from."
+        yield Exhibit("variance-parts", caption, partial(plot.variance_parts, data, along, **rest))
+    along = sweep_axis(data, None, ("lambda_", *SWEEP_AXES))
+    if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
+        caption = "What the learner counts in each fit, as a mean over the trials."
+        yield Exhibit("tallies", caption, partial(tallies, data, along, **without(where, along)))
+
+
+def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:
+    if data["loss"].size <= MOST_BARS:
         caption = "The loss of each cell, split into its parts."
-        yield Exhibit("decomposition", caption, partial(decomposition, data, **where))
-    if _varies(data, "K") and _varies(data, "lambda_"):
-        caption = "Every pair of model size and penalty. Darker is smaller."
-        yield Exhibit(
-            "surfaces", caption, partial(surfaces, data, **_without(where, "K", "lambda_"))
-        )
-    if _varies(data, "K") and _varies(data, "n"):
-        draw = partial(loss_by_samples, data, **_without(where, "K", "n"))
-        yield Exhibit("loss-by-samples", "The best model size for each amount of data.", draw)
-    along = next((axis for axis in ("lambda_", *AXES[1:]) if _varies(data, axis)), None)
-    if _varies(data, "intercept") and along:
-        caption = "The same trade-off for each way of treating the intercept."
-        rest = _without(where, "intercept", along)
-        yield Exhibit("intercepts", caption, partial(intercepts, data, along, x=x, **rest))
-    rest = _without(where, "K")
+        yield Exhibit("decomposition", caption, partial(plot.decomposition, data, **where))
+    if not varies(data, "K"):
+        return
+    rest = without(where, "K")
+    if varies(data, "lambda_"):
+        caption = "What the best penalty for each K gains over a fixed one."
+        yield Exhibit("best-lambda", caption, partial(plot.best_lambda, data, **rest))
+        caption = "Every pair of K and λ. Darker is smaller."
+        yield Exhibit("surfaces", caption, partial(plot.surfaces, data, **without(rest, "lambda_")))
+    if varies(data, "n"):
+        draw = partial(plot.loss_by_samples, data, **without(rest, "n"))
+        yield Exhibit("loss-by-samples", "The best K for each amount of data.", draw)
     if threshold(data, choose(data, rest, "K")) is not None:
         caption = (
-            "At the threshold the model has as many terms as there are samples. "
+            "At the threshold the model has as many terms as there are distinct samples. "
             "The median stays meaningful where the mean diverges."
         )
-        yield Exhibit("double-descent", caption, partial(double_descent, data, **rest))
+        yield Exhibit("double-descent", caption, partial(plot.double_descent, data, **rest))
 
 
 def _curves_in_x(data: Result, where: Cell, trial: int | None) -> Iterator[Exhibit]:
     if len(_points(data)) < _LEAST_POINTS_FOR_CURVE:
         return
-    yield Exhibit("along-x", "Where along x one model errs.", partial(along_x, data, **where))
+    yield Exhibit("along-x", "Where along x one model errs.", partial(plot.along_x, data, **where))
     caption = "How the fit of one model moves from one training set to the next."
-    yield Exhibit("fits", caption, partial(fits, data, **where))
+    yield Exhibit("fits", caption, partial(plot.fits, data, **where))
     if not cells.has_group(data, "fits") or cells.group(data, "fits").sizes["trial"] == 0:
         return
-    if _varies(data, "K"):
-        draw = partial(fits_by_size, data, trial=trial, **_without(where, "K"))
-        yield Exhibit("fits-by-size", "One training set, fitted by ever larger models.", draw)
-    if _varies(data, "intercept"):
-        caption = "One training set, fitted with each way of treating the intercept."
-        rest = _without(where, "intercept")
-        yield Exhibit("intercept-fits", caption, partial(intercept_fits, data, trial=trial, **rest))
+    if varies(data, "K"):
+        draw = partial(plot.fits_by_size, data, trial=trial, **without(where, "K"))
+        yield Exhibit("fits-by-size", "One training set, fitted at each K.", draw)
+    if varies(data, "intercept"):
+        caption = f"One training set, fitted with each way of treating {modes.subject(data)}."
+        rest = {"trial": trial, **without(where, "intercept")}
+        yield Exhibit("intercept-fits", caption, partial(plot.intercept_fits, data, **rest))

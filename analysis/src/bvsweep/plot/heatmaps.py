@@ -7,73 +7,92 @@ import numpy as np
 import xarray as xr
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm, Normalize
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
-from bvsweep import cells
+from bvsweep import cells, study
 from bvsweep.cells import Cell, Floats, Mask, Result, floats
 from bvsweep.errors import SelectionError
-from bvsweep.plot import canvas
-from bvsweep.plot.scales import label_log_axis, tick_label
+from bvsweep.plot import canvas, labels
+from bvsweep.plot.labels import Choice
+from bvsweep.plot.quantities import tally_names
+from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
 from bvsweep.plot.slices import choose
-from bvsweep.ranking import best
-from bvsweep.trust import below_floor, is_sound
-from bvsweep.wording import AXIS_NAMES, number, quantity_name
+from bvsweep.trust import could_be_zero, is_sound
+from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, describe, number, quantity_name
 
-_QUANTITIES = ("bias2", "variance", "loss", "train_loss", "variance_design", "variance_noise")
+_QUANTITIES = ("bias2", "variance", "loss", "train_loss", "excess_loss", *VARIANCE_PARTS)
 _FLOOR_COLOUR = "#D9D9D9"
 # The colour scale leaves out the top tenth of the cells, and all beyond this factor from the
 # median, so that a few extreme cells cannot flatten it.
 _REACH = 1e3
 _MOST_TICKS = 8
+_MOST_VECTOR_STRIPS = 500
 
 
-def heatmap(data: Result, quantity: str = "loss", *, ax: Axes | None = None, **where: Any) -> Axes:
+def heatmap(
+    data: Result,
+    quantity: str = "loss",
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
     """One surface over K and λ, with a star on the best cell of the slice.
 
     Cells under caution are hatched and do not set the colour scale.
     """
-    available = [name for name in _QUANTITIES if name in data.data_vars]
+    available = [name for name in (*_QUANTITIES, *tally_names(data)) if name in data.data_vars]
     if quantity not in available:
         raise SelectionError(f"cannot map {quantity!r}; choose from {', '.join(available)}")
     cell = choose(data, where, "K", "lambda_")
     ax = canvas.one_axes(ax)
     _draw(ax, data, cell, quantity)
-    what = quantity_name(data, quantity).capitalize()
-    canvas.title(ax, canvas.heading(data, f"{what} over K and λ", cell))
-    ax.legend(
-        loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3, frameon=False, fontsize="small"
-    )
-    return ax
+    what = f"{capitalized(quantity_name(data, quantity))} over K and λ"
+    return labels.finish(ax, labels.heading(what, labels.context(data, cell)), title, legend)
 
 
-def surfaces(data: Result, *, ax: Iterable[Axes] | None = None, **where: Any) -> list[Axes]:
-    """The heat maps of bias², variance and loss, side by side."""
+def surfaces(
+    data: Result,
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Iterable[Axes] | None = None,
+    **where: Any,
+) -> list[Axes]:
+    """The heat maps of bias², variance and loss, side by side.
+
+    A table's noise would flatten the first and the last, so they show the excess over their least.
+    """
     cell = choose(data, where, "K", "lambda_")
-    axes = canvas.panels(ax, 3, 3, (4.2, 3.8))
+    axes = canvas.panels(ax, 3, 3, (3.8, 3.2))
     for panel, quantity in zip(axes, ("bias2", "variance", "loss"), strict=True):
-        _draw(panel, data, cell, quantity)
-        canvas.title(panel, quantity_name(data, quantity))
-    text = canvas.heading(data, "The surfaces over K and λ", cell)
-    canvas.finish_panels(axes, text, own_figure=ax is None)
-    return axes
+        as_excess = study.from_table(data) and quantity != "variance"
+        _draw(panel, data, cell, quantity, as_excess)
+        labels.set_title(panel, quantity_name(data, quantity) + ", above its least" * as_excess)
+    text = labels.heading("The surfaces over K and λ", labels.context(data, cell))
+    return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
 
-def _draw(ax: Axes, data: Result, cell: Cell, quantity: str) -> None:
-    plane = cells.surfaces(data).sel(cell).sortby(["K", "lambda_"]).transpose("lambda_", "K", ...)
+def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = False) -> None:
+    plane = cells.surfaces(data).sel(cell).drop_dims("quantile")
+    plane = plane.sortby(["K", "lambda_"]).transpose("lambda_", "K", ...)
     values, sound = floats(plane, quantity), is_sound(plane)
-    floor = below_floor(plane) if quantity == "bias2" else np.zeros_like(sound)
+    if as_excess:
+        values = values - values[sound if sound.any() else ~sound].min()
+    may_vanish = quantity in ("bias2", *VARIANCE_PARTS)
+    floor = could_be_zero(plane, quantity) if may_vanish else np.zeros_like(sound)
     _paint(ax, values, sound, floor)
-    label = f"{quantity_name(data, 'bias2')} below the Monte Carlo floor"
-    _cover(ax, floor, label, facecolor=_FLOOR_COLOUR, edgecolor=_FLOOR_COLOUR, linewidth=0.3)
+    _cover(ax, floor, f"{quantity_name(data, quantity)} could be 0", facecolor=_FLOOR_COLOUR)
     # The wash lets dark strokes show on the dark end of the colour scale.
-    style = {"facecolor": (1, 1, 1, 0.3), "edgecolor": canvas.INK, "hatch": "///", "linewidth": 0}
-    _cover(ax, ~sound, "under caution", **style)
-    _label_axes(ax, plane)
-    for row in best(data, **cell).to_dict("records"):
-        place = [plane[axis].values.tolist().index(row[axis]) for axis in ("K", "lambda_")]
-        label = f"{canvas.star_name(sound)}, K = {row['K']}, λ = {number(row['lambda_'])}"
-        ax.plot(*place, label=label, **canvas.STAR)
+    _cover(ax, ~sound, "under caution", facecolor=(1, 1, 1, 0.3), edgecolor="#555555", hatch="///")
+    _label_axes(ax, data, plane)
+    if sound.any():
+        winner = cells.without(choose(data, cell), *cell)
+        place = [plane[axis].values.tolist().index(winner[axis]) for axis in ("K", "lambda_")]
+        ax.plot(*place, label=f"best, {describe(data, winner)}", clip_on=False, **canvas.star())
 
 
 def _paint(ax: Axes, values: Floats, sound: Mask, floor: Mask) -> None:
@@ -105,23 +124,27 @@ def _paint(ax: Axes, values: Floats, sound: Mask, floor: Mask) -> None:
 
 
 def _cover(ax: Axes, where: Mask, label: str, **style: Any) -> None:
-    if where.any():
-        corners = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-        squares = [corners + place for place in np.argwhere(where.T)]
-        ax.add_collection(PolyCollection(squares, label=label, **style), autolim=False)
+    """One shape over these cells: a shape for each would take most of a large figure's time."""
+    rows, columns = np.nonzero(np.diff(np.pad(where, ((0, 0), (1, 1))), axis=1))
+    if len(rows):
+        bottom, left, right = rows[::2] - 0.5, columns[::2] - 0.5, columns[1::2] - 0.5
+        corners = [(left, bottom), (right, bottom), (right, bottom + 1), (left, bottom + 1)]
+        strips = Path.make_compound_path_from_polys(np.transpose(corners, (2, 0, 1)))
+        shape = PathPatch(strips, label=label, linewidth=0, **style)
+        shape.set(rasterized=len(bottom) > _MOST_VECTOR_STRIPS, in_layout=False)
+        ax.add_artist(shape)
 
 
-def _label_axes(ax: Axes, plane: xr.Dataset) -> None:
+def _label_axes(ax: Axes, data: Result, plane: xr.Dataset) -> None:
     """Every cell is drawn the same size, which gives λ = 0 a row like any other."""
     sizes, penalties = floats(plane, "K"), floats(plane, "lambda_")
-    columns = list(range(0, len(sizes), -(-len(sizes) // _MOST_TICKS)))
+    columns = list(range(0, len(sizes), -(-len(sizes) // most_ticks(ax))))
     ax.set_xticks(columns, [number(sizes[column]) for column in columns])
     rows = _penalty_ticks(penalties)
     ax.set_yticks(rows, [tick_label(penalties[row]) for row in rows])
     if penalties[0] == 0 and len(penalties) > 1:
-        ax.axhline(0.5, color="white", linewidth=1.5)
-    ax.set_xlabel(AXIS_NAMES["K"])
-    ax.set_ylabel(AXIS_NAMES["lambda_"])
+        ax.axhline(0.5, color="white", linewidth=canvas.line_width())
+    ax.set(xlabel=axis_name(data, "K"), ylabel=axis_name(data, "lambda_"))
 
 
 def _penalty_ticks(penalties: Floats) -> list[int]:
@@ -131,4 +154,4 @@ def _penalty_ticks(penalties: Floats) -> list[int]:
     if len(rows) > _MOST_TICKS and len(decades) >= 3:
         rows = decades
     rows = rows[:: -(-len(rows) // _MOST_TICKS)]
-    return [0, *(row for row in rows if row > len(penalties) / 25)]
+    return [0, *(row for row in rows if row > len(penalties) / 14)]

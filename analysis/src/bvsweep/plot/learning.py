@@ -1,5 +1,6 @@
-"""How the best model size moves with the amount of data."""
+"""The loss against K in several settings: for each amount of data, and at the best penalty."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,42 +9,59 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from bvsweep import cells
-from bvsweep.cells import Result, floats
-from bvsweep.plot import canvas
-from bvsweep.plot.marks import Frame
-from bvsweep.plot.scales import ErrorAxis, SweepAxis
-from bvsweep.plot.slices import choose, spread_out
-from bvsweep.trust import is_sound
+from bvsweep.cells import Result
+from bvsweep.plot import canvas, chart, labels
+from bvsweep.plot.curves import sweep_layer
+from bvsweep.plot.labels import Choice
+from bvsweep.plot.scales import YScale
+from bvsweep.plot.slices import BEST, choose, spread_out
+from bvsweep.wording import describe
 
-_MARKERS = "osDPXhdp"
+_MOST_SIZES = 8
 
 
-def loss_by_samples(data: Result, *, ax: Axes | None = None, **where: Any) -> Axes:
+def loss_by_samples(
+    data: Result,
+    *,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
     """The loss against K for up to eight training-set sizes, with a star on each minimum."""
     cell = choose(data, where, "K", "n")
-    curves = cells.surfaces(data).sel(cell).sortby(["n", "K"])
-    sizes = spread_out(curves["n"].values.tolist(), len(_MARKERS))
-    curves = curves.sel(n=sizes)
-    losses, sound = floats(curves, "loss"), is_sound(curves)
-    trusted = losses[sound] if sound.any() else losses.ravel()
-    ax = canvas.one_axes(ax)
-    frame = Frame(
-        ax, SweepAxis("K", floats(curves, "K")), ErrorAxis.around(trusted, trusted, "log")
-    )
-    frame.prepare()
+    sizes = spread_out(sorted(cells.surfaces(data)["n"].values.tolist()), _MOST_SIZES)
     shades = colormaps["viridis"](np.linspace(0.85, 0, len(sizes)))
-    for size, shade, marker in zip(sizes, shades, _MARKERS, strict=False):
-        curve, colour = curves.sel(n=size), to_hex(shade)
-        loss = floats(curve, "loss")
-        frame.key(f"n = {size}", color=colour, marker=marker, linestyle="-")
-        frame.line(loss, colour)
-        frame.points(loss, colour, marker, is_sound(curve), ~np.isnan(loss))
-        frame.star(loss, is_sound(curve))
-    if sound.any():
-        frame.key(canvas.star_name(sound), **canvas.STAR)
-    if not sound.all():
-        frame.key("under caution", color=canvas.GREY, marker="o", markerfacecolor="white")
-    ax.set_ylabel("loss")
-    canvas.title(ax, canvas.heading(data, "The loss for each training-set size", cell))
-    canvas.legend(ax)
-    return ax
+    layers = [
+        replace(
+            sweep_layer(data, "K", {**cell, "n": size}, ["loss"]),
+            what="The loss for each training-set size",
+            colour=to_hex(shade),
+            tight=True,
+        )
+        for size, shade in zip(sizes, shades, strict=True)
+    ]
+    return chart.draw(ax, layers, title, legend)
+
+
+def best_lambda(
+    data: Result,
+    *,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """The loss against K at each K's best λ, beside that at one λ, by default the least."""
+    cell = choose(data, where, "K")
+    layer = sweep_layer(data, "K", {**cell, "lambda_": BEST}, ["loss"])
+    (fixed,) = sweep_layer(data, "K", cell, ["loss"]).curves
+    name = describe(data, {"lambda_": cell.pop("lambda_")})
+    curves = [
+        replace(fixed, name=name, colour=canvas.VERMILION, marker="s", weight=1, starred=False),
+        replace(layer.curves[0], name="each K's best λ"),
+    ]
+    what, context = "The loss at each K's best λ", labels.context(data, cell)
+    layer = replace(layer, what=what, context=context, curves=curves, tight=True, yscale=yscale)
+    return chart.draw(ax, [layer], title, legend)

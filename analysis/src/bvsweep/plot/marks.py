@@ -1,4 +1,4 @@
-"""Draw one statistic along a sweep, with the marks that say how far to trust it."""
+"""Draw one statistic along a sweep, with quiet marks that say how far to trust it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,97 +7,171 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bvsweep.cells import Floats, Mask
-from bvsweep.plot.canvas import GREY, STAR, tidy_frame
+from bvsweep.plot import canvas
 from bvsweep.plot.scales import ErrorAxis, SweepAxis
-from bvsweep.trust import CAUTIONS
+from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
-_SHADES = {1: "#FDF7E3", 2: "#F6E5C0", 3: "#E6DFF0"}
-_MANY_POINTS = 40
+_FAINT = 0.3
+_STRIP = "#F0D08C"
 
 
 @dataclass(frozen=True)
+class Curve:
+    """One statistic at the sorted values `x` of a sweep."""
+
+    name: str
+    x: Floats
+    y: Floats
+    caution: Floats
+    colour: str
+    marker: str = ""
+    dashes: str = "-"
+    weight: float = 1
+    leads: bool = True  # whether the vertical axis must hold all of it
+    starred: bool = False  # whether its least sound value is marked
+    error: Floats | None = None
+    quartiles: tuple[Floats, Floats] | None = None
+    median: Floats | None = None  # stands in where the mean is unreliable
+    could_be_zero: Mask | None = None
+
+    @property
+    def sound(self) -> Mask:
+        return np.asarray(self.caution == 0)
+
+    @property
+    def usable(self) -> Mask:
+        """A cell whose error bar alone is in doubt still has a mean."""
+        return np.asarray(self.caution <= ERROR_BAR_UNRELIABLE)
+
+    @property
+    def vanishes(self) -> Mask:
+        return np.zeros(len(self.y), bool) if self.could_be_zero is None else self.could_be_zero
+
+    @property
+    def least(self) -> int | None:
+        candidates = np.flatnonzero(self.sound & np.isfinite(self.y))
+        return int(candidates[self.y[candidates].argmin()]) if len(candidates) else None
+
+
 class Frame:
-    """Axes with a sweep across and squared error up."""
+    """Axes with a sweep across and squared error up. It notes which marks need a legend entry."""
 
-    ax: Axes
-    across: SweepAxis
-    up: ErrorAxis
+    def __init__(self, ax: Axes, across: SweepAxis, up: ErrorAxis) -> None:
+        self.ax, self.across, self.up = ax, across, up
+        self.keys: dict[str, dict[str, Any]] = {}
+        canvas.tidy_frame(ax)
+        across.apply(ax)
+        up.apply(ax)
 
-    def prepare(self) -> None:
-        tidy_frame(self.ax)
-        self.across.apply(self.ax)
-        self.up.apply(self.ax)
+    def draw(self, curve: Curve) -> None:
+        x = self.across.place(curve.x)
+        # Near the foot of a linear axis, a value that could be 0 already looks like 0.
+        is_flat = (np.abs(curve.y) < 0.02 * self.up.high) & (not self.up.is_log)
+        vanishes = curve.vanishes & ~is_flat
+        self._bands(curve, x, vanishes)
+        self._lines(curve, x, vanishes)
+        if curve.marker:
+            self._doubts(curve, x, vanishes)
+        if curve.median is not None:
+            self._median(curve, x, curve.median)
+        if curve.starred and curve.least is not None:
+            self.ax.plot(x[curve.least], self.up.clip(curve.y)[curve.least], **canvas.star())
 
-    def line(self, values: Floats, colour: str, **style: Any) -> None:
-        """A line, dotted across the break between 0 and the rest of a log axis."""
-        x, y = self.across.positions, self.up.bounded(values)
-        start = int(self.across.has_detached_zero)
-        self.ax.plot(x[start:], y[start:], color=colour, **style)
-        if start:
-            self.ax.plot(x[:2], y[:2], color=colour, linestyle=":", linewidth=1)
+    def strip(self, caution: Floats) -> None:
+        """A thin line along the top, over the cells under caution."""
+        edges = self.across.edges
+        runs = np.flatnonzero(np.diff(np.pad(caution > 0, 1))).reshape(-1, 2)
+        if len(runs):
+            style: dict[str, Any] = {"color": _STRIP, "linewidth": canvas.line_width(2.4)}
+            spans = (np.ones(len(runs)), edges[runs[:, 0]], edges[runs[:, 1]])
+            self.ax.hlines(*spans, transform=self.ax.get_xaxis_transform(), clip_on=False, **style)
+            self.keys["under caution"] = {**_hollow("o", canvas.GREY), **style, "ls": "-"}
 
-    def band(self, low: Floats, high: Floats, colour: str, where: Mask) -> None:
+    def _lines(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
+        """A faint line through every value, and a full one over those that can be trusted."""
+        y = self.up.bounded(curve.y)
+        style: dict[str, Any] = {"color": curve.colour, "ls": curve.dashes}
+        style["linewidth"] = canvas.line_width(curve.weight)
+        # A line through values that could be 0 would suggest a trend that is only noise.
+        joined = ~vanishes | (np.convolve(~vanishes, [1, 1, 1])[1:-1] > 0) & curve.sound
+        self.ax.plot(x, np.where(joined, y, np.nan), alpha=_FAINT, **style)
+        y = np.where(joined & curve.usable, y, np.nan)
+        marked = self._spaced(x) & curve.sound & ~vanishes
+        if self.across.has_detached_zero and curve.x[0] == 0:
+            x, y, marked = np.insert(x, 1, np.nan), np.insert(y, 1, np.nan), np.insert(marked, 1, 0)
+        style |= {"marker": curve.marker, "markersize": canvas.marker_size()}
+        self.ax.plot(x, y, markevery=marked.tolist(), label=curve.name or None, **style)
+
+    def _bands(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
+        if curve.quartiles is not None:
+            low, high = curve.quartiles
+            self._band(x, low, high, curve.colour, ~np.isnan(low), "middle half of the trials")
+        if curve.error is not None:
+            known = curve.sound & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
+            y, margin = np.where(known, curve.y, np.nan), 2 * curve.error
+            self._band(x, y - margin, y + margin, curve.colour, known, "± 2 standard errors")
+            if np.isnan(curve.error[curve.sound & np.isfinite(curve.y)]).any():
+                self.keys["errors unknown"] = {"marker": "$?$", "color": canvas.GREY, "mew": 0}
+
+    def _band(
+        self, x: Floats, low: Floats, high: Floats, colour: str, where: Mask, label: str
+    ) -> None:
         """A band, or bars at the points that have no neighbour to span one to."""
-        x, low, high = self.across.positions, self.up.clip(low), self.up.clip(high)
-        joined = where.copy()
-        joined[0] &= not self.across.has_detached_zero
-        self.ax.fill_between(x, low, high, where=joined.tolist(), color=colour, alpha=0.2, lw=0)
+        if not self.up.is_visible(low[where], high[where]):
+            return
+        low, high, joined = self.up.clip(low), self.up.clip(high), where.copy()
+        joined[0] &= not (self.across.has_detached_zero and x[0] == self.across.positions[0])
+        self.ax.fill_between(x, low, high, where=joined.tolist(), color=colour, alpha=0.16, lw=0)
         padded = np.pad(joined, 1)
         alone = where & ~(joined & (padded[:-2] | padded[2:]))
-        self.ax.vlines(x[alone], low[alone], high[alone], color=colour, alpha=0.3, linewidth=5)
+        width = canvas.marker_size()
+        self.ax.vlines(x[alone], low[alone], high[alone], color=colour, alpha=0.25, lw=width)
+        self.keys[label] = {"color": "#D5D5D5", "ls": "-", "lw": width, "solid_capstyle": "butt"}
 
-    def points(self, values: Floats, colour: str, marker: str, sound: Mask, shown: Mask) -> None:
-        """Filled markers for sound cells, hollow ones for the rest, and arrows past the scale."""
-        above, below = values > self.up.high, values < self.up.low
-        inside = shown & ~above & ~below
-        size = 4.5 if len(values) <= _MANY_POINTS else 3
-        self._mark(values, inside & sound, marker, colour, colour, size)
-        self._mark(values, inside & ~sound, marker, colour, "white", size)
-        for outside, arrow, side in ((above, "^", "above"), (below, "v", "below")):
-            if self._mark(values, shown & outside, arrow, colour, colour, 6):
-                self.key(f"{side} the scale", marker=arrow, color=GREY)
+    def _doubts(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
+        """Hollow markers under caution, and triangles past the scale or where a value may be 0."""
+        spaced, above, below = self._spaced(x), curve.y > self.up.high, curve.y < self.up.low
+        plain = spaced & ~vanishes & ~np.isnan(curve.y)
+        doubted = plain & ~curve.sound & ~above & ~below
+        hollow = _hollow(curve.marker, curve.colour)
+        self._mark(x, curve.y, doubted & curve.usable, hollow)
+        self._mark(x, curve.y, doubted & ~curve.usable, {**hollow, "alpha": 1.5 * _FAINT})
+        if not curve.sound.all():
+            self.keys.setdefault("under caution", _hollow("o", canvas.GREY))
+        for outside, arrow in ((above, "^"), (below, "v")):
+            style = {"marker": arrow, "color": curve.colour, "mew": 0}
+            self._mark(x, curve.y, plain & outside & curve.usable, style)
+            self._mark(x, curve.y, plain & outside & ~curve.usable, {**style, "alpha": _FAINT})
+        if self._mark(
+            x, curve.y, spaced & vanishes & curve.usable & ~above, _hollow("v", curve.colour)
+        ):
+            self.keys["could be 0"] = _hollow("v", canvas.GREY)
 
-    def star(self, loss: Floats, sound: Mask) -> float | None:
-        """Mark the least loss among the sound cells, and return where on the sweep it is."""
-        candidates = np.flatnonzero(sound & np.isfinite(loss))
-        if len(candidates) == 0:
-            return None
-        index = candidates[loss[candidates].argmin()]
-        self.ax.plot(self.across.positions[index], self.up.clip(loss)[index], **STAR)
-        return float(self.across.values[index])
+    def _median(self, curve: Curve, x: Floats, median: Floats) -> None:
+        shown = ~curve.usable & ~np.isnan(median)
+        if shown.any():
+            style: dict[str, Any] = {"color": curve.colour, "ls": ":"}
+            style["linewidth"] = canvas.line_width(curve.weight)
+            style |= {"marker": ".", "markersize": canvas.marker_size(0.9)}
+            y = np.where(shown, self.up.bounded(median), np.nan)
+            self.ax.plot(x, y, markevery=self._spaced(x).tolist(), **style)
+            self.keys = {"median loss": {**style, "color": canvas.INK}} | self.keys
 
-    def floor(self, values: Floats, where: Mask, colour: str, name: str) -> None:
-        if self._mark(values, where & (values <= self.up.high), "v", colour, "white", 5):
-            label = f"{name} below the\nMonte Carlo floor"
-            self.key(label, marker="v", color=colour, markerfacecolor="white")
-
-    def shade(self, caution: Floats) -> None:
-        edges = self.across.edges
-        for level, shade in _SHADES.items():
-            steps = np.flatnonzero(np.diff(np.pad(caution == level, 1)))
-            for start, end in steps.reshape(-1, 2):
-                label = CAUTIONS[level]
-                self.ax.axvspan(edges[start], edges[end], color=shade, lw=0, zorder=0, label=label)
-
-    def key(self, label: str, **style: Any) -> None:
-        """A legend entry that draws nothing."""
-        # Unclipped, an empty line would count in the layout as a point at the figure's corner.
-        style = {"linestyle": "none", "markersize": 5, **style, "clip_on": True}
-        self.ax.plot([], [], label=label, **style)
-
-    def _mark(
-        self, values: Floats, where: Mask, marker: str, edge: str, face: str, size: float
-    ) -> bool:
+    def _mark(self, x: Floats, y: Floats, where: Mask, style: dict[str, Any]) -> bool:
         if where.any():
-            self.ax.plot(
-                self.across.positions[where],
-                self.up.clip(values[where]),
-                linestyle="none",
-                marker=marker,
-                markersize=size,
-                color=edge,
-                markerfacecolor=face,
-                clip_on=False,
-                zorder=4,
-            )
+            style = {"ls": "none", "markersize": canvas.marker_size(), "zorder": 4, **style}
+            self.ax.plot(x[where], self.up.clip(y[where]), clip_on=False, **style)
         return bool(where.any())
+
+    def _spaced(self, x: Floats) -> Mask:
+        """The points that get a marker: as many as have room without touching."""
+        places = self.across.fractions(x) * canvas.width_in_points(self.ax)
+        spaced, last, room = np.zeros(len(x), bool), -np.inf, canvas.marker_size(1.5)
+        for index, place in enumerate(places):
+            if place - last >= room:
+                spaced[index], last = True, place
+        return spaced
+
+
+def _hollow(marker: str, colour: str) -> dict[str, Any]:
+    return {"marker": marker, "mec": colour, "mfc": "white", "mew": canvas.line_width(0.55)}

@@ -3,18 +3,26 @@
 from typing import Any
 
 import numpy as np
+import xarray as xr
 from matplotlib.axes import Axes
 
 from bvsweep import cells
 from bvsweep.cells import Result, floats
-from bvsweep.plot import canvas
+from bvsweep.plot import canvas, labels
+from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import ErrorAxis, YScale
 from bvsweep.plot.slices import choose
-from bvsweep.trust import below_floor
+from bvsweep.trust import could_be_zero
 
 
 def along_x(
-    data: Result, *, yscale: YScale | None = None, ax: Axes | None = None, **where: Any
+    data: Result,
+    *,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
 ) -> Axes:
     """Bias², variance and noise of one cell at the `--at` points. A table has variance only."""
     cell = choose(data, where)
@@ -29,40 +37,38 @@ def along_x(
     wide = np.isfinite(total).all() and total.max() > 30 * np.median(total)
     up = ErrorAxis.around(total, variance / 10, yscale or ("log" if wide else "linear"))
     up.apply(ax)
-    marker = "o" if len(x) < 10 else ""
-    for quantity, dashes in (
-        (("bias2", "-"), ("variance", "-.")) if has_truth else (("variance", "-"),)
-    ):
-        values, error = floats(curve, quantity), 2 * floats(curve, f"{quantity}_se")
+    note = labels.caution_note(data, cell)
+    style: dict[str, Any] = {"marker": "o" * (len(x) < 10), "markersize": canvas.marker_size()}
+    names = {"bias2": "bias²", "variance": "variance"} if has_truth else {"variance": "variance"}
+    for (quantity, name), dashes in zip(names.items(), ("-", "-."), strict=False):
+        values, margin = floats(curve, quantity), 2 * floats(curve, f"{quantity}_se")
         colour = canvas.COLOURS[quantity]
-        name = "bias²" if quantity == "bias2" else quantity
-        ax.plot(x, up.bounded(values), color=colour, linestyle=dashes, marker=marker, label=name)
-        if canvas.caution_note(data, cell) == "" and np.isfinite(error).all():
-            ax.fill_between(
-                x, up.clip(values - error), up.clip(values + error), color=colour, alpha=0.2, lw=0
-            )
+        ax.plot(x, up.bounded(values), color=colour, linestyle=dashes, label=name, **style)
+        if (
+            not note
+            and np.isfinite(margin).all()
+            and up.is_visible(values - margin, values + margin)
+        ):
+            low, high = up.clip(values - margin), up.clip(values + margin)
+            ax.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
     if ax.collections:
         ax.fill_between([], [], color=canvas.GREY, alpha=0.3, lw=0, label="± 2 standard errors")
     if has_truth:
-        floor, noise = below_floor(curve), floats(curve, "noise")
-        if floor.any():
-            ax.plot(
-                x[floor],
-                up.clip(floats(curve, "bias2")[floor]),
-                "v",
-                color=canvas.COLOURS["bias2"],
-                markerfacecolor="white",
-                markersize=4,
-                clip_on=False,
-                zorder=4,
-                label="bias² below the\nMonte Carlo floor",
-            )
-        if noise.any():
-            label = "noise σ²" + (", above the scale" if (noise > up.high).all() else "")
-            ax.plot(x, noise, "--", color=canvas.COLOURS["noise"], label=label)
-    canvas.label_input(ax, data)
+        _draw_floor_and_noise(ax, curve, up)
+    labels.label_curve_axes(ax, data)
     ax.set_ylabel("squared error")
     what = "Bias² and variance along x" if has_truth else "Variance along the input"
-    canvas.title(ax, canvas.heading(data, what + canvas.caution_note(data, cell), cell))
-    canvas.legend(ax)
-    return ax
+    return labels.finish(ax, labels.heading(what + note, labels.context(data, cell)), title, legend)
+
+
+def _draw_floor_and_noise(ax: Axes, curve: xr.Dataset, up: ErrorAxis) -> None:
+    x, bias, noise = (floats(curve, name) for name in ("x", "bias2", "noise"))
+    # Near the foot of a linear axis, a value that could be 0 already looks like 0.
+    floor = could_be_zero(curve, "bias2") & (up.is_log | (bias > 0.02 * up.high))
+    if floor.any():
+        style: dict[str, Any] = {"color": canvas.COLOURS["bias2"], "mfc": "white", "zorder": 4}
+        style |= {"markersize": canvas.marker_size(0.6), "clip_on": False}
+        ax.plot(x[floor], up.clip(bias[floor]), "v", label="could be 0", **style)
+    if noise.any():
+        label = "noise" + (", above the scale" if (noise > up.high).all() else "")
+        ax.plot(x, noise, "--", color=canvas.COLOURS["noise"], label=label)

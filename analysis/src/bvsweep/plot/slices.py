@@ -1,17 +1,21 @@
 """Which slice a figure shows where the caller has not said."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from bvsweep import cells
-from bvsweep.cells import AXES, Cell, Floats, Result
+from bvsweep import cells, study
+from bvsweep.cells import AXES, PROBLEM, Cell, Floats, Result
 from bvsweep.errors import SelectionError
-from bvsweep.ranking import best
-from bvsweep.tidy import table
+from bvsweep.pairing import Losses
+from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
+BEST = "best"
+SWEEP_AXES = ("K", "lambda_", "n", "sigma")
+
+_FOR_RANKING = ["loss", "caution", "loss_quantile"]
 _FEW_POINTS = 3
 
 
@@ -28,21 +32,67 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     for axis in free:
         if axis in fixed:
             raise SelectionError(f"this figure runs along {axis}, so {axis} cannot be fixed")
-    for axis in ("n", "sigma"):
+    for axis in PROBLEM:
         fixed.setdefault(axis, dataset[axis].values.max().item())
     fixed.setdefault("intercept", str(dataset["intercept"].values[0]))
     if "K" in free and "lambda_" not in (*free, *fixed):
-        fixed["lambda_"] = _least_usable_lambda(dataset.sel(fixed))
-    rows = best(dataset, **fixed)
-    if rows.empty:
-        # With no sound cell, the median is the one summary that still means something.
-        rows = table(dataset, **fixed).sort_values("loss_q50", kind="stable")
-    return {axis: rows[axis].tolist()[0] for axis in AXES if axis not in free}
+        fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))
+    # Of cells with the very same loss the first wins, so the simplest must come first.
+    plane = dataset[_FOR_RANKING].sortby("K", ascending=not study.larger_k_is_simpler(data))
+    plane = plane.sortby("lambda_", ascending=False).sel(fixed)
+    winner = plane.isel(_best_places(plane, [axis for axis in AXES if axis not in fixed]))
+    return {axis: winner[axis].item() for axis in AXES if axis not in free}
+
+
+def sweep_axis(data: Result, along: str | None, order: Sequence[str] = SWEEP_AXES) -> str:
+    """The axis that `along` names, or else the first one in `order` that has several values."""
+    if along is None:
+        return next((axis for axis in order if cells.varies(data, axis)), order[0])
+    along = "lambda_" if along == "lambda" else along
+    if along not in order:
+        raise SelectionError(f"cannot draw along {along!r}; choose from {', '.join(order)}")
+    return along
+
+
+def sweep(
+    data: Result, where: Mapping[str, Any], along: str, x: float | None = None
+) -> tuple[xr.Dataset, Cell]:
+    """The statistics along one axis, and the values of the others.
+
+    An axis that `where` calls "best" takes its best value anew at each point.
+    """
+    picked = [a for a in AXES if isinstance(where.get(a), str) and where[a] == BEST]
+    for axis in picked:
+        if axis in (*PROBLEM, along):
+            raise SelectionError(f"{axis} has no best value in a figure along {along}")
+    cell = choose(data, cells.without(where, *picked), along, *picked)
+    curve = at_point(data, x).sel(cell)
+    if picked:
+        curve = curve.isel(_best_places(cells.surfaces(data).sel(cell), picked))
+    named = {
+        axis: BEST if cells.varies(data, axis) else curve[axis].values.flat[0] for axis in picked
+    }
+    return curve.sortby(along), cell | named
+
+
+def losses_on(data: Result, curve: xr.Dataset) -> Losses:
+    """The cells of a `sweep`, or of one point of it, for paired differences."""
+    return Losses(data, {axis: xr.DataArray(curve[axis].values) for axis in AXES})
+
+
+def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataArray]:
+    """Where on `axes` the least sound loss lies. With no sound cell, the median decides."""
+    if not axes:
+        return {}
+    sound = (plane["caution"] == 0) & np.isfinite(plane["loss"])
+    median = plane["loss_quantile"].sel(quantile=0.5, drop=True)
+    score = plane["loss"].where(sound).where(sound.any(axes), median).fillna(np.inf)
+    return score.argmin(axes, skipna=False)
 
 
 def _least_usable_lambda(plane: xr.Dataset) -> float:
     """The least λ at which a quarter of the means can be trusted, or else the least of all."""
-    trusted = (plane["caution"] <= 1).mean("K") >= 0.25
+    trusted = (plane["caution"] <= ERROR_BAR_UNRELIABLE).mean("K") >= 0.25
     penalties = plane["lambda_"].where(trusted) if trusted.any() else plane["lambda_"]
     return float(penalties.min())
 

@@ -1,0 +1,153 @@
+"""Which of several runs wins, and how surely."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from bvsweep import cells, study
+from bvsweep.cells import AXES, PROBLEM, Cell, Result
+from bvsweep.errors import SelectionError
+from bvsweep.pairing import Difference, Losses, difference
+from bvsweep.ranking import Row, cell_of, leader
+from bvsweep.trust import loss_error
+from bvsweep.wording import describe
+
+Runs: TypeAlias = Mapping[str, Result] | Sequence[Result]
+
+_STATISTICS = (
+    *("bias2", "bias2_se", "bias2_unbiased", "variance", "variance_se", "noise"),
+    *("loss", "loss_se", "loss_test_se"),
+)
+_NO_ROW: Row = {"loss": np.nan, "loss_se": np.nan}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one run enters for one n and sigma: its best cell, or its best tuned procedure."""
+
+    name: str
+    data: Result
+    row: Row
+    tuned: bool
+
+    @property
+    def model(self) -> str:
+        """Such as "K = 3, tuned λ"; empty for a learner without axes."""
+        cell = cells.without(cell_of(self.row), *PROBLEM)
+        if not cells.varies(self.data, "intercept"):
+            del cell["intercept"]
+        if self.tuned:
+            cell |= dict.fromkeys(study.tuned_axes(self.data), "tuned")
+        return describe(self.data, cell)
+
+    def less(self, other: "Entry") -> Difference:
+        return difference(*(Losses(e.data, cell_of(e.row), e.tuned) for e in (other, self)))
+
+
+def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
+    """The best cells of two runs side by side, for each n and sigma that they share.
+
+    `difference` is `loss_b - loss_a`. It is `paired`, and its error far smaller, if the runs have
+    the same problem, seed and trials. A run with `--tune` enters its tuned procedure, unless
+    `tuned` is False. Where a run has no sound cell, its loss and the difference are NaN.
+    """
+    runs = {"a": a, "b": b}
+    records = []
+    for problem in shared_problems(runs, where):
+        found = {entry.name: entry for entry in entries(runs, problem, tuned)}
+        record = dict(problem)
+        for name in runs:
+            row = found[name].row if name in found else _NO_ROW
+            record |= {f"loss_{name}": row["loss"], f"loss_{name}_se": float(loss_error(row))}
+        gap = found["b"].less(found["a"]) if len(found) == len(runs) else None
+        record |= _difference_columns(gap)
+        for name in runs:
+            record[f"model_{name}"] = found[name].model if name in found else "no sound cell"
+        records.append(record)
+    return pd.DataFrame(records)
+
+
+def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
+    """Each run's best cell or tuned procedure, from the least loss up, for each shared n and sigma.
+
+    `runs` is a list of results, or a dictionary that names them. `difference` is the loss less the
+    winner's, with the error of `compare`. A run with no sound cell has no row.
+    """
+    runs = named(runs)
+    records = []
+    for problem in shared_problems(runs, where):
+        ranked = entries(runs, problem, tuned)
+        for entry in ranked:
+            # A statistic that one run lacks falls back on its plainer form, or on 0.
+            lacking = {"bias2_unbiased": entry.row["bias2"], "loss_test_se": 0.0}
+            numbers = {name: entry.row.get(name, lacking.get(name)) for name in _STATISTICS}
+            gap = _difference_columns(entry.less(ranked[0]))
+            if entry is ranked[0]:
+                gap["difference_se"] = 0.0
+            records.append({**problem, "run": entry.name, "model": entry.model, **numbers, **gap})
+    columns = [*PROBLEM, "run", "model", *_STATISTICS, *_difference_columns(None)]
+    rows = pd.DataFrame(records, columns=columns)
+    if any(study.from_table(data) for data in runs.values()):
+        return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))
+    return rows
+
+
+def named(runs: Runs) -> dict[str, Result]:
+    """The runs by the caller's names, or else by the first of these that tells them apart."""
+    if isinstance(runs, Result) or not runs:
+        raise TypeError("expected a list or a dictionary of results from bvsweep.open")
+    if isinstance(runs, Mapping):
+        return {str(name): data for name, data in runs.items()}
+    learners = [study.learner(cells.surfaces(data)) for data in runs]
+    paths = [Path(data.encoding.get("source", "")) for data in runs]
+    candidates = (
+        learners,
+        [path.stem for path in paths],
+        [str(path) if path.name else "" for path in paths],
+        [f"{learner} {index}" for index, learner in enumerate(learners, 1)],
+    )
+    names = next(names for names in candidates if len(set(filter(None, names))) == len(runs))
+    return dict(zip(names, runs, strict=True))
+
+
+def shared_problems(runs: Mapping[str, Result], where: Mapping[str, Any], *free: str) -> list[Cell]:
+    """Each pair of n and sigma that all the runs have, in rising order. `free` axes may differ."""
+    for axis in AXES:
+        if axis not in PROBLEM and where.get(axis) is not None:
+            raise SelectionError(
+                f"{axis.rstrip('_')} means something else in each run, so a comparison can fix "
+                "only n and sigma; slice a run with .sel first"
+            )
+    grids = {name: cells.narrow(data, where) for name, data in runs.items()}
+    shared = {}
+    for axis in PROBLEM:
+        held = {name: grid[axis].values.tolist() for name, grid in grids.items()}
+        combine = set.union if axis in free else set.intersection
+        shared[axis] = sorted(combine(*map(set, held.values())))
+        if not shared[axis]:
+            owned = "; ".join(f"{name} has {cells.abridged(held[name])}" for name in held)
+            raise SelectionError(f"the runs share no value of {axis}: {owned}")
+    return [{"n": n, "sigma": sigma} for n in shared["n"] for sigma in shared["sigma"]]
+
+
+def entries(runs: Mapping[str, Result], problem: Cell, tuned: bool = True) -> list[Entry]:
+    """What the runs enter for one n and sigma, from the least loss up."""
+    found = []
+    for name, data in runs.items():
+        is_tuned = tuned and cells.has_group(data, "tuned")
+        row = leader(data, problem, is_tuned)
+        if row is not None:
+            found.append(Entry(name, data, row, is_tuned))
+    return sorted(found, key=lambda entry: entry.row["loss"])
+
+
+def _difference_columns(gap: Difference | None) -> dict[str, Any]:
+    return {
+        "difference": float(gap.value) if gap else np.nan,
+        "difference_se": float(gap.error) if gap else np.nan,
+        "paired": bool(gap and gap.paired),
+    }

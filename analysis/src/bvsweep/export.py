@@ -1,0 +1,102 @@
+"""Rows of results as text for a paper, with each number as "value ± error"."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bvsweep.cells import AXES
+from bvsweep.errors import SelectionError
+from bvsweep.ranking import Row
+from bvsweep.trust import could_be_zero, error_of
+from bvsweep.wording import SYMBOLS, VARIANCE_PARTS, number, with_error
+
+_USUAL = (
+    *("run", "model", "bias2", "bias2_plus_noise", "variance", *VARIANCE_PARTS, "loss", "regret"),
+    *("model_a", "loss_a", "model_b", "loss_b", "difference"),
+)
+_HEADINGS = {**SYMBOLS, "bias2": "bias²", "bias2_plus_noise": "bias² + noise"}
+_MAY_VANISH = ("bias2", *VARIANCE_PARTS)
+_FOOTNOTES = {
+    "≈ 0": "≈ 0: not distinguishable from 0.",
+    "†": "†: under caution, so the mean or its error is unreliable.",
+    "‡": "‡: the error is not paired.",
+}
+_LATEX = {
+    **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "²": "$^2$", "−": "$-$"},
+    **{"±": r"$\pm$", "σ": r"$\sigma$", "λ": r"$\lambda$", "∞": r"$\infty$", "≈": r"$\approx$"},
+    **{"†": r"$^\dagger$", "‡": r"$^\ddagger$", "\n": " "},
+}
+_NUMBER = r"(-?[\d.]+)(?:e\+?(-?)0*(\d+))?"
+
+
+def to_markdown(rows: pd.DataFrame, columns: Sequence[str] | None = None) -> str:
+    """A Markdown table of the rows that `table`, `best`, `compare` and the like return.
+
+    Without `columns` it has the axes that vary and the main statistics.
+    """
+    lines, notes = as_text(rows, columns)
+    lines = [[re.sub(r"([\\|`*_<>\[\]&$~])", r"\\\1", text) for text in line] for line in lines]
+    lines.insert(1, ["---:"] * len(lines[0]))
+    table = "".join(f"| {' | '.join(line)} |".replace("\n", " ") + "\n" for line in lines)
+    return table + (f"\n{' '.join(notes)}\n" if notes else "")
+
+
+def to_latex(rows: pd.DataFrame, columns: Sequence[str] | None = None) -> str:
+    """The table of `to_markdown` as a LaTeX `tabular`, which needs no package."""
+    lines, notes = as_text(rows, columns)
+    head, *body = (" & ".join(map(_latex, line)) + r" \\" for line in lines)
+    width = len(lines[0])
+    foot = [rf"\multicolumn{{{width}}}{{l}}{{\footnotesize {_latex(note)}}} \\" for note in notes]
+    start = rf"\begin{{tabular}}{{{'r' * width}}}"
+    rule = r"\hline"
+    return "\n".join([start, rule, head, rule, *body, rule, *foot, r"\end{tabular}", ""])
+
+
+def as_text(
+    rows: pd.DataFrame, columns: Sequence[str] | None = None
+) -> tuple[list[list[str]], list[str]]:
+    """The headings and the rows as plain text, and the footnotes that their marks need."""
+    if columns is None:
+        axes = [axis for axis in AXES if axis in rows and rows[axis].nunique() > 1]
+        if len(rows) == 1:
+            axes = [axis for axis in ("K", "lambda_") if axis in rows]
+        columns = [*axes, *(name for name in _USUAL if name in rows)]
+    for name in columns:
+        if name not in rows:
+            raise SelectionError(
+                f"the rows have no column {name!r}: they have {', '.join(rows.columns)}"
+            )
+    body = [[_entry(row, name) for name in columns] for row in rows.to_dict("records")]
+    marked = {text for line in body for text in line}
+    notes = [note for mark, note in _FOOTNOTES.items() if any(t.endswith(mark) for t in marked)]
+    return [[_HEADINGS.get(name, name.replace("_", " ")) for name in columns], *body], notes
+
+
+def _entry(row: Row, name: str) -> str:
+    value = row[name]
+    if isinstance(value, str | bool):
+        return str(value)
+    if f"{name}_se" not in row and name not in _MAY_VANISH:
+        text = number(value, 3 if name in AXES else 4)
+    elif name in _MAY_VANISH and value != 0 and not row.get("caution") and could_be_zero(row, name):
+        text = "≈ 0"
+    else:
+        text = with_error(value, float(error_of(row, name)))
+    if name == "loss" and row.get("caution"):
+        return text + " †"
+    is_unpaired = name == "difference" and not row.get("paired", True) and value != 0
+    return text + " ‡" if is_unpaired and np.isfinite(value) else text
+
+
+def _latex(text: str) -> str:
+    def word(part: str) -> str:
+        if found := re.fullmatch(_NUMBER, part):
+            power = rf" \times 10^{{{found[2]}{found[3]}}}" if found[3] else ""
+            return f"${found[1]}{power}$" if power or part[0] == "-" else part
+        return "".join(_LATEX.get(letter, letter) for letter in part)
+
+    return " ".join(map(word, text.split(" ")))

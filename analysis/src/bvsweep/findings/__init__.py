@@ -1,0 +1,58 @@
+"""What a result says, or what several say together, in plain words."""
+
+from typing import Any
+
+from bvsweep import cells, study
+from bvsweep.cells import Result
+from bvsweep.comparison import Runs, named, shared_problems
+from bvsweep.findings.intercept import cost_of_the_penalty
+from bvsweep.findings.rivals import comparison_findings
+from bvsweep.findings.tuning import cost_of_tuning
+from bvsweep.findings.winner import about_the_winner
+from bvsweep.trust import caution_names
+from bvsweep.wording import trial_count
+
+
+def explain(data: Result | Runs, **where: Any) -> list[str]:
+    """The findings of the report, for one result or for a list or dictionary of them.
+
+    They are about the largest n and sigma, unless the keywords name others.
+    """
+    if isinstance(data, Result):
+        problem = shared_problems({"the result": data}, where)[-1]
+        return findings(data, problem["n"], problem["sigma"])
+    runs = named(data)
+    return comparison_findings(runs, shared_problems(runs, where))
+
+
+def findings(data: Result, n: int, sigma: float) -> list[str]:
+    """Sentences on one n and sigma."""
+    if int(data.attrs["trials"]) == 0:
+        return ["The file holds no trials yet."]
+    problem = {"n": n, "sigma": sigma}
+    return [
+        *about_the_winner(data, problem),
+        *cost_of_the_penalty(data, problem),
+        *cost_of_tuning(data, problem),
+        *study.lines(data, "notes"),
+    ]
+
+
+def cautions(data: Result) -> list[str]:
+    """The program's warnings, after a word on whether the run is whole."""
+    notes = []
+    if data.attrs["status"] == "partial" or "shard" in data.attrs:
+        notes.append(f"This is not the whole study: the file holds {trial_count(data)}.")
+    return notes + study.lines(data, "warnings")
+
+
+def caution_counts(data: Result) -> str:
+    levels = cells.surfaces(data)["caution"]
+    counts = {words: int((levels == level).sum()) for level, words in caution_names(data).items()}
+    listing = "; ".join(f"{words}: {count:,}" for words, count in counts.items() if count)
+    if not listing:
+        return "No cell is under caution."
+    return (
+        f"Cells under caution: {sum(counts.values()):,} of {levels.size:,} ({listing}). "
+        "The figures mark them, and none is picked as the best."
+    )

@@ -1,0 +1,105 @@
+"""Which of several runs wins, and why."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from bvsweep import study
+from bvsweep.cells import Cell, Result
+from bvsweep.comparison import Entry, entries
+from bvsweep.findings.phrases import loss_of, percent, size_of
+from bvsweep.wording import describe, listing, number, quantity_name
+
+
+def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) -> list[str]:
+    """Sentences on the last of the `problems`, and on who wins in the others."""
+    setting = describe(next(iter(runs.values())), problems[-1])
+    ranked = entries(runs, problems[-1])
+    sentences = [
+        f"{name} has no sound cell with {setting}, so it is left out."
+        for name in runs
+        if name not in (entry.name for entry in ranked)
+    ]
+    if not ranked:
+        return sentences
+    winner, *rest = ranked
+    return [
+        f"With {setting}, {_name(winner)} has the least loss: {loss_of(winner.row)}.",
+        *(_against(winner, entry) for entry in rest),
+        *sentences,
+        *_other_problems(runs, problems),
+        *_fairness(ranked),
+    ]
+
+
+def _name(entry: Entry) -> str:
+    return entry.name + (f" ({entry.model})" if entry.model else "")
+
+
+def _against(winner: Entry, entry: Entry) -> str:
+    gap = entry.less(winner)
+    pairing = "paired" if gap.paired else "not paired"
+    if math.isnan(gap.error):
+        return f"{_name(entry)} shows a loss of {loss_of(entry.row)}, from too few trials to judge."
+    if not gap.is_clear:
+        return (
+            f"{_name(entry)} ties with it: the difference of {size_of(gap)} ({pairing}) "
+            "is within two standard errors of 0."
+        )
+    share = percent(float(gap.value), winner.row["loss"])
+    return (
+        f"{_name(entry)} is worse by {size_of(gap)} ({pairing}), or {share}. {_why(winner, entry)}"
+    )
+
+
+def _why(winner: Entry, entry: Entry) -> str:
+    gaps = {part: entry.row[part] - winner.row[part] for part in ("bias2", "variance", "noise")}
+    main = max(gaps, key=lambda part: gaps[part])
+    other = "variance" if main == "bias2" else "bias2"
+
+    def both(part: str) -> str:
+        return f"{number(entry.row[part])} against {number(winner.row[part])}"
+
+    cause, rest = (quantity_name(entry.data, part) for part in (main, other))
+    if gaps[other] < 0:
+        return (
+            f"The cause is its {cause}, {both(main)}, although its {rest} is lower, {both(other)}."
+        )
+    return f"The main cause is its {cause}, {both(main)}; its {rest} is {both(other)}."
+
+
+def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Iterator[str]:
+    if len(problems) == 1:
+        return
+
+    def verdict(problem: Cell) -> str:
+        ranked = entries(runs, problem)
+        tying = sorted(e.name for e in ranked if e is ranked[0] or not e.less(ranked[0]).is_clear)
+        return f"{listing(tying)} {'wins' if len(tying) == 1 else 'tie'}" if tying else "none wins"
+
+    first = next(iter(runs.values()))
+    varying = [axis for axis in problems[0] if len({problem[axis] for problem in problems}) > 1]
+    stretches = []
+    for said, group in groupby(problems, verdict):
+        ends = [describe(first, {axis: problem[axis] for axis in varying}) for problem in group]
+        place = f"at {ends[0]}" if len(ends) == 1 else f"from {ends[0]} to {ends[-1]}"
+        stretches.append(f"{said} {place}")
+    yield f"Over all that the runs share, {'; '.join(stretches)}."
+
+
+def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:
+    tuned = [entry.name for entry in ranked if entry.tuned]
+    oracles = [entry.name for entry in ranked if not entry.tuned and entry.data["loss"].size > 1]
+    if tuned and oracles:
+        yield (
+            f"This favours {listing(oracles)}, whose best cell is picked with hindsight, over "
+            f"{listing(tuned)}, whose cell is picked from the training set. "
+            "Give every run --tune for a fair match."
+        )
+    if not all(entry.less(ranked[0]).paired for entry in ranked[1:]):
+        yield (
+            "Runs pair only if they have the same problem and seed, and began after release 1.0. "
+            "Unpaired errors are wider, and losses of different problems do not rank learners."
+        )
+    if any(study.from_table(e.data) and "loss_test_se" not in e.row for e in ranked):
+        yield "The errors leave out the choice of the test rows, which can matter far more."

@@ -1,0 +1,151 @@
+"""The best cell of one run, and its nearest rivals."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from bvsweep import cells, study
+from bvsweep.cells import Cell, Result
+from bvsweep.findings.phrases import loss_of, model_of
+from bvsweep.ranking import Row, cell_of, leader, simplest_rows, tied_rows
+from bvsweep.tidy import cell_rows
+from bvsweep.trust import caution_names, could_be_zero, error_of, loss_error
+from bvsweep.wording import (
+    SYMBOLS,
+    VARIANCE_PARTS,
+    counted,
+    describe,
+    listing,
+    number,
+    quantity_name,
+    with_error,
+)
+
+_MOST_NAMED = 4
+
+
+def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
+    winner, rows = leader(data, problem), cell_rows(data, problem)
+    if winner is None:
+        yield f"No cell with {describe(data, problem)} is sound, so none is named the best."
+        return
+    model = model_of(data, winner)
+    opening = f"the best model has {model}. Its loss" if model else "the loss"
+    yield (
+        f"With {describe(data, problem)}, {opening}, "
+        f"the expected squared error on new data, is {loss_of(winner)}."
+    )
+    yield _parts(data, winner)
+    yield from _passed_over(data, rows, winner)
+    yield from _variance_sources(data, winner)
+    if study.from_table(data) and "loss_test_se" not in winner:
+        yield (
+            "The standard errors hold for this run's test rows. Other test rows can move the loss "
+            "far more, and with it the best model."
+        )
+    if len(rows) > 1:
+        yield from _ties(data, rows, winner)
+        yield from _alternatives(data, problem, rows, winner)
+        if study.is_version_1(data):  # later files say this in their notes
+            yield from _edges(data, winner)
+
+
+def _parts(data: Result, winner: Row) -> str:
+    def share(part: str) -> str:
+        fraction = f" ({winner[part] / winner['loss']:.1%})" if winner["loss"] > 0 else ""
+        return number(winner[part]) + fraction
+
+    if study.from_table(data):
+        return (
+            f"Of that, bias² + noise is {share('bias2')} and variance is {share('variance')}. "
+            "A table has no known truth, so those first two cannot be told apart."
+        )
+    vanishes = could_be_zero(winner, "bias2")
+    bias = "too small for these trials to tell from 0" if vanishes else share("bias2")
+    text = f"Of that, variance is {share('variance')} and bias² is {bias}."
+    if winner["noise"] > 0:
+        text += f" The remaining {share('noise')} is noise, which no model can remove."
+    return text
+
+
+def _variance_sources(data: Result, winner: Row) -> Iterator[str]:
+    def amount(part: str) -> str:
+        if could_be_zero(winner, part):
+            return "not distinguishable from 0"
+        if f"{part}_se" not in winner:
+            return number(winner[part])
+        return with_error(winner[part], float(error_of(winner, part)))
+
+    parts = [part for part in VARIANCE_PARTS if winner.get(part, 0) != 0]
+    if parts:
+        said = [f"the {quantity_name(data, part)} is {amount(part)}" for part in parts]
+        yield f"In that model, {listing(said)}."
+
+
+def _passed_over(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
+    """A cell under caution never wins, but the reader must hear of one that is clearly ahead."""
+    ahead = rows[rows["loss"] + 2 * (rows["loss_se"] + winner["loss_se"]) < winner["loss"]]
+    for least in ahead.nsmallest(1, "loss").to_dict("records"):
+        yield (
+            f"The model with {model_of(data, least)} shows a lower loss of "
+            f"{number(least['loss'])}, with a median of {number(least['loss_q50'])}, "
+            f"but is passed over: {caution_names(data)[least['caution']]}."
+        )
+
+
+def _ties(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
+    if "excess_loss_se" not in rows:
+        return
+    if math.isnan(loss_error(winner)):
+        yield "There are too few trials to tell which cells tie with it."
+        return
+    tying = tied_rows(data, rows)
+    others = [row for row in tying.to_dict("records") if cell_of(row) != cell_of(winner)]
+    if not others:
+        yield "No other sound cell ties with it: each is over two paired standard errors behind."
+        return
+    if len(others) <= _MOST_NAMED:
+        which = "; ".join(model_of(data, row) for row in others)
+    else:
+        which = ", ".join(
+            f"{SYMBOLS[axis]} from {number(tying[axis].min())} to {number(tying[axis].max())}"
+            if tying[axis].nunique() > 1
+            else describe(data, {axis: winner[axis]})
+            for axis in ("K", "lambda_")
+            if axis in study.used_axes(data)
+        )
+    verb = "ties" if len(others) == 1 else "tie"
+    yield (
+        f"{counted(len(others), 'other cell')} {verb} with it, "
+        f"within two paired standard errors: {which}."
+    )
+
+
+def _alternatives(data: Result, problem: Cell, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
+    simple = simplest_rows(data, rows).to_dict("records")[0]
+    if cell_of(simple) != cell_of(winner):
+        yield (
+            f"The simplest model within one standard error of the trials has "
+            f"{model_of(data, simple)}, with a loss of {loss_of(simple)}."
+        )
+    # What λ = 0 means for a user's own estimator is unknown.
+    has_penalty = study.learner(data) != "python" and 0 in cells.surfaces(data)["lambda_"].values
+    if has_penalty and winner["lambda_"] > 0:
+        plain = leader(data, {**problem, "lambda_": 0})
+        if plain is not None:
+            yield (
+                f"Without a penalty, the best sound model has {model_of(data, plain)}, "
+                f"with a loss of {loss_of(plain)}."
+            )
+
+
+def _edges(data: Result, winner: Row) -> Iterator[str]:
+    for axis in ("K", "lambda_"):
+        values = cells.surfaces(data)[axis].values
+        if len(values) > 2 and winner[axis] == values.max():
+            is_columns = axis == "K" and data.attrs["basis"] == "linear"
+            more = "more inputs" if is_columns else "a larger one"
+            yield f"The best {SYMBOLS[axis]} is the largest tried, so {more} may do better."
+        elif len(values) > 2 and axis == "lambda_" and winner[axis] == values.min() > 0:
+            yield "The best λ is the smallest tried, so a smaller one may do better."

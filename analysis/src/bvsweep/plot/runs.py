@@ -1,0 +1,139 @@
+"""Several runs in one figure: which learner wins, by how much, and why.
+
+Each run enters its best cell, or its tuned procedure if it has one and `tuned` is not False.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from bvsweep import cells
+from bvsweep.cells import PROBLEM, Cell, Result
+from bvsweep.comparison import Entry, Runs, entries, named, shared_problems
+from bvsweep.errors import SelectionError
+from bvsweep.plot import bars, canvas, chart, labels
+from bvsweep.plot.chart import Layer
+from bvsweep.plot.curves import sweep_layer
+from bvsweep.plot.labels import Choice, literal
+from bvsweep.plot.marks import Curve
+from bvsweep.plot.scales import YScale
+from bvsweep.plot.slices import choose, sweep_axis
+from bvsweep.ranking import cell_of
+from bvsweep.trust import loss_error
+from bvsweep.wording import axis_name, terms, with_error
+
+
+def compare_parts(
+    runs: Runs,
+    *,
+    tuned: bool = True,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """Each run's loss as a bar of bias², variance and noise, from the least loss up."""
+    ranked, facts = _ranked(named(runs), where, tuned)
+    ax = bars.stacked_bars(ax, ranked[0].data, [_name(e) for e in ranked], [e.row for e in ranked])
+    return labels.finish(ax, labels.heading("Each run at its best", facts), title, legend)
+
+
+def compare_differences(
+    runs: Runs,
+    *,
+    tuned: bool = True,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """Each run's loss less the winner's, with two standard errors of that difference each way."""
+    (winner, *rest), facts = _ranked(named(runs), where, tuned)
+    if not rest:
+        raise SelectionError(f"only {winner.name} has a sound cell, so there is no difference")
+    ax = bars.axes_for_rows(ax, len(rest))
+    for index, entry in enumerate(rest):
+        gap = entry.less(winner)
+        value, error = float(gap.value), float(gap.error)
+        label = "± 2 paired standard errors" if gap.paired else "± 2 standard errors, not paired"
+        style: dict[str, Any] = {"color": canvas.BLUE if gap.paired else canvas.GREY}
+        style |= {"marker": "o" if gap.paired else "s", "markersize": canvas.marker_size(0.9)}
+        ax.plot([value - 2 * error, value + 2 * error], [index] * 2, color=style["color"])
+        ax.plot([value], [index], label=label, **style)
+        bars.name_row(ax, index, f"{_name(entry)}: {with_error(value, error)}")
+    ax.axvline(0, color=canvas.GREY, linewidth=canvas.line_width(0.6), zorder=1)
+    ax.set_xlabel("extra loss")
+    text = labels.heading(f"The loss beyond that of {_name(winner)}", facts)
+    return labels.finish(ax, text, title, legend)
+
+
+def compare_losses(
+    runs: Runs,
+    along: str | None = None,
+    *,
+    tuned: bool = True,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """Each run's least loss against "n" or "sigma", at all the values that the run has."""
+    runs = named(runs)
+    first = next(iter(runs.values()))
+    varied = [axis for axis in PROBLEM if any(cells.varies(data, axis) for data in runs.values())]
+    along = sweep_axis(first, along or next(iter(varied), "n"), PROBLEM)
+    if where.get(along) is not None:
+        raise SelectionError(f"this figure runs along {along}, so {along} cannot be fixed")
+    held = cells.without(shared_problems(runs, where, along)[-1], along)
+    curves = []
+    for index, (name, data) in enumerate(runs.items()):
+        x = np.sort(cells.surfaces(data)[along].values)
+        found = [entries({name: data}, {**held, along: value}, tuned) for value in x.tolist()]
+        loss = np.array([one[0].row["loss"] if one else np.nan for one in found])
+        error = np.array([float(loss_error(one[0].row)) if one else np.nan for one in found])
+        label = literal(name) + ", tuned" * (tuned and cells.has_group(data, "tuned"))
+        colour, marker = canvas.rival(index)
+        curves.append(Curve(label, x * 1.0, loss, np.zeros(len(x)), colour, marker, error=error))
+    facts, xlabel = tuple(terms(first, held)), axis_name(first, along)
+    layer = Layer("Each run at its best", facts, along, xlabel, "loss", curves)
+    return chart.draw(ax, [replace(layer, tight=True, yscale=yscale)], title, legend)
+
+
+def compare_tradeoffs(
+    runs: Runs,
+    *,
+    yscale: YScale | None = None,
+    title: Choice = True,
+    legend: Choice = True,
+    ax: Iterable[Axes] | None = None,
+    **where: Any,
+) -> list[Axes]:
+    """Each run's trade-off through its best cell, along its own K or λ, on one scale."""
+    runs = named(runs)
+    problem = shared_problems(runs, where)[-1]
+    layers = {}
+    for name, data in runs.items():
+        found = entries({name: data}, problem, tuned=False)
+        cell = cell_of(found[0].row) if found else choose(data, problem)
+        along = sweep_axis(data, None, ("K", "lambda_"))
+        layer = sweep_layer(data, along, cells.without(cell, along))
+        model = terms(data, cells.without(cell, along, *PROBLEM, "intercept"))
+        layers[", ".join([literal(name), *model])] = replace(layer, yscale=yscale)
+    return chart.draw_panels(ax, "The trade-off of each run", layers, title, legend)
+
+
+def _name(entry: Entry) -> str:
+    return literal(entry.name) + (f" ({entry.model})" if entry.model else "")
+
+
+def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[Entry], list[str]]:
+    """The entries for the largest n and sigma that `where` leaves, and those two in words."""
+    problem = shared_problems(runs, where)[-1]
+    ranked = entries(runs, problem, tuned)
+    if not ranked:
+        raise SelectionError("no run has a sound cell, so there is nothing to compare")
+    return ranked, terms(ranked[0].data, problem)
