@@ -18,7 +18,7 @@ std::span<const BasisKind> basis_kinds() {
         {"bspline", "K >= 3 cubic B-splines on even knots", 1, 3, false, false, Inputs::one, "",
          make_bspline},
         {"linear", "the first K inputs", 1, 1, true, false, Inputs::first_k, "", make_linear},
-        {"relu", "K random ReLU features, fixed by the seed", 1, 1, true, false, Inputs::any, "",
+        {"relu", "K random ReLU features", 1, 1, true, false, Inputs::any, "redraw-features",
          make_relu},
     }};
     return kinds;

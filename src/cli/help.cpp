@@ -4,6 +4,7 @@
 
 #include "bvsweep/basis/basis.hpp"
 #include "bvsweep/cli/commands.hpp"
+#include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/options.hpp"
 
 namespace bvsweep {
@@ -15,6 +16,7 @@ Examples:
   mpirun -n 8 bvsweep run study.ini --trials 1e6
   bvsweep run --truth 'sin(pi*x)' --inputs uniform:-1:1 --basis legendre -K 0:9 -o sine.h5
   bvsweep run --data houses.csv --target price --standardize -o houses.h5
+  bvsweep run --data houses.csv --target price --learner forest --test-folds 5 -o forest.h5
   bvsweep show sine.h5
   bvsweep-plot sine.h5                          figures, from the Python package
 
@@ -31,11 +33,27 @@ std::string option_line(const Option& option) {
                        fallback.empty() ? "" : fmt::format(" (default: {})", fallback));
 }
 
+std::string learner_lines(const LearnerKind& kind) {
+    std::string text = fmt::format("  {:<24}{}\n", kind.name, kind.description);
+    for (const auto& [name, use] : {std::pair("K", kind.k), std::pair("lambda", kind.lambda)}) {
+        if (!use.meaning.empty()) {
+            text += fmt::format(
+                "{:<28}{}: {}{}\n", "", name, use.meaning,
+                use.fallback.empty() ? "" : fmt::format(" (default: {})", use.fallback));
+        }
+    }
+    std::string options;
+    for (const Option& option : kind.options) {
+        options += fmt::format(" --{}", option.name);
+    }
+    return options.empty() ? text : fmt::format("{}{:<28}options:{}\n", text, "", options);
+}
+
 }  // namespace
 
 std::string general_help() {
     return std::string(
-               R"(bvsweep splits the error of ridge regression into bias², variance and noise,
+               R"(bvsweep splits a regression's error into bias², variance and noise,
 over a grid of model sizes K and penalties lambda.
 
 Usage:
@@ -49,8 +67,13 @@ Usage:
 }
 
 std::string run_help() {
-    constexpr std::array headings{"A simulated truth",        "Or a table", "The models",
-                                  "Options of some learners", "The trials", "The run"};
+    constexpr std::array headings{"A simulated truth",
+                                  "Or a table",
+                                  "The models",
+                                  "The features of ridge and the lasso",
+                                  "Options of some learners",
+                                  "The trials",
+                                  "The run"};
     std::string text = R"(Usage: [mpirun -n R | srun] bvsweep run [STUDY.ini] [OPTIONS]
 
 A study file holds 'name = value' lines, named as the options. The command line overrides it.
@@ -63,6 +86,10 @@ A LIST is items between commas: a number, A:B, A:B:STEP, lin:A:B:COUNT or log:A:
             text += fmt::format("\n{}:\n", headings.at(next_group++));
         }
         text += option_line(option);
+    }
+    text += "\nLearners:\n";
+    for (const LearnerKind& kind : learner_kinds()) {
+        text += learner_lines(kind);
     }
     text += "\nBases (K = 0 is the intercept alone):\n";
     for (const BasisKind& kind : basis_kinds()) {

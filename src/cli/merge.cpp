@@ -10,7 +10,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/output_file.hpp"
 #include "bvsweep/io/result_file.hpp"
-#include "bvsweep/sweep/combine.hpp"
+#include "bvsweep/results/combine.hpp"
 
 namespace bvsweep {
 namespace {
@@ -23,7 +23,16 @@ void absorb(StoredResult& merged, StoredResult& shard) {
         throw InputError(fmt::format("it is a different study: trials is {}, not {}",
                                      results.study.trials, shard.results.study.trials));
     }
+    require_same_fingerprints(results.provenance.fingerprints, provenance.fingerprints);
     merged.state.take(shard.state);
+    results.provenance.fingerprints.insert(provenance.fingerprints.begin(),
+                                           provenance.fingerprints.end());
+    if (results.provenance.notices.empty()) {
+        results.provenance.notices = provenance.notices;
+    }
+    if (results.table.training_rows == 0) {
+        results.table = shard.results.table;
+    }
     results.datasets.merge(shard.results.datasets);  // for the kept fits, which only shard 0 has
     add_instruction_sets(results.provenance, provenance.instruction_set);
     results.provenance.ranks += provenance.ranks;

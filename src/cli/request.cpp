@@ -56,6 +56,15 @@ Request read_request(const World& world, const Words& words) {
     Request request;
     const Settings& settings = request.settings = gather_settings(world, arguments);
     request.study = resolve_study(settings);
+    // Not a part of `resolve_study`, since earlier results with such a σ must still open.
+    for (const double sigma : request.study.grid.sigmas) {
+        if (sigma > limits::sigma || (sigma > 0 && sigma < 1 / limits::sigma)) {
+            settings.refuse("sigma", fmt::format("it must be 0 or lie between {:g} and {:g}, or "
+                                                 "the error bars leave the range of a double",
+                                                 1 / limits::sigma, limits::sigma));
+        }
+    }
+
     request.output = "bvsweep.h5";
     if (!arguments.files.empty()) {
         request.study_file = arguments.files[0];
@@ -77,18 +86,20 @@ Request read_request(const World& world, const Words& words) {
     return request;
 }
 
-TableRows load_table(const World& world, Request& request) {
-    TableRows dataset;
+std::pair<TableRows, TableFacts> load_table(const World& world, Request& request) {
+    std::pair<TableRows, TableFacts> loaded;
     if (request.study.resampling) {
         world.on_root(
-            [&] { dataset = load_table_rows(*request.study.resampling, request.study.seed); });
-        world.share_value(dataset.features);
-        world.share(dataset.training);
-        world.share(dataset.test);
+            [&] { loaded = load_table_rows(*request.study.resampling, request.study.seed); });
+        TableRows& rows = loaded.first;
+        world.share_value(rows.features);
+        world.share_value(rows.test);
+        world.share_value(rows.folds);
+        world.share(*rows.values);
         request.study =
-            resolve_study(request.settings, TableShape{dataset.features, dataset.training_rows()});
+            resolve_study(request.settings, TableShape{rows.features, rows.training_rows()});
     }
-    return dataset;
+    return loaded;
 }
 
 }  // namespace bvsweep

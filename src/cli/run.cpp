@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <thread>
@@ -14,13 +15,31 @@
 #include "bvsweep/io/output_file.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/parallel/launcher.hpp"
-#include "bvsweep/sweep/cautions.hpp"
-#include "bvsweep/sweep/combine.hpp"
+#include "bvsweep/results/cautions.hpp"
+#include "bvsweep/results/combine.hpp"
+#include "bvsweep/results/remarks.hpp"
+#include "bvsweep/sweep/kept_fits.hpp"
 #include "bvsweep/sweep/sharing.hpp"
 #include "bvsweep/sweep/sweep.hpp"
 
 namespace bvsweep {
 namespace {
+
+void record_table(const TableRows& rows, const TableFacts& facts, Results& results) {
+    results.provenance.data_checksum = facts.checksum;
+    results.table = {rows.training_rows(), rows.folds > 1 ? rows.rows() : rows.test_rows(),
+                     facts.feature_names, facts.notes};
+    results.table.notes.insert(results.table.notes.end(), facts.warnings.begin(),
+                               facts.warnings.end());
+    if (!facts.test_row_numbers.empty()) {
+        std::vector<double>& numbers = results.datasets["table/test_rows"] = facts.test_row_numbers;
+        std::ranges::for_each(numbers, [](double& number) { ++number; });
+        results.datasets["table/test_row"] = counting_axis(numbers.size());
+    }
+    if (!facts.test_row_folds.empty()) {
+        results.datasets["table/test_fold"] = facts.test_row_folds;
+    }
+}
 
 /// One `bvsweep run`, step by step. Every step is collective, and fails on all ranks or none.
 /// Only rank 0 holds the output and the results.
@@ -37,13 +56,14 @@ public:
 
     int perform() {
         world_.on_root([&] { claim_output(); });
-        plan();
+        load_problem();
         bool has_work = true;
-        world_.on_root([&] { has_work = begin_or_resume(); });
+        world_.on_root([&] { has_work = read_earlier(); });
         world_.share_value(has_work);
         if (!has_work) {
             return report();
         }
+        plan();
         bool finished = false;
         try {
             prepare();
@@ -78,34 +98,26 @@ private:
         }
     }
 
-    void plan() {
-        TableRows dataset = load_table(world_, request_);
-        const std::size_t ranks_on_node = world_.ranks_on_this_node();
-        world_.together([&] {
-            problem_.emplace(study_, std::move(dataset));
-            plan_ = make_plan(study_, problem_->dimension());
-            require_memory(estimate_memory(*problem_, plan_), ranks_on_node);
-        });
+    void load_problem() {
+        TableRows rows;
+        std::tie(rows, table_) = load_table(world_, request_);
+        world_.together([&] { problem_.emplace(study_, std::move(rows)); });
     }
 
     /// False if the output holds all that is asked for already.
-    bool begin_or_resume() {
-        const std::string& checksum = problem_->dataset().checksum;
-        if (!request_.resume || !std::filesystem::exists(request_.output)) {
-            state_ = State(study_, plan_.blocking);
-            results_.provenance.data_checksum = checksum;
-        } else {
+
+    bool read_earlier() {
+        if (request_.resume && std::filesystem::exists(request_.output)) {
             StoredResult stored = read_result(request_.output);
-            try {
-                require_resumable(stored.results, stored.state, study_, checksum);
-            } catch (const InputError& error) {
-                throw InputError(
-                    fmt::format("cannot resume '{}': {}", request_.output.string(), error.what()));
-            }
+            check_resume([&] {
+                require_resumable(stored.results, stored.state, study_, table_.checksum);
+                require_same_fingerprints(stored.results.provenance.fingerprints,
+                                          problem_->fingerprints());
+            });
             if (request_.dry_run) {  // it has checked the output, and sizes the whole study
-                state_ = State(study_, plan_.blocking);
                 return true;
             }
+            is_resumed_ = true;
             results_ = std::move(stored.results);
             state_ = std::move(stored.state);
             if (results_.complete && results_.study.trials == study_.trials &&
@@ -113,35 +125,58 @@ private:
                 return false;
             }
         }
-        state_.aim_at(study_);
         results_.study = study_;
         results_.complete = false;
         earlier_wall_time_ = results_.provenance.wall_time;
+        record_table(problem_->table(), table_, results_);
         return true;
     }
 
-    void prepare() {
+    void check_resume(const std::function<void()>& check) const {
+        try {
+            check();
+        } catch (const InputError& error) {
+            throw InputError(
+                fmt::format("cannot resume '{}': {}", request_.output.string(), error.what()));
+        }
+    }
+
+    void plan() {
         // A resumed run keeps the file's vector path if it can, and with it the bits.
         std::string earlier_path = results_.provenance.instruction_set;
         world_.share(earlier_path);
         std::size_t choice = 0;
         world_.together([&] { choice = choose_path(earlier_path); });
-        path_ = available_paths().at(world_.minimum(choice));
+        path_ = &available_paths().at(world_.minimum(choice));
         add_instruction_sets(results_.provenance, std::string(path_->name));
 
-        bool has_measure = !state_.measure.projections.empty();
+        const std::size_t ranks_on_node = world_.ranks_on_this_node();
+        world_.together([&] {
+            learner_ = make_learner(*problem_, *path_);
+            require_memory(estimate_memory(*problem_, learner_->plan()), ranks_on_node);
+        });
+        if (!is_resumed_) {
+            state_ = State(study_, learner_->plan().blocking);
+        }
+        state_.aim_at(study_);
+    }
+
+    void prepare() {
+        bool has_measure = state_.has_measure();
         world_.share_value(has_measure);
         if (!has_measure) {
-            state_.measure = build_measure_together(world_, *problem_, local_poll());
+            state_.lay_out(study_, build_measure_together(world_, *learner_, local_poll()));
         }
         world_.on_root([&] { keep_basis(*problem_, results_.datasets); });
         share_state(world_, study_, state_);
-        plan_.blocking = state_.blocking;
-        world_.together([&] {
-            attach_bases(plan_, *problem_);
-            fitter_ = path_->make_fitter(*problem_, state_.measure);
+        world_.together([&] { learner_->prepare(state_.measure, local_poll()); });
+        world_.on_root([&] {
+            Fingerprints now = learner_->fingerprints();
+            now.insert(problem_->fingerprints().begin(), problem_->fingerprints().end());
+            check_resume([&] { require_same_fingerprints(results_.provenance.fingerprints, now); });
+            results_.provenance.fingerprints = now;
+            announce();
         });
-        world_.on_root([&] { announce(); });
     }
 
     [[nodiscard]] Poll local_poll() const {
@@ -153,23 +188,21 @@ private:
     }
 
     void announce() const {
-        const TableRows& dataset = problem_->dataset();
         if (request_.dry_run || !request_.quiet) {
             const auto print = request_.dry_run ? print_result : print_note;
             print(format_study(study_));
             if (study_.resampling) {
-                print(fmt::format("Table: {}\n", dataset.summary));
+                print(fmt::format("Table: {}\n", table_.summary));
+            }
+            for (const std::string& note : table_.notes) {
+                print(fmt::format("Note: {}\n", note));
             }
         }
-        for (const std::string& warning : dataset.warnings) {
+        for (const std::string& warning : table_.warnings) {
             print_warning(warning);
         }
-        if (study_.resampling && !study_.resampling->with_replacement &&
-            study_.grid.samples.back() == dataset.training_rows()) {
-            print_warning(fmt::format(
-                "n = {} takes every training row in every trial, so its variance is 0. Use a "
-                "smaller --samples, or --resample bootstrap.",
-                dataset.training_rows()));
+        if (request_.dry_run) {  // otherwise they come with the result
+            std::ranges::for_each(resampling_warnings(study_, results_.table), print_warning);
         }
         for (const std::string& warning : study_warnings(study_)) {
             print_warning(warning);
@@ -181,13 +214,14 @@ private:
     }
 
     void describe_dry_run() const {
-        print_result(format_sizing(*problem_, plan_, state_, *fitter_, world_.size(),
-                                   control_.started.seconds()));
+        print_result(
+            format_sizing(*problem_, state_, *learner_, world_.size(), control_.started.seconds()));
     }
 
     bool sweep() {
         world_.on_root([&] {
-            keep_fits(*problem_, plan_, *path_, *fitter_, local_poll(), results_.datasets);
+            keep_fits(*problem_, *path_, *learner_, state_.blocking.block_trials, local_poll(),
+                      results_.datasets);
         });
         ProgressPrinter printer(static_cast<double>(state_.coverage.trials()));
         control_.report = [&](const Progress& progress) {
@@ -195,7 +229,11 @@ private:
                 printer.update(progress);
             }
         };
-        return run_sweep(world_, study_, plan_, *fitter_, control_, state_);
+        const bool finished = run_sweep(world_, study_, *learner_, control_, state_);
+        if (auto notices = gather_notices(world_, *learner_); !notices.empty()) {
+            results_.provenance.notices = std::move(notices);
+        }
+        return finished;
     }
 
     void save() {
@@ -228,12 +266,13 @@ private:
     SweepControl control_;
     std::optional<OutputFile> output_;
     std::optional<Problem> problem_;
-    Plan plan_;
+    TableFacts table_;
+    bool is_resumed_ = false;
     State state_;
     Results results_;
     double earlier_wall_time_ = 0;
     const VectorPath* path_ = nullptr;
-    std::unique_ptr<Fitter> fitter_;
+    std::unique_ptr<Learner> learner_;
 };
 
 }  // namespace

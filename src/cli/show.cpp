@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -7,11 +8,13 @@
 #include "bvsweep/cli/summary.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
+#include "bvsweep/results/declared.hpp"
 
 namespace bvsweep {
 namespace {
 
-constexpr std::array csv_surfaces{
+// Scripts may count columns, so these and the quantiles come first, and all others after them.
+constexpr std::array<std::string_view, 14> first_columns{
     "bias2",           "bias2_se",       "bias2_unbiased",  "variance", "variance_se",
     "variance_design", "variance_noise", "noise",           "loss",     "loss_se",
     "train_loss",      "tail_shape",     "ill_conditioned", "caution"};
@@ -21,20 +24,34 @@ std::string csv_number(double value) {
     return std::isnan(value) ? "," : fmt::format(",{}", value);
 }
 
+std::string heading(const Results& results, std::string_view path) {
+    return replace_all(replace_all(path, "/", "_"), "bias2",
+                       results.study.resampling ? "bias2_plus_noise" : "bias2");
+}
+
 std::string format_csv(const Results& results) {
     const Grid& grid = results.study.grid;
     std::string text = "intercept,n,sigma,K,lambda_";
     std::vector<const std::vector<double>*> columns;
-    for (const char* const name : csv_surfaces) {
+    for (const std::string_view name : first_columns) {
         if (const auto found = results.datasets.find(name); found != results.datasets.end()) {
             columns.push_back(&found->second);
-            text += "," + replace_all(name, "bias2",
-                                      results.study.resampling ? "bias2_plus_noise" : "bias2");
+            text += "," + heading(results, name);
         }
     }
     for (const double probability : loss_probabilities) {
         text += fmt::format(",loss_q{:02.0f}", 100 * probability);
     }
+    std::vector<Declared> others = declared_arrays(results.study);
+    std::erase_if(others, [&](const Declared& array) {
+        return (array.axes != "cell" && array.axes != "tuned") ||
+               !results.datasets.contains(array.path) ||
+               std::ranges::count(first_columns, array.path) > 0;
+    });
+    for (const Declared& array : others) {
+        text += "," + heading(results, array.path);
+    }
+    const Grid tuned = results.study.tuned_grid();
     const double* quantile = results.datasets.at("loss_quantile").data();
     for (std::size_t index = 0; index < grid.size(); ++index) {
         const Cell cell = grid.cell(index);
@@ -46,6 +63,11 @@ std::string format_csv(const Results& results) {
         }
         for (std::size_t i = 0; i < loss_probabilities.size(); ++i) {
             text += csv_number(*quantile++);
+        }
+        for (const Declared& array : others) {  // each candidate repeats its tuned results
+            text += csv_number(results.value(
+                array.path,
+                array.axes == "cell" ? index : tuned.index(results.study.tuned_cell(cell))));
         }
     }
     return text + "\n";
@@ -63,6 +85,9 @@ int show_command(const Words& words) {
     const Results results = read_result(arguments.files.front()).results;
     const bool as_csv = arguments.options.contains("csv");
     print_result(as_csv ? format_csv(results) : format_study(results.study) + "\n");
+    for (std::size_t i = 0; !as_csv && i < results.table.notes.size(); ++i) {
+        print_result(fmt::format("Note: {}\n", results.table.notes[i]));
+    }
     print_summary(results, as_csv);
     if (as_csv && !results.complete) {
         print_warning(

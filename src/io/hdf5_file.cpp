@@ -28,6 +28,7 @@ Handle text_type() {
 
 hid_t stored_type(Stored stored) {
     switch (stored) {
+        case Stored::float32: return H5T_IEEE_F32LE;
         case Stored::int64: return H5T_STD_I64LE;
         case Stored::int32: return H5T_STD_I32LE;
         case Stored::int8: return H5T_STD_I8LE;
@@ -87,8 +88,8 @@ std::string leaf(const std::string& path) {
 }
 
 void write_attribute(hid_t file, const std::string& object, const std::string& name, hid_t type,
-                     const void* value) {
-    const Handle space(H5Screate(H5S_SCALAR));
+                     const void* value, hsize_t count = 1) {
+    const Handle space(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, nullptr));
     const Handle attribute(H5Acreate_by_name(file, object.c_str(), name.c_str(), type, space,
                                              H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     checked(H5Awrite(attribute, type, value));
@@ -153,6 +154,11 @@ void Hdf5File::set_attribute(const std::string& object, const std::string& name,
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, double value) {
     write_attribute(file_, object, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+void Hdf5File::set_attribute(const std::string& object, const std::string& name,
+                             std::span<const std::int8_t> values) {
+    write_attribute(file_, object, name, H5T_NATIVE_INT8, values.data(), values.size());
 }
 
 void Hdf5File::add_group(const std::string& path) {
@@ -228,6 +234,18 @@ std::optional<std::string> Hdf5File::text_attribute(const std::string& name) con
     checked(H5Aread(attribute, type, &text));
     const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
     return text == nullptr ? "" : text;
+}
+
+std::vector<std::string> Hdf5File::read_labels(const std::string& path) const {
+    std::vector<char*> texts(size_of(path));
+    checked(H5Dread(open_dataset(file_, path), text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                    texts.data()));
+    std::vector<std::string> labels;
+    for (char* const text : texts) {
+        labels.emplace_back(text == nullptr ? "" : text);
+        H5free_memory(text);
+    }
+    return labels;
 }
 
 double Hdf5File::number_attribute(const std::string& name) const {

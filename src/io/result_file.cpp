@@ -29,6 +29,66 @@ std::uint32_t checksum_of(const std::function<std::string(const std::string&)>& 
     return checksum.checksum();
 }
 
+std::string as_lines(const std::vector<std::string>& lines) {
+    std::string text;
+    for (const std::string& line : lines) {
+        text += (text.empty() ? "" : "\n") + replace_all(line, "\n", " ");
+    }
+    return text;
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+    return text.empty() ? std::vector<std::string>{} : split(text, '\n');
+}
+
+/// A file name, or the name of a column, can be any bytes.
+std::string as_utf8(const std::string& text) {
+    return boost::locale::conv::utf_to_utf<char>(text);
+}
+
+/// What a reader needs to label and rank the cells of any learner.
+Texts learner_texts(const Study& study) {
+    const auto named = [](bool is_used, std::string_view name) {
+        return is_used ? fmt::format("{} ", name) : "";
+    };
+    const std::string axes = named(!study.axes.intercept.empty(), "intercept") + "n " +
+                             named(!study.resampling, "sigma") + named(!study.axes.k.empty(), "K") +
+                             named(!study.axes.lambda.empty(), "lambda_");
+    Texts texts{{"learner", std::string(study.learner->name)},
+                {"axes", std::string(trim(axes))},
+                {"simpler_k", study.learner->larger_k_is_simpler ? "larger" : "smaller"}};
+    if (study.basis != nullptr) {
+        texts["basis"] = study.basis->name;
+    }
+    if (study.tuning) {
+        texts["tune"] = study.settings.text("tune");
+        texts["tuned_axes"] =
+            trim(named(study.tuning->over_k, "K") + named(study.tuning->over_lambda, "lambda_"));
+    }
+    return texts;
+}
+
+/// Equal for two results whose trials pair.
+std::string problem_hash(const Results& results) {
+    std::string text = problem_identity(results.study) + results.provenance.data_checksum;
+    for (const auto& [name, value] : results.provenance.fingerprints) {
+        text += name.ends_with("_sha256") ? value : "";
+    }
+    boost::crc_optimal<64, 0x42F0E1EBA9EA3693> hash;
+    hash.process_bytes(text.data(), text.size());
+    return fmt::format("{:016x}", hash.checksum());
+}
+
+void write_settings(Hdf5File& file, const Settings& settings) {
+    file.add_group("settings");
+    for (const Option& option : run_options()) {
+        if (option.group != Option::Group::control && settings.has(option.name)) {
+            file.set_attribute("settings", std::string(option.name),
+                               as_utf8(settings.text(option.name)));
+        }
+    }
+}
+
 Texts texts_of(const Results& results) {
     const Study& study = results.study;
     Texts texts{{"format", "bvsweep"},
@@ -36,13 +96,23 @@ Texts texts_of(const Results& results) {
                 {"study", format_study_file(study.settings)},
                 {"status", results.complete ? "complete" : "partial"},
                 {"source", study.resampling ? "table" : "simulation"},
-                {"basis", std::string(study.basis->name)},
+                {"problem", problem_hash(results)},
                 {"test_rule", results.test_rule},
-                {"warnings", fmt::format("{}", fmt::join(results.warnings, "\n"))},
+                {"warnings", as_lines(results.warnings)},
+                {"notes", as_lines(results.notes)},
                 {"commit", std::string(build_info::commit())},
                 {"compiler", std::string(build_info::compiler())},
                 {"instruction_set", results.provenance.instruction_set}};
+    texts.merge(learner_texts(study));
+    for (const auto& [name, value] : results.provenance.fingerprints) {
+        texts[name] = value;
+        texts["fingerprints"] += (texts["fingerprints"].empty() ? "" : " ") + name;
+    }
+    if (!results.provenance.notices.empty()) {
+        texts["fit_warnings"] = as_lines(results.provenance.notices);
+    }
     if (study.resampling) {
+        texts["table_notes"] = as_lines(results.table.notes);
         texts["data_sha256"] = results.provenance.data_checksum;
     } else {
         const std::string& truth = study.simulation.truth;
@@ -53,7 +123,7 @@ Texts texts_of(const Results& results) {
         texts["shard"] = fmt::format("{}/{}", study.shard.index, study.shard.count);
     }
     for (auto& [name, text] : texts) {
-        text = boost::locale::conv::utf_to_utf<char>(text);  // a file name can be any bytes
+        text = as_utf8(text);
     }
     return texts;
 }
@@ -70,13 +140,24 @@ StoredResult read_contents(const Hdf5File& file) {
     results.study = resolve_study(parse_study_file(text("study"), "its study"));
     results.complete = text("status") == "complete";
     results.test_rule = text("test_rule");
-    if (!text("warnings").empty()) {
-        results.warnings = split(text("warnings"), '\n');
-    }
+    results.warnings = lines_of(text("warnings"));
+    results.notes = lines_of(text("notes"));
     results.provenance = {text("instruction_set"),
                           static_cast<std::size_t>(file.number_attribute("ranks")),
-                          file.number_attribute("wall_time"), text("data_sha256")};
-    results.datasets = read_datasets(file, results.study);
+                          file.number_attribute("wall_time"),
+                          text("data_sha256"),
+                          {},
+                          lines_of(text("fit_warnings"))};
+    for (const std::string& name : lines_of(replace_all(text("fingerprints"), " ", "\n"))) {
+        results.provenance.fingerprints[name] = text(name);
+    }
+    if (file.text_attribute("table_notes")) {
+        results.table = {static_cast<std::size_t>(file.number_attribute("training_rows")),
+                         static_cast<std::size_t>(file.number_attribute("test_rows")),
+                         {},
+                         lines_of(text("table_notes"))};
+    }
+    read_datasets(file, results);
     stored.state = read_state(file, results.study);
     results.trials = stored.state.coverage.trials();
     if (file.number_attribute("trials") != static_cast<double>(results.trials)) {
@@ -98,6 +179,14 @@ void write_result(const std::filesystem::path& path, const Results& results, con
     file.set_attribute("/", "trials_requested", static_cast<std::int64_t>(results.study.trials));
     file.set_attribute("/", "ranks", static_cast<std::int64_t>(results.provenance.ranks));
     file.set_attribute("/", "wall_time", results.provenance.wall_time);
+    if (const auto& table = results.study.resampling) {
+        for (const auto& [name, count] : {std::pair("training_rows", results.table.training_rows),
+                                          std::pair("test_rows", results.table.test_rows),
+                                          std::pair("test_folds", table->folds)}) {
+            file.set_attribute("/", name, static_cast<std::int64_t>(count));
+        }
+    }
+    write_settings(file, results.study.settings);
     write_datasets(file, results);
     write_state(file, state, checksum_of([&](const std::string& name) { return texts[name]; }));
     file.close();

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "bvsweep/io/sections.hpp"
 
@@ -9,8 +10,17 @@ namespace {
 /// The sums pass through a buffer of about this size, so that saving does not double the memory.
 constexpr std::size_t slice_words = std::size_t{1} << 19U;
 
-/// `state/header` holds these, and then the blocks done by each shard.
-enum HeaderField : std::size_t { checksum, block_trials, sample_trials, tail_end, header_fields };
+/// `state/header` holds these, and then the blocks done by each shard. Format version 1 has only
+/// those before `sample_terms`.
+enum HeaderField : std::size_t {
+    checksum,
+    block_trials,
+    sample_trials,
+    tail_end,
+    sample_terms,
+    has_extras,
+    header_fields
+};
 
 void add_vector(Hdf5File& file, const std::string& path, std::size_t size, Stored stored,
                 const std::string& long_name) {
@@ -46,15 +56,20 @@ void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSu
                std::size_t trials) {
     const std::vector<std::int32_t> frames = file.read<std::int32_t>(stem + "_frames");
     const std::size_t total = file.size_of(stem + "_words");
-    const std::size_t frame_size = cells.front().frame_size();
-    if (frames.size() != cells.size() * frame_size) {
+    const auto add_frame = [](std::size_t sum, const CellSums& cell) {
+        return sum + cell.frame_size();
+    };
+    if (cells.empty() ||
+        frames.size() != std::accumulate(cells.begin(), cells.end(), std::size_t{0}, add_frame)) {
         throw Hdf5Error("the sums do not match the study");
     }
     std::vector<std::int64_t> slice;
     std::span<const std::int64_t> words;
     std::size_t used = 0;
+    std::span rest(frames);
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        const auto frame = std::span(frames).subspan(cell * frame_size, frame_size);
+        const auto frame = rest.first(cells[cell].frame_size());
+        rest = rest.subspan(frame.size());
         const std::size_t count = cells[cell].word_count(frame);
         if (used + count > total) {
             throw Hdf5Error("the sums are cut short");
@@ -75,8 +90,11 @@ void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSu
 
 std::vector<std::int64_t> read_header(const Hdf5File& file) {
     std::vector<std::int64_t> header = file.read<std::int64_t>("state/header");
+    if (file.number_attribute("format_version") == 1 && header.size() > sample_terms) {
+        header.insert(header.begin() + sample_terms, header_fields - sample_terms, 0);
+    }
     const auto is_power_of_two_up_to = [&](HeaderField field, std::int64_t most) {
-        return header[field] >= 8 && header[field] <= most &&
+        return header[field] >= 2 && header[field] <= most &&
                std::has_single_bit(static_cast<std::uint64_t>(header[field]));
     };
     if (header.size() <= header_fields || !is_power_of_two_up_to(block_trials, 1024) ||
@@ -93,7 +111,9 @@ void write_state(Hdf5File& file, const State& state, std::uint32_t text_checksum
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
                                      static_cast<std::int64_t>(state.blocking.sample_trials),
-                                     static_cast<std::int64_t>(state.coverage.tail_end)};
+                                     static_cast<std::int64_t>(state.coverage.tail_end),
+                                     static_cast<std::int64_t>(state.blocking.sample_terms),
+                                     state.has_extras ? 1 : 0};
     header.insert(header.end(), state.coverage.shard_blocks.begin(),
                   state.coverage.shard_blocks.end());
     add_vector(file, "state/header", header.size(), Stored::int64, "which trials the sums hold");
@@ -119,10 +139,11 @@ std::uint32_t read_text_checksum(const Hdf5File& file) {
 State read_state(const Hdf5File& file, const Study& study) {
     const std::vector<std::int64_t> header = read_header(file);
     const auto field = [&](HeaderField which) { return static_cast<std::size_t>(header[which]); };
-    State state(study, {field(block_trials), field(sample_trials)});
+    State state(study, {field(block_trials), field(sample_trials), field(sample_terms)});
     state.coverage.tail_end = field(tail_end);
     state.coverage.shard_blocks.assign(header.begin() + header_fields, header.end());
-    state.measure = TestMeasure::unpack(file.read<double>("state/test_measure"));
+    state.has_extras = field(has_extras) != 0 || state.coverage.trials() == 0;
+    state.lay_out(study, TestMeasure::unpack(file.read<double>("state/test_measure")));
     if (state.coverage.blocks() > 0) {
         read_sums(file, "state/body", state.body, state.coverage.blocks() * field(block_trials));
     }

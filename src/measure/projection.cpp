@@ -1,3 +1,5 @@
+#include "bvsweep/measure/projection.hpp"
+
 #include <fmt/format.h>
 
 #include <Eigen/Core>
@@ -5,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {
@@ -26,8 +27,6 @@ Projection project(const Problem& problem, std::size_t k, const TestPoints& poin
                    const Poll& poll) {
     using Eigen::Index;
     using Column = Eigen::Map<const Eigen::ArrayXd>;
-    // Eigen blocks its products by the cache sizes, which would tie the bits to the machine.
-    Eigen::setCpuCacheSizes(32L << 10, 512L << 10, 4L << 20);
 
     const auto basis = problem.make_basis(k);
     const std::size_t terms = problem.study().features(k) + 1;
@@ -73,6 +72,31 @@ Projection project(const Problem& problem, std::size_t k, const TestPoints& poin
         projection.unexplained.push_back(triangle.col(last).tail(last + 1 - j).squaredNorm());
     }
     return projection;
+}
+
+bool agree(const std::vector<double>& left, const std::vector<double>& right) {
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(), [](double x, double y) {
+        return std::abs(x - y) <= 1e-9 * std::max(1.0, std::abs(x));
+    });
+}
+
+bool agree(const Projection& left, const Projection& right) {
+    return left.independent == right.independent && agree(left.factor, right.factor) &&
+           agree(left.target, right.target) && agree(left.unexplained, right.unexplained);
+}
+
+void Projection::to_coordinates(std::span<const double> coefficients, std::span<double> out) const {
+    const std::size_t count = coefficients.size();
+    const auto product_from = [&](std::size_t j, const double* entries) {
+        using Vector = Eigen::Map<const Eigen::VectorXd>;
+        const auto length = static_cast<Eigen::Index>(count - j);
+        return Vector(entries + j, length).dot(Vector(&coefficients[j], length));
+    };
+    out[0] = product_from(0, factor.data());
+    for (std::size_t j = 1; j < count; ++j) {
+        out[j] = independent ? factor[terms() + j] * coefficients[j] : product_from(j, row(j));
+    }
+    std::ranges::fill(out.subspan(count), 0.0);
 }
 
 }  // namespace bvsweep

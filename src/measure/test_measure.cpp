@@ -1,5 +1,6 @@
 #include "bvsweep/measure/test_measure.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "bvsweep/core/text.hpp"
@@ -11,12 +12,31 @@ const Projection& TestMeasure::projection(std::size_t n, std::size_t k) const {
     return projections.at((noise_factors.size() > 1 ? n : 0) * per_set + (per_set > 1 ? k : 0));
 }
 
+Goal TestMeasure::goal(const Study& study, std::size_t n, std::size_t k) const {
+    const Projection& own = projection(n, k);
+    if (own.factor.empty()) {
+        return {own.target, own.unexplained.front()};
+    }
+    const std::size_t terms = study.features(k) + 1;
+    return {std::span(own.target).first(terms), own.unexplained[terms]};
+}
+
+bool agree(const TestMeasure& left, const TestMeasure& right) {
+    return left.rule == right.rule && left.size == right.size &&
+           agree(left.noise_factors, right.noise_factors) &&
+           agree(left.point_truths, right.point_truths) &&
+           std::equal(left.projections.begin(), left.projections.end(), right.projections.begin(),
+                      right.projections.end(),
+                      [](const auto& a, const auto& b) { return agree(a, b); });
+}
+
 std::string TestMeasure::describe() const {
     switch (rule) {
         case Rule::quadrature: return "quadrature";
         case Rule::exact: return "exact";
         case Rule::grid: return "the grid's own points";
         case Rule::fixed_points: return counted(size, "fixed test point");
+        case Rule::folds: return counted(size, "row") + ", each tested in its fold";
         case Rule::table_rows: break;
     }
     return counted(size, "test row");

@@ -51,19 +51,18 @@ TestPoints drawn_points(const Problem& problem, const Distribution& distribution
 }
 
 TestPoints table_points(const Problem& problem) {
-    const TableRows& dataset = problem.dataset();
-    return {
-        dataset.test_rows(), [&dataset](IndexRange range) {
-            TestChunk chunk = evenly_weighted(range.size(), dataset.features, dataset.test_rows());
-            for (std::size_t i = 0; i < range.size(); ++i) {
-                const double* const row = &dataset.test[(range.begin + i) * (dataset.features + 1)];
-                for (std::size_t d = 0; d < dataset.features; ++d) {
-                    chunk.inputs[d * range.size() + i] = row[d];
+    const TableRows& table = problem.table();
+    return {table.test_rows(), [&table](IndexRange range) {
+                TestChunk chunk = evenly_weighted(range.size(), table.features, table.test_rows());
+                for (std::size_t i = 0; i < range.size(); ++i) {
+                    const double* const row = table.test_row(range.begin + i);
+                    for (std::size_t d = 0; d < table.features; ++d) {
+                        chunk.inputs[d * range.size() + i] = row[d];
+                    }
+                    chunk.targets[i] = row[table.features];
                 }
-                chunk.targets[i] = row[dataset.features];
-            }
-            return chunk;
-        }};
+                return chunk;
+            }};
 }
 
 }  // namespace bvsweep

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +10,8 @@ namespace {
 
 using Rule = TestMeasure::Rule;
 
+constexpr std::size_t default_test_size = 10'000;
+
 /// The positions on the K axis that need a projection of their own.
 std::vector<std::size_t> projected_sizes(const Study& study) {
     const std::size_t count = study.grid.complexities.size();
@@ -18,59 +21,94 @@ std::vector<std::size_t> projected_sizes(const Study& study) {
 }
 
 /// ⟨noise scale²⟩. On the way, it refuses formulas that are not finite.
-double noise_factor(const Problem& problem, const TestPoints& points) {
-    constexpr std::size_t chunk_size = 512;
+double noise_factor(const Problem& problem, const TestPoints& points, const Poll& poll) {
     double sum = 0;
-    for (std::size_t first = 0; first < points.size; first += chunk_size) {
-        const TestChunk chunk = points.chunk({first, std::min(points.size, first + chunk_size)});
+    for_each_chunk(points, poll, [&](const TestChunk& chunk, IndexRange /*range*/) {
         for (std::size_t i = 0; i < chunk.weights.size(); ++i) {
             sum += chunk.weights[i] * chunk.noise_scales[i] * chunk.noise_scales[i];
         }
-    }
+    });
     return problem.has_noise_scale() ? sum : 1;
 }
 
+/// Asks the quadrature for no more than evenly spaced cuts.
+class EvenPanels final : public Basis {
+public:
+    explicit EvenPanels(double count) : count_(count) {}
+    void evaluate(const double* /*inputs*/, std::size_t /*count*/, double* /*features*/,
+                  const ArrayMath& /*math*/) const override {}
+    [[nodiscard]] std::vector<double> quadrature_cuts(Interval range) const override {
+        return count_ > 0 ? even_cuts(range, count_) : std::vector<double>{};
+    }
+
+private:
+    double count_;
+};
+
 /// Finds now what the trials would otherwise stumble on later.
-void check_training_inputs(const Problem& problem) {
+void check_training_inputs(const Problem& problem, const Poll& poll) {
     const Study& study = problem.study();
     const Distribution& inputs = study.simulation.inputs;
     if (inputs.kind == Distribution::Kind::grid) {
         for (const std::size_t samples : study.grid.samples) {
-            noise_factor(problem, drawn_points(problem, inputs, samples));
+            noise_factor(problem, drawn_points(problem, inputs, samples), poll);
         }
     } else if (problem.dimension() == 1) {
-        build_quadrature(problem, inputs, *problem.make_basis(0));
+        build_quadrature(problem, inputs, EvenPanels(0));
     } else {
-        noise_factor(problem, drawn_points(problem, inputs, 256));
+        noise_factor(problem, drawn_points(problem, inputs, 256), poll);
     }
 }
 
-/// For inputs of mean μ and deviation s, ⟨(b + w·x)²⟩ = (b + μ Σw)² + s² ‖w‖².
-Projection exact_projection(const Study& study) {
-    const Distribution& inputs = study.simulation.test_inputs;
-    const std::vector<double>& beta = study.simulation.beta;
-    const bool is_normal = inputs.kind == Distribution::Kind::normal;
-    const double mean = is_normal ? inputs.first : inputs.interval().middle();
-    const double deviation = is_normal ? inputs.second : inputs.interval().width() / std::sqrt(12);
-    const std::size_t terms = study.grid.complexities.back() + 1;
+/// A measure with all but its rule and projections.
+TestMeasure begin_measure(const Problem& problem, const Poll& poll) {
+    const std::vector<double>& points = problem.study().points;
+    TestMeasure measure;
+    if (problem.study().resampling) {
+        measure.point_truths.resize(points.size());
+        measure.point_noise_factors.resize(points.size());
+        return measure;
+    }
+    check_training_inputs(problem, poll);
+    const TestChunk chunk = weighted_points(problem, {points, points}).chunk({0, points.size()});
+    measure.point_truths = chunk.targets;
+    for (const double scale : chunk.noise_scales) {
+        measure.point_noise_factors.push_back(scale * scale);
+    }
+    return measure;
+}
 
-    Projection projection;
-    projection.independent = true;
-    projection.factor.assign(terms, mean);
-    projection.factor.resize(2 * terms, deviation);
-    projection.factor[0] = projection.factor[terms] = 1;
-    projection.target = {mean * std::accumulate(beta.begin(), beta.end(), 0.0)};
-    for (const double slope : beta) {
-        projection.target.push_back(deviation * slope);
+void refuse_test_size(const Study& study, const std::string& reason) {
+    if (study.simulation.test_size > 0) {
+        study.settings.refuse("test-size", "it does not apply, because " + reason);
     }
-    projection.unexplained.resize(projection.target.size() + 1);
-    for (std::size_t j = projection.target.size(); j-- > 0;) {
-        projection.unexplained[j] =
-            projection.unexplained[j + 1] + std::pow(projection.target[j], 2);
+}
+
+std::vector<TestPoints> grid_points(const Problem& problem) {
+    const Study& study = problem.study();
+    refuse_test_size(study, "a grid is tested at its own n points");
+    std::vector<TestPoints> sets;
+    for (const std::size_t samples : study.grid.samples) {
+        sets.push_back(drawn_points(problem, study.simulation.test_inputs, samples));
     }
-    projection.target.resize(terms);
-    projection.unexplained.resize(terms + 1);
-    return projection;
+    return sets;
+}
+
+/// A fit may be a step function, but its expected error is smooth on the scale of the gaps between
+/// samples. So some hundreds of Gauss points serve, with more where the truth needs them.
+std::optional<Quadrature> gauss_points(const Problem& problem) {
+    constexpr std::size_t most_points = 20'000;
+    const Study& study = problem.study();
+    const Distribution& inputs = study.simulation.test_inputs;
+    std::size_t detail = study.grid.samples.back() / 8;
+    if (study.basis != nullptr) {
+        detail = std::max(detail, study.grid.complexities.back());
+    }
+    const std::size_t panels = std::bit_ceil(std::clamp<std::size_t>(detail, 32, 512));
+    // The rule for a normal input reaches far into its tails, and has 24 panels of its own.
+    const double scale = inputs.kind == Distribution::Kind::normal ? 1.5 : 1;
+    auto rule = build_quadrature(problem, inputs, EvenPanels(scale * static_cast<double>(panels)));
+    return rule && rule->nodes.size() <= most_points ? rule : std::nullopt;
 }
 
 class MeasureBuilder {
@@ -79,25 +117,23 @@ public:
         : problem_(problem), study_(problem.study()), poll_(poll), turn_(turn) {}
 
     TestMeasure build() {
+        measure_ = begin_measure(problem_, poll_);
         if (study_.resampling) {
-            measure_.size = problem_.dataset().test_rows();
-            measure_.point_truths.resize(study_.points.size());
-            measure_.point_noise_factors.resize(study_.points.size());
+            measure_.size = problem_.table().test_rows();
             add(Rule::table_rows, table_points(problem_));
             return measure_;
         }
-        check_training_inputs(problem_);
-        add_chosen_points();
         const Simulation& simulation = study_.simulation;
-        const bool is_linear =
-            !simulation.beta.empty() && study_.basis->inputs == BasisKind::Inputs::first_k;
+        const bool is_linear = has_exact_average(study_);
         if (simulation.test_inputs.kind == Distribution::Kind::grid) {
-            add_grids();
+            for (const TestPoints& points : grid_points(problem_)) {
+                add(Rule::grid, points);
+            }
         } else if (is_linear && !problem_.has_noise_scale()) {
-            refuse_test_size("the test average is exact");
+            refuse_test_size(study_, "the test average is exact");
             measure_.rule = Rule::exact;
             measure_.noise_factors = {1};
-            measure_.projections = {exact_projection(study_)};
+            measure_.projections = {exact_projection(problem_)};
         } else if (problem_.dimension() > 1 || !add_quadrature()) {
             add_fixed_points(is_linear);
         }
@@ -105,12 +141,6 @@ public:
     }
 
 private:
-    void refuse_test_size(const std::string& reason) const {
-        if (study_.simulation.test_size > 0) {
-            study_.settings.refuse("test-size", "it does not apply, because " + reason);
-        }
-    }
-
     void add_projection(std::size_t k, const TestPoints& points) {
         poll_();
         const bool is_mine = turn_.builder_of(measure_.projections.size()) == turn_.builder;
@@ -120,25 +150,10 @@ private:
 
     void add(Rule rule, const TestPoints& points) {
         measure_.rule = rule;
-        measure_.noise_factors.push_back(study_.resampling ? 0 : noise_factor(problem_, points));
+        measure_.noise_factors.push_back(study_.resampling ? 0
+                                                           : noise_factor(problem_, points, poll_));
         for (const std::size_t k : projected_sizes(study_)) {
             add_projection(k, points);
-        }
-    }
-
-    void add_chosen_points() {
-        const TestChunk chunk = weighted_points(problem_, {study_.points, study_.points})
-                                    .chunk({0, study_.points.size()});
-        measure_.point_truths = chunk.targets;
-        for (const double scale : chunk.noise_scales) {
-            measure_.point_noise_factors.push_back(scale * scale);
-        }
-    }
-
-    void add_grids() {
-        refuse_test_size("a grid is tested at its own n points");
-        for (const std::size_t samples : study_.grid.samples) {
-            add(Rule::grid, drawn_points(problem_, study_.simulation.test_inputs, samples));
         }
     }
 
@@ -151,9 +166,9 @@ private:
                 measure_.projections.clear();
                 return false;
             }
-            refuse_test_size("one input is averaged by quadrature");
+            refuse_test_size(study_, "one input is averaged by quadrature");
             const TestPoints points = weighted_points(problem_, std::move(*rule));
-            factor = noise_factor(problem_, points);
+            factor = noise_factor(problem_, points, poll_);
             add_projection(k, points);
         }
         measure_.rule = Rule::quadrature;
@@ -165,13 +180,13 @@ private:
     void add_fixed_points(bool is_linear) {
         const std::size_t largest = study_.features(study_.grid.complexities.size() - 1);
         const std::size_t asked = study_.simulation.test_size;
-        measure_.size = asked > 0 ? asked : std::max<std::size_t>(10'000, 10 * largest);
+        measure_.size = asked > 0 ? asked : std::max(default_test_size, 10 * largest);
         const TestPoints points =
             drawn_points(problem_, study_.simulation.test_inputs, measure_.size);
         if (is_linear) {
             measure_.rule = Rule::fixed_points;
-            measure_.noise_factors = {noise_factor(problem_, points)};
-            measure_.projections = {exact_projection(study_)};
+            measure_.noise_factors = {noise_factor(problem_, points, poll_)};
+            measure_.projections = {exact_projection(problem_)};
         } else {
             add(Rule::fixed_points, points);
         }
@@ -188,6 +203,41 @@ private:
 
 TestMeasure build_test_measure(const Problem& problem, const Poll& poll, Turn turn) {
     return MeasureBuilder(problem, poll, turn).build();
+}
+
+PointRule choose_test_points(const Problem& problem) {
+    const Simulation& simulation = problem.study().simulation;
+    if (problem.study().resampling) {
+        return {Rule::table_rows, {table_points(problem)}};
+    }
+    if (simulation.test_inputs.kind == Distribution::Kind::grid) {
+        return {Rule::grid, grid_points(problem)};
+    }
+    if (problem.dimension() == 1 && simulation.test_size == 0) {
+        if (std::optional<Quadrature> rule = gauss_points(problem)) {
+            return {Rule::quadrature, {weighted_points(problem, std::move(*rule))}};
+        }
+    }
+    const std::size_t size = simulation.test_size > 0 ? simulation.test_size : default_test_size;
+    return {Rule::fixed_points, {drawn_points(problem, simulation.test_inputs, size)}};
+}
+
+TestMeasure measure_at_points(const Problem& problem, const PointRule& points, const Poll& poll) {
+    TestMeasure measure = begin_measure(problem, poll);
+    measure.rule = points.rule;
+    measure.size = measure.is_sampled() ? points.sets.front().size : 0;
+    for (const TestPoints& set : points.sets) {
+        Projection& projection = measure.projections.emplace_back();
+        projection.unexplained = {0};
+        for_each_chunk(set, poll, [&](const TestChunk& chunk, IndexRange /*range*/) {
+            for (std::size_t i = 0; i < chunk.weights.size(); ++i) {
+                projection.target.push_back(std::sqrt(chunk.weights[i]) * chunk.targets[i]);
+            }
+        });
+        measure.noise_factors.push_back(
+            problem.study().resampling ? 0 : noise_factor(problem, set, poll));
+    }
+    return measure;
 }
 
 }  // namespace bvsweep

@@ -13,12 +13,12 @@
 namespace bvsweep {
 namespace {
 
-std::vector<Interval> column_ranges(const TableRows& dataset) {
-    std::vector<Interval> ranges(dataset.features, {limits::magnitude, -limits::magnitude});
-    for (std::size_t at = 0; at < dataset.training.size(); at += dataset.features + 1) {
-        for (std::size_t d = 0; d < dataset.features; ++d) {
-            ranges[d].low = std::min(ranges[d].low, dataset.training[at + d]);
-            ranges[d].high = std::max(ranges[d].high, dataset.training[at + d]);
+std::vector<Interval> column_ranges(const TableRows& table) {
+    std::vector<Interval> ranges(table.features, {limits::magnitude, -limits::magnitude});
+    for (std::size_t row = 0; row < table.training_rows(); ++row) {
+        const double* const values = table.training_row(row);
+        for (std::size_t d = 0; d < table.features; ++d) {
+            ranges[d] = {std::min(ranges[d].low, values[d]), std::max(ranges[d].high, values[d])};
         }
     }
     for (Interval& range : ranges) {
@@ -32,10 +32,9 @@ std::vector<Interval> column_ranges(const TableRows& dataset) {
 
 }  // namespace
 
-Problem::Problem(const Study& study, TableRows dataset)
-    : study_(&study), dataset_(std::move(dataset)) {
+Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(std::move(table)) {
     if (study.resampling) {
-        intervals_ = column_ranges(dataset_);
+        intervals_ = column_ranges(table_);
         return;
     }
     const Simulation& simulation = study.simulation;
@@ -57,8 +56,12 @@ std::unique_ptr<Basis> Problem::make_basis(std::size_t k) const {
                     normals.data());
         return normals;
     };
+    return make_basis(k, draw_normals);
+}
+
+std::unique_ptr<Basis> Problem::make_basis(std::size_t k, const NormalDraws& draws) const {
     return study_->basis->make(
-        {study_->grid.complexities[k], intervals_, study_->period, study_->width, draw_normals});
+        {study_->grid.complexities[k], intervals_, study_->period, study_->width, draws});
 }
 
 void Problem::truth(const Points& points, double* out) const {

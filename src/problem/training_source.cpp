@@ -15,7 +15,9 @@ public:
     SimulatedSource(const Problem& problem, const ArrayMath& math)
         : problem_(problem), math_(math), random_(problem.study().seed, math) {}
 
-    void start(std::size_t first_trial, std::size_t lanes, std::size_t samples) override {
+    void start(std::size_t first_trial, std::size_t lanes, std::size_t samples,
+               std::size_t repeat) override {
+        repeat_ = repeat;
         draws_ = {.first_trial = first_trial, .lanes = lanes};
         samples_ = samples;
         inputs_.resize(problem_.dimension() * chunk_rows * lanes);
@@ -37,7 +39,7 @@ public:
         problem_.require_finite("truth", points, signal_.data());
 
         draws_.purpose = Purpose::noise;
-        draws_.channel = 0;
+        draws_.channel = repeat_;
         random_.noise(simulation.noise, draws_, noise_.data());
         if (problem_.has_noise_scale()) {
             problem_.noise_scale(points, scale_.data());
@@ -56,6 +58,7 @@ private:
     Random random_;
     Draws draws_;
     std::size_t samples_ = 0;
+    std::size_t repeat_ = 0;
     std::vector<double> inputs_, signal_, noise_, scale_, scratch_;
 };
 
@@ -92,18 +95,23 @@ private:
 class ResampledSource final : public TrainingSource {
 public:
     ResampledSource(const Problem& problem, const ArrayMath& math)
-        : dataset_(problem.dataset()),
+        : table_(problem.table()),
           with_replacement_(problem.study().resampling->with_replacement),
           random_(problem.study().seed, math) {}
 
-    void start(std::size_t first_trial, std::size_t lanes, std::size_t /*samples*/) override {
-        draws_ = {.purpose = Purpose::resampling, .first_trial = first_trial, .lanes = lanes};
-        columns_.resize((dataset_.features + 1) * chunk_rows * lanes);
+    void start(std::size_t first_trial, std::size_t lanes, std::size_t /*samples*/,
+               std::size_t /*repeat*/) override {
+        draws_ = {.purpose = Purpose::resampling,
+                  .channel = table_.fold,
+                  .first_trial = first_trial,
+                  .lanes = lanes};
+        columns_.resize((table_.features + 1) * chunk_rows * lanes);
         uniforms_.resize(chunk_rows * lanes);
         picked_.resize(chunk_rows * lanes);
+        row_numbers_.resize(chunk_rows * lanes);
         no_noise_.resize(chunk_rows * lanes);
         while (!with_replacement_ && shuffles_.size() < lanes) {
-            shuffles_.emplace_back(dataset_.training_rows());
+            shuffles_.emplace_back(table_.training_rows());
         }
         for (PartialShuffle& shuffle : shuffles_) {
             shuffle.reset();
@@ -112,8 +120,8 @@ public:
 
     TrainingRows draw(std::size_t rows) override {
         const std::size_t count = rows * draws_.lanes;
-        const std::size_t width = dataset_.features + 1;
-        const std::size_t available = dataset_.training_rows();
+        const std::size_t width = table_.features + 1;
+        const std::size_t available = table_.training_rows();
         draws_.count = rows;
         random_.uniform(draws_, uniforms_.data());
         draws_.first += rows;
@@ -123,7 +131,8 @@ public:
             const std::size_t row = with_replacement_
                                         ? std::min(any, available - 1)
                                         : shuffles_[i % draws_.lanes].next(uniforms_[i]);
-            picked_[i] = &dataset_.training[row * width];
+            row_numbers_[i] = row;
+            picked_[i] = table_.training_row(row);
         }
         // Column by column, so that the cache misses of all rows overlap.
         for (std::size_t column = 0; column < width; ++column) {
@@ -131,16 +140,18 @@ public:
                 columns_[column * count + i] = picked_[i][column];
             }
         }
-        return {columns_.data(), &columns_[dataset_.features * count], no_noise_.data()};
+        return {columns_.data(), &columns_[table_.features * count], no_noise_.data(),
+                row_numbers_.data()};
     }
 
 private:
-    const TableRows& dataset_;
+    const TableRows& table_;
     bool with_replacement_;
     Random random_;
     Draws draws_;
     std::vector<PartialShuffle> shuffles_;
     std::vector<const double*> picked_;
+    std::vector<std::size_t> row_numbers_;
     std::vector<double> columns_, uniforms_, no_noise_;
 };
 

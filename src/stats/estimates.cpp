@@ -11,15 +11,25 @@ double squared_norm(std::span<const double> values) {
     return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
 }
 
-Histogram all_errors(const CellTotals& totals) {
-    Histogram all = totals.body.errors();
-    Histogram tail = totals.tail.errors();
-    all.widen(tail.bins());
-    tail.widen(all.bins());
-    std::vector<std::int64_t> counts;
-    tail.append_counts(counts);
-    all.add_counts(counts);
-    return all;
+Histogram joined(Histogram body, const Histogram& tail) {
+    body.add(tail);
+    return body;
+}
+
+/// Of the fits' distances from their mean, which the bias does not shift. Sums of format version 1
+/// have only the errors.
+Tail tail_of(const CellTotals& totals, const Histogram& errors, const Reference& reference) {
+    if (totals.trials() < fewest_trials_for_tail) {
+        return {std::numeric_limits<double>::quiet_NaN()};
+    }
+    const CellLayout& layout = totals.layout();
+    const double spread =
+        totals.sum(layout.coordinates().squares) / static_cast<double>(totals.trials());
+    if (is_rounding_error(spread, reference)) {
+        return {};
+    }
+    return estimate_tail(
+        layout.extras.groups ? joined(totals.body.distances(), totals.tail.distances()) : errors);
 }
 
 void fill_loss(Decomposition& result, const Moments& errors, const Reference& reference) {
@@ -27,9 +37,10 @@ void fill_loss(Decomposition& result, const Moments& errors, const Reference& re
     result.loss_se = mean_error(errors);
 }
 
+/// Returns the anisotropy that it used.
 template <class Directions>
-void fill_split(Decomposition& result, const Moments& fits, const Reference& reference,
-                Directions anisotropy_of) {
+Anisotropy fill_split(Decomposition& result, const Moments& fits, const Reference& reference,
+                      Directions anisotropy_of) {
     std::vector<double> bias = fits.mean;
     for (std::size_t j = 0; j < bias.size(); ++j) {
         bias[j] -= reference.target[j];
@@ -41,6 +52,7 @@ void fill_split(Decomposition& result, const Moments& fits, const Reference& ref
     result.variance_se = variance_error(fits, anisotropy);
     result.bias2_unbiased = fits.trials < 2 ? std::numeric_limits<double>::quiet_NaN()
                                             : result.bias2 - result.variance / (fits.trials - 1);
+    return anisotropy;
 }
 
 }  // namespace
@@ -54,11 +66,8 @@ CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference
     const Moments errors = gather_moments(totals, CellLayout::error());
     fill_loss(result, errors, reference);
     result.noise = reference.noise;
-    const Histogram histogram = all_errors(totals);
-    result.tail_shape = histogram.tail_shape();
-    if (result.tail_shape > 0 && is_rounding_error(errors.mean[0], reference)) {
-        result.tail_shape = 0;
-    }
+    const Histogram histogram = joined(totals.body.errors(), totals.tail.errors());
+    result.tail = tail_of(totals, histogram, reference);
     for (std::size_t i = 0; i < loss_probabilities.size(); ++i) {
         const double error =
             errors.squares == 0 ? errors.mean[0] : histogram.quantile(loss_probabilities.at(i));
@@ -69,16 +78,40 @@ CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference
 
 CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference) {
     CellEstimates result = estimate_loss(totals, reference);
-    fill_split(result, gather_moments(totals, totals.layout().coordinates()), reference,
-               [&](const std::vector<double>& bias) { return estimate_anisotropy(totals, bias); });
+    result.concentration =
+        fill_split(
+            result, gather_moments(totals, totals.layout().coordinates()), reference,
+            [&](const std::vector<double>& bias) { return estimate_anisotropy(totals, bias); })
+            .concentration;
     const auto trials = static_cast<double>(totals.trials());
     result.train_loss = totals.body.sum(CellLayout::train_loss).high *
-                            (static_cast<double>(totals.layout().block_trials) / trials) +
+                            (static_cast<double>(totals.layout().blocking.block_trials) / trials) +
                         totals.tail.sum(CellLayout::train_loss).high *
                             (static_cast<double>(totals.tail_trials) / trials);
-    result.ill_conditioned =
-        static_cast<double>(totals.body.ill_conditioned() + totals.tail.ill_conditioned());
+    result.failed_fits = static_cast<double>(totals.body.failed_fits() + totals.tail.failed_fits());
     return result;
+}
+
+Groups trial_deviations(const CellTotals& totals) {
+    Groups sums{};
+    const binned::Row row = totals.layout().error_groups();
+    for (std::size_t group = 0; group < group_count; ++group) {
+        sums[group] = totals.group_trials[group] > 0 ? totals.sum(row, group) : 0;
+    }
+    return group_deviations(sums, totals.group_trials, static_cast<double>(totals.trials()));
+}
+
+Groups test_deviations(const CellTotals& totals) {
+    const CellLayout& layout = totals.layout();
+    Groups deviations{};
+    if (layout.extras.test_groups) {
+        const double trials = totals.sum(layout.tested());
+        const binned::Row row = layout.test_groups();
+        for (std::size_t group = 0; group < group_count; ++group) {
+            deviations[group] = totals.sum(row, group) / trials;
+        }
+    }
+    return deviations;
 }
 
 PointEstimates estimate_point(const CellTotals& totals, std::size_t point,

@@ -9,38 +9,41 @@
 #include "bvsweep/core/prefetch.hpp"
 
 namespace bvsweep {
-namespace {
-
-constexpr unsigned dropped_bits = 52 - 6;
-constexpr std::size_t infinite_bin = std::size_t{0x7FF} << 6U;
-
-/// A value `share` of the way through a bin.
-double value_in(std::size_t bin, double share) {
-    const auto edge = [](std::size_t at) { return std::bit_cast<double>(at << dropped_bits); };
-    return bin == infinite_bin ? edge(bin) : edge(bin) + share * (edge(bin + 1) - edge(bin));
+double Histogram::edge(std::size_t bin) const {
+    return std::bit_cast<double>(std::min(bin, std::size_t{0x7FF} << bits_) << (52 - bits_));
 }
 
-}  // namespace
-
 void Histogram::add(std::span<const double> values) {
+    const unsigned dropped_bits = 52 - bits_;
+    const std::size_t octave = std::size_t{1} << bits_;
+    const std::size_t infinite_bin = std::size_t{0x7FF} << bits_;
     std::size_t first = first_;
     std::size_t size = counts_.size();
     std::uint32_t* counts = counts_.data();
     for (const double value : values) {
-        std::size_t bin = std::bit_cast<std::uint64_t>(value) >> dropped_bits;
+        // NaN counts as infinite.
+        const std::size_t bin = std::min<std::size_t>(
+            std::bit_cast<std::uint64_t>(value) >> dropped_bits, infinite_bin);
         if (bin - first >= size) {
-            bin = std::min(bin, infinite_bin);  // NaN counts as infinite
             if (bin == 0) {
                 ++zeros_;
                 continue;
             }
             // Whole octaves, so that the storage seldom moves.
-            widen({std::max<std::size_t>(1, bin / 64 * 64), bin / 64 * 64 + 64});
+            widen({std::max<std::size_t>(1, bin / octave * octave), (bin / octave + 1) * octave});
             first = first_;
             size = counts_.size();
             counts = counts_.data();
         }
         ++counts[bin - first];
+    }
+}
+
+void Histogram::add(const Histogram& other) {
+    widen(other.bins());
+    zeros_ += other.zeros_;
+    for (std::size_t i = 0; i < other.counts_.size(); ++i) {
+        counts_[other.first_ + i - first_] += other.counts_[i];
     }
 }
 
@@ -86,7 +89,9 @@ double Histogram::order_statistic(std::size_t rank) const {
     for (; rank >= counts_[i]; ++i) {
         rank -= counts_[i];
     }
-    return value_in(first_ + i, (static_cast<double>(rank) + 0.5) / counts_[i]);
+    const Interval bin{edge(first_ + i), edge(first_ + i + 1)};
+    const double share = (static_cast<double>(rank) + 0.5) / counts_[i];
+    return std::isinf(bin.low) ? bin.low : bin.low + share * bin.width();
 }
 
 double Histogram::quantile(double probability) const {
@@ -101,27 +106,16 @@ double Histogram::quantile(double probability) const {
     return share == 0 ? below : (1 - share) * below + share * order_statistic(rank + 1);
 }
 
-double Histogram::tail_shape() const {
-    const std::size_t count = total();
-    if (count < 100) {
-        return std::numeric_limits<double>::quiet_NaN();
-    }
-    const std::size_t tail =
-        std::min(count / 10, static_cast<std::size_t>(3 * std::sqrt(static_cast<double>(count))));
-    const double threshold = order_statistic(count - tail - 1);
-    if (threshold == 0 || std::isinf(threshold)) {
-        return threshold;
-    }
-    double sum = 0;
-    for (std::size_t i = counts_.size(), left = tail; left > 0;) {
-        const std::size_t taken = std::min<std::size_t>(left, counts_[--i]);
-        if (taken > 0) {
-            const double middle = 1 - static_cast<double>(taken) / (2.0 * counts_[i]);
-            sum += static_cast<double>(taken) * std::log(value_in(first_ + i, middle) / threshold);
-            left -= taken;
+std::vector<Histogram::Bin> Histogram::top_bins(std::size_t count) const {
+    std::vector<Bin> top;
+    for (std::size_t i = counts_.size(), held = 0; i-- > 0 && held < count;) {
+        if (counts_[i] > 0) {
+            top.push_back(
+                {{edge(first_ + i), edge(first_ + i + 1)}, static_cast<double>(counts_[i])});
+            held += counts_[i];
         }
     }
-    return sum / static_cast<double>(tail);
+    return top;
 }
 
 }  // namespace bvsweep

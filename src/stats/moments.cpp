@@ -44,7 +44,8 @@ Moments moments_of(const CellSums& sums, const MomentRows& rows, std::size_t blo
 }  // namespace
 
 Moments gather_moments(const CellTotals& totals, const MomentRows& rows) {
-    Moments all = moments_of(totals.body, rows, totals.blocks, totals.layout().block_trials);
+    Moments all =
+        moments_of(totals.body, rows, totals.blocks, totals.layout().blocking.block_trials);
     if (totals.tail_trials == 0) {
         return all;
     }

@@ -42,6 +42,9 @@ std::string axis(const Settings& settings, std::string_view name) {
 }
 
 std::string count_axis(const Settings& settings, std::string_view name) {
+    if (settings.text(name).empty()) {
+        return "";
+    }
     const std::vector values = settings.parse(name, parse_count_axis, 0U, limits::samples);
     return fmt::format("{}", fmt::join(values, ","));
 }

@@ -23,7 +23,9 @@ constexpr std::string_view fourier_truth =
     " - 0.23415337*cos(2*x) - 0.23413696*sin(3*x) + 1.57921282*cos(3*x)";
 
 std::string beta_identity(const Settings& settings, std::string_view /*name*/) {
-    return fmt::format("{}", fmt::join(resolve_simulation(settings).beta, ","));
+    return settings.has("beta")
+               ? fmt::format("{}", fmt::join(resolve_simulation(settings).beta, ","))
+               : "";
 }
 
 std::string test_inputs_identity(const Settings& settings, std::string_view name) {
@@ -68,20 +70,31 @@ constexpr auto general_options = std::to_array<Option>({
      "multiplies sigma at each x"},
     {Group::table, "test-fraction", "", "F", "0.3", identity::words,
      "share of the rows held out for testing"},
+    {Group::table, "test-folds", "", "F", "", identity::words,
+     "test every row, on a fit to the other F - 1 folds"},
     {Group::table, "resample", "", "NAME", "bootstrap", identity::words, "bootstrap or subsample"},
+    {Group::model, "learner", "", "NAME", "ridge", identity::words, "see Learners"},
     {Group::model, "samples", "", "LIST", "50", identity::count_axis, "training-set size n"},
-    {Group::model, "basis", "", "NAME", "fourier", identity::words, "see Bases"},
-    {Group::model, "period", "", "P", "", period_identity, "of the fourier basis (default: 2 pi)"},
-    {Group::model, "width", "", "S", "", identity::words,
-     "of the gaussian bumps (default: their spacing)"},
-    {Group::model, "standardize", "", "", "", identity::flag,
-     "scale features to unit variance on each training set"},
-    {Group::model, "complexity", "K", "LIST", "0:13", identity::count_axis, "model size K"},
-    {Group::model, "lambda", "", "LIST", "0,log:1e-4:1e2:31", identity::axis, "ridge penalty"},
-    {Group::model, "lambda-scale", "", "NAME", "sum", identity::words,
-     "sum: RSS + lambda |w|^2; mean: RSS/n + lambda |w|^2"},
+    {Group::model, "complexity", "K", "LIST", "", identity::count_axis,
+     "model size K; see Learners"},
+    {Group::model, "lambda", "", "LIST", "", identity::axis, "penalty; see Learners"},
+    {Group::model, "lambda-scale", "", "NAME", "", identity::words,
+     "sum: the penalty is added to RSS; mean: to RSS/n"},
     {Group::model, "intercept", "", "NAMES", "free", intercept_identity,
      "any of free, penalized, none"},
+    {Group::model, "standardize", "", "", "", identity::flag,
+     "scale features to unit variance on each training set"},
+    {Group::model, "tune", "", "RULE", "", identity::words,
+     "each trial also picks its own cell: loo, gcv or cv:F"},
+    {Group::model, "tune-over", "", "AXES", "", identity::words,
+     "lambda, K or both (default: lambda if it has several values)"},
+
+    {Group::basis, "basis", "", "NAME", "fourier", identity::words, "see Bases"},
+    {Group::basis, "period", "", "P", "", period_identity, "of the fourier basis (default: 2 pi)"},
+    {Group::basis, "width", "", "S", "", identity::words,
+     "of the gaussian bumps (default: their spacing)"},
+    {Group::basis, "redraw-features", "", "", "", identity::flag,
+     "draw the relu features anew in each trial"},
     {Group::trials, "trials", "", "COUNT", "10000", identity::none, "training sets drawn"},
     {Group::trials, "precision", "", "REL", "", identity::none,
      "stop at this relative standard error of the loss; --trials is then a cap"},
@@ -90,7 +103,7 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::trials, "keep-fits", "", "COUNT", "0", identity::words,
      "store the data and fits of the first trials"},
     {Group::trials, "split-variance", "", "", "", identity::flag,
-     "report the design and noise parts of the variance"},
+     "split the variance by its source: inputs, noise and learner"},
     {Group::trials, "shard", "", "I/M", "", identity::none, "do part I of M, counting from 0"},
     {Group::control, "output", "o", "FILE", "", identity::none,
      "the result (default: the study's name with .h5, else bvsweep.h5)"},
@@ -130,6 +143,14 @@ std::span<const Option> run_options() {
     static const std::vector<Option> options = [] {
         std::vector<Option> all(table_options().begin(), table_options().end());
         all.insert(all.end(), general_options.begin(), general_options.end());
+        for (const LearnerKind& kind : learner_kinds()) {
+            for (const Option& option : kind.options) {
+                const auto is_same = [&](const Option& known) { return known.name == option.name; };
+                if (std::none_of(all.begin(), all.end(), is_same)) {
+                    all.push_back(option);
+                }
+            }
+        }
         std::stable_sort(all.begin(), all.end(),
                          [](const Option& a, const Option& b) { return a.group < b.group; });
         return all;

@@ -12,14 +12,6 @@
 namespace bvsweep {
 namespace {
 
-const BasisKind* parse_basis(std::string_view text) {
-    std::vector<std::string_view> names;
-    for (const BasisKind& kind : basis_kinds()) {
-        names.push_back(kind.name);
-    }
-    return &basis_kinds()[parse_choice(text, names)];
-}
-
 Shard parse_shard(std::string_view text) {
     const std::vector<std::string> parts = split(text, '/');
     if (parts.size() != 2) {
@@ -33,64 +25,11 @@ Shard parse_shard(std::string_view text) {
     return shard;
 }
 
-void set_default(Settings& settings, std::string_view name, std::string value) {
-    if (!settings.has(name)) {
-        settings.set(name, std::move(value));
-    }
-}
-
-/// `inputs` is unknown for a table that is not loaded.
-void resolve_basis(Study& study, std::optional<std::size_t> inputs) {
-    Settings& settings = study.settings;
-    if (study.resampling) {
-        set_default(settings, "basis", "linear");
-    }
-    const BasisKind& basis = *(study.basis = settings.parse("basis", parse_basis));
-    if (basis.inputs == BasisKind::Inputs::one && inputs.value_or(1) > 1) {
-        settings.refuse("basis",
-                        fmt::format("it takes one input, but {} gives {}; use linear or relu",
-                                    study.resampling ? "--features" : "--dim", *inputs));
-    }
-    for (const BasisKind& other : basis_kinds()) {
-        if (!other.option.empty() && other.option != basis.option && settings.has(other.option)) {
-            settings.refuse(other.option, fmt::format("it applies to --basis {}, not {}",
-                                                      other.name, basis.name));
-        }
-    }
-    const Interval length{1 / limits::magnitude, limits::magnitude};
-    study.period = settings.has("period") ? settings.parse("period", parse_number, length)
-                                          : 2 * std::numbers::pi;
-    study.width = settings.has("width") ? settings.parse("width", parse_number, length) : 0;
-    study.standardize = settings.flag("standardize");
-
-    const bool takes_first_k = basis.inputs == BasisKind::Inputs::first_k && inputs;
-    if (takes_first_k) {
-        const std::size_t largest = study.resampling ? *inputs : std::min<std::size_t>(*inputs, 13);
-        set_default(settings, "complexity", fmt::format("0:{}", largest));
-    } else if (basis.smallest_k > 1) {
-        set_default(settings, "complexity", fmt::format("0,{}:13", basis.smallest_k));
-    }
-    study.grid.complexities =
-        settings.parse("complexity", parse_count_axis, 0U, limits::features / basis.features_per_k);
-    for (const std::size_t k : study.grid.complexities) {
-        if (k > 0 && k < basis.smallest_k) {
-            settings.refuse("complexity", fmt::format("--basis {} needs K = 0 or K >= {}",
-                                                      basis.name, basis.smallest_k));
-        }
-        if (takes_first_k && k > *inputs) {
-            settings.refuse(
-                "complexity",
-                fmt::format("--basis {} takes the first K inputs, and {} gives only {}", basis.name,
-                            study.resampling ? "--data" : "--dim", *inputs));
-        }
-    }
-}
-
 void resolve_grid(Study& study, std::optional<TableShape> table) {
     Settings& settings = study.settings;
     Grid& grid = study.grid;
     if (table) {
-        set_default(settings, "samples", std::to_string(table->training_rows));
+        settings.set_default("samples", std::to_string(table->training_rows));
     }
     grid.samples = settings.parse("samples", parse_count_axis, 1U, limits::samples);
     if (table && !study.resampling->with_replacement &&
@@ -101,11 +40,6 @@ void resolve_grid(Study& study, std::optional<TableShape> table) {
     grid.sigmas = study.resampling
                       ? std::vector{0.0}
                       : settings.parse("sigma", parse_axis, Interval{0, limits::magnitude});
-    grid.lambdas = settings.parse("lambda", parse_axis, Interval{0, limits::lambda});
-    grid.intercepts = settings.parse("intercept", parse_intercepts);
-    const std::vector<std::string_view> scales{"sum", "mean"};
-    study.lambda_per_sample = settings.parse("lambda-scale", parse_choice, scales) == 1;
-
     const double cells = static_cast<double>(grid.intercepts.size() * grid.samples.size() *
                                              grid.sigmas.size() * grid.complexities.size()) *
                          static_cast<double>(grid.lambdas.size());
@@ -147,23 +81,24 @@ void resolve_trials(Study& study, std::optional<std::size_t> inputs) {
     }
     study.kept_fits = settings.parse("keep-fits", parse_count, 0U, limits::kept_fits);
     study.split_variance = settings.flag("split-variance");
-    if (study.split_variance && study.resampling) {
-        settings.refuse("split-variance",
-                        "it needs noise-free targets, which --data does not have");
+    for (const std::string_view name : {"at", "keep-fits"}) {
+        const bool is_asked = name == "at" ? !study.points.empty() : study.kept_fits > 0;
+        if (is_asked && study.resampling && study.resampling->folds > 1) {
+            settings.refuse(name, "it needs one fit a trial, and --test-folds makes several");
+        }
     }
 }
 
 /// Writes the defaults out, so that the stored study does not depend on them.
 void record_defaults(Study& study) {
     Settings& settings = study.settings;
-    std::vector<std::string_view> names{"samples",      "basis",     "complexity", "lambda",
-                                        "lambda-scale", "intercept", "seed"};
+    std::vector<std::string_view> names{"samples", "seed"};
     if (study.precision == 0) {
         names.emplace_back("trials");
     }
     if (study.resampling) {
         names.emplace_back("resample");
-        if (study.resampling->test_file.empty()) {
+        if (study.resampling->test_file.empty() && study.resampling->folds == 1) {
             names.emplace_back("test-fraction");
         }
         for (const std::string_view name : {"data", "test-data"}) {
@@ -178,7 +113,13 @@ void record_defaults(Study& study) {
         }
     }
     for (const std::string_view name : names) {
-        set_default(settings, name, settings.text(name));
+        settings.set_default(name, settings.text(name));
+    }
+    for (const Option& option : run_options()) {
+        if (option.group != Option::Group::control &&
+            trim(settings.text(option.name)).find_first_of("\r\n") != std::string::npos) {
+            settings.refuse(option.name, "it holds a line break, which a study file cannot store");
+        }
     }
 }
 
@@ -190,14 +131,25 @@ Study resolve_study(Settings settings, std::optional<TableShape> table) {
     study.resampling = resolve_resampling(study.settings);
     std::optional<std::size_t> inputs;
     if (!study.resampling) {
+        if (study.settings.has("beta") && !study.settings.has("dim")) {
+            const Interval any{-limits::magnitude, limits::magnitude};
+            if (const auto slopes = study.settings.parse("beta", parse_list, any);
+                slopes.size() > 1) {
+                study.settings.set("dim", std::to_string(slopes.size()));
+            }
+        }
         study.simulation = resolve_simulation(study.settings);
         inputs = study.simulation.dimension;
     } else if (table) {
         inputs = table->features;
     }
-    resolve_basis(study, inputs);
+    resolve_model(study, inputs);
     resolve_grid(study, table);
     resolve_trials(study, inputs);
+    resolve_tuning(study);
+    if (study.learner->resolve != nullptr) {
+        study.learner->resolve(study, inputs);
+    }
     record_defaults(study);
     return study;
 }

@@ -49,9 +49,7 @@ Noise parse_noise(std::string_view text) {
 
 void refuse_group(const Settings& settings, Option::Group group, std::string_view cause) {
     for (const Option& option : run_options()) {
-        const bool given =
-            option.is_flag() ? settings.flag(option.name) : settings.has(option.name);
-        if (option.group == group && given) {
+        if (option.group == group && settings.asks_for(option)) {
             settings.refuse(option.name, cause);
         }
     }
@@ -69,6 +67,15 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
     Resampling result{resolve_table_request(settings)};
     if (settings.has("test-data") && settings.has("test-fraction")) {
         settings.refuse("test-fraction", "it contradicts --test-data; give one of them");
+    }
+    if (settings.has("test-folds")) {
+        result.folds = settings.parse("test-folds", parse_count, 2U, limits::folds);
+        for (const std::string_view other : {"test-data", "test-fraction"}) {
+            if (settings.has(other)) {
+                settings.refuse("test-folds",
+                                fmt::format("it contradicts --{}; give one of them", other));
+            }
+        }
     }
     result.test_fraction = settings.parse("test-fraction", parse_number, any_number);
     if (result.test_fraction <= 0 || result.test_fraction >= 1) {

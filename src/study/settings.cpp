@@ -12,6 +12,16 @@ void Settings::set(std::string_view name, std::string value, std::string place) 
     given_[std::string(name)] = {std::move(value), std::move(place)};
 }
 
+void Settings::set_default(std::string_view name, std::string_view value) {
+    if (!has(name)) {
+        set(name, std::string(value));
+    }
+}
+
+bool Settings::asks_for(const Option& option) const {
+    return option.is_flag() ? flag(option.name) : has(option.name);
+}
+
 void Settings::erase(std::string_view name) {
     given_.erase(std::string(name));
 }

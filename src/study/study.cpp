@@ -9,16 +9,42 @@
 
 namespace bvsweep {
 
+bool Study::has_noise(std::size_t sigma) const {
+    return grid.sigmas[sigma] > 0 && to_number(trim(simulation.noise_scale)) != 0.0;
+}
+
 Grid Study::fitted_grid() const {
     Grid fitted = grid;
-    if (split_variance && noiseless_sigma() == grid.sigmas.size()) {
+    if (split_variance && is_linear_smoother && noiseless_sigma() == grid.sigmas.size()) {
         fitted.sigmas.push_back(0);
     }
     return fitted;
 }
 
-double Study::penalty(std::size_t n, std::size_t lambda) const {
-    const double scale = lambda_per_sample ? static_cast<double>(grid.samples[n]) : 1;
+Grid Study::tuned_grid() const {
+    if (!tuning) {
+        return {};
+    }
+    Grid tuned = grid;
+    if (tuning->over_k) {
+        tuned.complexities = {grid.complexities.back()};
+    }
+    if (tuning->over_lambda) {
+        tuned.lambdas = {grid.lambdas.back()};
+    }
+    return tuned;
+}
+
+CellBox Study::candidates(const Cell& tuned) const {
+    const auto range = [](bool is_tuned, std::size_t own, std::size_t size) {
+        return is_tuned ? IndexRange{0, size} : IndexRange{own, own + 1};
+    };
+    return {range(tuning->over_k, tuned.k, grid.complexities.size()),
+            range(tuning->over_lambda, tuned.lambda, grid.lambdas.size())};
+}
+
+double Study::penalty(std::size_t rows, std::size_t lambda) const {
+    const double scale = lambda_per_sample ? static_cast<double>(rows) : 1;
     return std::min(scale * grid.lambdas[lambda], limits::lambda);
 }
 
@@ -38,19 +64,20 @@ std::vector<std::string> differences(const Study& left, const Study& right) {
     return lines;
 }
 
-std::string describe(const Grid& grid, const Cell& cell) {
-    std::string text;
-    if (grid.intercepts.size() > 1) {
-        text += fmt::format("intercept = {}, ", name_of(grid.intercepts[cell.intercept]));
+std::string problem_identity(const Study& study) {
+    std::string text = std::to_string(study.seed);
+    for (const Option& option : run_options()) {
+        const bool describes_data =
+            option.group == Option::Group::simulation || option.group == Option::Group::table;
+        if (describes_data && option.name != "sigma" && option.name != "test-size") {
+            // Defaults are left out, so that a new option changes no earlier study's identity.
+            const std::string value = option.identity(study.settings, option.name);
+            if (study.settings.has(option.name) && value != option.identity({}, option.name)) {
+                text += fmt::format("\n{} = {}", option.name, value);
+            }
+        }
     }
-    if (grid.samples.size() > 1) {
-        text += fmt::format("n = {}, ", grid.samples[cell.n]);
-    }
-    if (grid.sigmas.size() > 1) {
-        text += fmt::format("sigma = {:.4g}, ", grid.sigmas[cell.sigma]);
-    }
-    return text + fmt::format("K = {}, lambda = {:.4g}", grid.complexities[cell.k],
-                              grid.lambdas[cell.lambda]);
+    return text;
 }
 
 }  // namespace bvsweep

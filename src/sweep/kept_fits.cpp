@@ -1,20 +1,15 @@
+#include "bvsweep/sweep/kept_fits.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include "bvsweep/problem/training_source.hpp"
-#include "bvsweep/sweep/results.hpp"
 
 namespace bvsweep {
 namespace {
 
 constexpr double padding = std::numeric_limits<double>::quiet_NaN();
-
-std::vector<double> counting_axis(std::size_t size) {
-    std::vector<double> axis(size);
-    std::iota(axis.begin(), axis.end(), 0.0);
-    return axis;
-}
 
 /// Draws as the solvers do, with their lanes and their functions, to get the very same numbers.
 void keep_training_sets(const Problem& problem, const VectorPath& path, std::size_t trials,
@@ -46,7 +41,7 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
     };
     for (std::size_t n = 0; n < grid.samples.size(); ++n) {
         for (std::size_t first = 0; first < trials; first += path.lanes) {
-            source->start(first, path.lanes, grid.samples[n]);
+            source->start(first, path.lanes, grid.samples[n], 0);
             for (std::size_t row = 0; row < grid.samples[n]; row += TrainingSource::chunk_rows) {
                 keep_rows(n, first,
                           {row, std::min(grid.samples[n], row + TrainingSource::chunk_rows)});
@@ -58,48 +53,40 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
     kept["fits/input"] = counting_axis(dimension);
 }
 
-void keep_coefficients(const Study& study, const Plan& plan, Fitter& fitter, std::size_t trials,
-                       const Poll& poll, Datasets& kept) {
-    const std::size_t most_terms = study.features(study.grid.complexities.size() - 1) + 1;
-    const std::size_t points = study.points.size();
-    std::vector<double>& coefficients = kept["fits/coefficients"];
-    coefficients.assign(study.grid.size() * trials * most_terms, padding);
-    std::vector<double> predictions(study.grid.size() * trials * points);
-
-    const Grid fitted = study.fitted_grid();
-    Unit unit;
-    const auto receive = [&](const CellFits& fits) {
-        const Cell cell = fitted.cell(fits.cell);
-        const std::vector<double>& features = *unit.tile->point_features;
-        for (std::size_t trial = 0; cell.sigma < study.grid.sigmas.size() && trial < unit.trials;
-             ++trial) {
-            const std::size_t fit = study.grid.index(cell) * trials + unit.first_trial + trial;
-            for (std::size_t term = 0; term <= study.features(cell.k); ++term) {
-                const double weight = coefficients[fit * most_terms + term] =
-                    fits.coefficient(trial, term);
-                for (std::size_t point = 0; point < points; ++point) {
-                    predictions[fit * points + point] +=
-                        weight * (term == 0 ? 1 : features[(term - 1) * points + point]);
-                }
+void keep_results(const Study& study, Learner& learner, Unit all, std::size_t block_trials,
+                  const Poll& poll, Datasets& kept) {
+    const std::size_t most_terms =
+        study.has_coefficients() ? study.features(study.grid.complexities.size() - 1) + 1 : 0;
+    const auto keep = [&](const KeptFit& fit) {
+        const auto store = [&](const char* path, std::size_t width,
+                               std::span<const double> values) {
+            if (!values.empty()) {
+                std::vector<double>& stored = kept[path];
+                stored.resize(study.grid.size() * all.trials * width, padding);
+                std::ranges::copy(
+                    values, &stored[(study.grid.index(fit.cell) * all.trials + fit.trial) * width]);
             }
-        }
+        };
+        const double chosen = fit.is_chosen ? 1 : 0;
+        store("fits/coefficients", most_terms, fit.coefficients);
+        store("fits/prediction", study.points.size(), fit.predictions);
+        store("fits/score", 1, fit.score);
+        store("fits/chosen", 1, {&chosen, fit.score.size()});
     };
-    for (std::size_t first = 0; first < trials; first += plan.blocking.block_trials) {
-        for (const Tile& tile : plan.tiles) {
-            unit = {&tile, first, std::min(plan.blocking.block_trials, trials - first)};
-            fitter.fit(unit, {receive}, poll);
+    const FitReceiver receiver{.take = [](std::size_t /*cell*/, const BlockSummary& /*block*/) {},
+                               .keep = keep};
+    for (std::size_t first = 0; first < all.trials; first += block_trials) {
+        for (std::size_t tile = 0; tile < learner.plan().tile_costs.size(); ++tile) {
+            learner.fit({tile, first, std::min(block_trials, all.trials - first)}, receiver, poll);
         }
-    }
-    if (points > 0) {
-        kept["fits/prediction"] = std::move(predictions);
     }
     kept["fits/term"] = counting_axis(most_terms);
 }
 
 }  // namespace
 
-void keep_fits(const Problem& problem, const Plan& plan, const VectorPath& path, Fitter& fitter,
-               const Poll& poll, Datasets& datasets) {
+void keep_fits(const Problem& problem, const VectorPath& path, Learner& learner,
+               std::size_t block_trials, const Poll& poll, Datasets& datasets) {
     const Study& study = problem.study();
     const std::size_t trials = std::min(study.kept_fits, study.trials);
     const auto known = datasets.find("fits/trial");
@@ -108,12 +95,15 @@ void keep_fits(const Problem& problem, const Plan& plan, const VectorPath& path,
     }
     Datasets kept{{"fits/trial", counting_axis(trials)}};
     keep_training_sets(problem, path, trials, poll, kept);
-    keep_coefficients(study, plan, fitter, trials, poll, kept);
+    keep_results(study, learner, {.trials = trials}, block_trials, poll, kept);
     kept.merge(datasets);
     datasets = std::move(kept);
 }
 
 void keep_basis(const Problem& problem, Datasets& datasets) {
+    if (problem.study().basis == nullptr || problem.study().redraws_features) {
+        return;
+    }
     const std::size_t largest = problem.study().grid.complexities.size() - 1;
     std::vector<double> parameters = problem.make_basis(largest)->random_parameters();
     if (!parameters.empty()) {

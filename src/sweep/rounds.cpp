@@ -12,21 +12,22 @@
 namespace bvsweep {
 
 FitReceiver adding_to(std::vector<CellSums>& sums) {
-    return {[&sums](const CellFits& fits) { sums[fits.cell].add(fits.summary); },
+    return {[&sums](std::size_t cell, const BlockSummary& block) { sums[cell].add(block); },
             [&sums](std::size_t cell) { sums[cell].prefetch(); }};
 }
 
-Rounds::Rounds(const World& world, const Study& study, const Plan& plan, Fitter& fitter,
+Rounds::Rounds(const World& world, const Study& study, const State& state, Learner& learner,
                Hooks hooks)
     : world_(world),
-      plan_(plan),
-      fitter_(fitter),
+      plan_(learner.plan()),
+      learner_(learner),
+      block_trials_(state.blocking.block_trials),
       hooks_(std::move(hooks)),
-      pending_(empty_sums(study, plan.blocking)) {}
+      pending_(state.empty_sums(study)) {}
 
 bool Rounds::advance(BlockRun run, double seconds, State& state) {
     // In integers, so that neighbours agree exactly on where their shares meet.
-    constexpr double speed_unit = 1e4;
+    constexpr double speed_unit = 1e3;
     constexpr double time_unit = 1e-6;
     const std::int64_t speed = 1 + static_cast<std::int64_t>(speed_ / speed_unit);
     const std::int64_t before = world_.sum_of_lower_ranks(speed);
@@ -37,19 +38,18 @@ bool Rounds::advance(BlockRun run, double seconds, State& state) {
     world_.sum_everywhere(sums);
     const auto total = static_cast<double>(sums[0]);
 
-    const double block_cost = plan_.trial_cost() * static_cast<double>(plan_.blocking.block_trials);
+    const double block_cost = plan_.trial_cost() * static_cast<double>(block_trials_);
     run.count = blocks_in_round(
-        {world_.size(), plan_.tiles.size(), total * speed_unit / block_cost,
+        {world_.size(), plan_.tile_costs.size(), total * speed_unit / block_cost,
          static_cast<double>(sums[1]) * time_unit, static_cast<double>(sums[2]) * time_unit},
         run.count);
     const Interval share{static_cast<double>(before) / total,
                          static_cast<double>(before + speed) / total};
     const Stopwatch watch;
-    const Ending ending = work(run, units_in_share(plan_.tiles, run.count, share));
+    const Ending ending = work(run, units_in_share(plan_.tile_costs, run.count, share));
     seconds_so_far_ += watch.seconds();
 
-    std::vector<CellSums>& sums_so_far =
-        run.trials < plan_.blocking.block_trials ? state.tail : state.body;
+    std::vector<CellSums>& sums_so_far = run.trials < block_trials_ ? state.tail : state.body;
     for (std::size_t cell = 0; cell < pending_.size(); ++cell) {
         if (ending == Ending::abandoned) {
             pending_[cell].clear();
@@ -90,10 +90,10 @@ Rounds::Ending Rounds::work(const BlockRun& run, IndexRange units) {
     std::exception_ptr failure;
     try {
         for (std::size_t unit = units.begin; unit < units.end; ++unit) {
-            const Tile& tile = plan_.tiles[unit % plan_.tiles.size()];
-            const std::size_t block = run.first + unit / plan_.tiles.size() * run.stride;
-            fitter_.fit({&tile, block * plan_.blocking.block_trials, run.trials}, receiver, poll);
-            own.work_done += tile.cost * static_cast<double>(run.trials);
+            const std::size_t tile = unit % plan_.tile_costs.size();
+            const std::size_t block = run.first + unit / plan_.tile_costs.size() * run.stride;
+            learner_.fit({tile, block * block_trials_, run.trials}, receiver, poll);
+            own.work_done += plan_.tile_costs[tile] * static_cast<double>(run.trials);
         }
         if (own.work_done > 0) {
             const double measured = own.work_done / watch.seconds();

@@ -5,19 +5,20 @@
 
 namespace bvsweep {
 
-IndexRange units_in_share(const std::vector<Tile>& tiles, std::size_t blocks, Interval share) {
+IndexRange units_in_share(const std::vector<double>& tile_costs, std::size_t blocks,
+                          Interval share) {
     std::vector<double> middles;
     double total = 0;
-    for (const Tile& tile : tiles) {
-        middles.push_back(total + tile.cost / 2);
-        total += tile.cost;
+    for (const double cost : tile_costs) {
+        middles.push_back(total + cost / 2);
+        total += cost;
     }
     const auto first_unit_from = [&](double fraction) {
         const double position = fraction * static_cast<double>(blocks);
         const double block = std::floor(position);
         const auto tile =
             std::lower_bound(middles.begin(), middles.end(), (position - block) * total);
-        return static_cast<std::size_t>(block) * tiles.size() +
+        return static_cast<std::size_t>(block) * tile_costs.size() +
                static_cast<std::size_t>(tile - middles.begin());
     };
     return {first_unit_from(share.low), first_unit_from(share.high)};

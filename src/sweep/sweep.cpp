@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bvsweep/parallel/reduce.hpp"
-#include "bvsweep/sweep/precision.hpp"
+#include "bvsweep/results/precision.hpp"
 #include "bvsweep/sweep/rounds.hpp"
 
 namespace bvsweep {
@@ -13,13 +13,13 @@ namespace {
 
 class Sweep {
 public:
-    Sweep(const World& world, const Study& study, const Plan& plan, Fitter& fitter,
-          const SweepControl& control, State& state)
+    Sweep(const World& world, const Study& study, Learner& learner, const SweepControl& control,
+          State& state)
         : world_(world),
           study_(study),
           control_(control),
           state_(state),
-          rounds_(world, study, plan, fitter,
+          rounds_(world, study, state, learner,
                   {[this] { return control_.should_stop(); },
                    [this](double trials) { report(trials); }}) {}
 
@@ -86,7 +86,7 @@ private:
             progress_.trials_expected =
                 std::min(check.trials_needed, static_cast<double>(study_.trials));
             progress_.note = fmt::format("worst {:.3g} at {}", check.worst_error,
-                                         describe(study_.grid, study_.grid.cell(check.worst_cell)));
+                                         describe(study_, study_.grid.cell(check.worst_cell)));
         });
         world_.share_value(precise);
         return precise;
@@ -112,9 +112,9 @@ private:
 
 }  // namespace
 
-bool run_sweep(const World& world, const Study& study, const Plan& plan, Fitter& fitter,
+bool run_sweep(const World& world, const Study& study, Learner& learner,
                const SweepControl& control, State& state) {
-    const bool finished = Sweep(world, study, plan, fitter, control, state).run();
+    const bool finished = Sweep(world, study, learner, control, state).run();
     state.coverage.join_if_finished(study.trials);
     return finished;
 }

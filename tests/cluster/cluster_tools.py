@@ -95,6 +95,8 @@ def assert_close(path, reference):
     """The file may have datasets that the reference, from an older release, lacks."""
     got = statistics(path)
     for name, expected in statistics(reference).items():
+        if name in ("tail_shape", "caution"):  # version 1 judged a tail that the bias could hide
+            continue
         if expected.dtype.kind == "f":
             np.testing.assert_allclose(got[name], expected, rtol=1e-6, atol=1e-9, err_msg=name)
         else:

@@ -49,7 +49,7 @@ DAMAGES = {
     "empty": (lambda path: path.write_bytes(b""), "not a bvsweep result"),
     "text": (lambda path: path.write_text("notes\n"), "not a bvsweep result"),
     "other HDF5": (lambda path: h5py.File(path, "w").close(), "not a bvsweep result"),
-    "newer": (set_attribute("format_version", 2), "upgrade"),
+    "newer": (set_attribute("format_version", 99), "upgrade"),
 }
 
 

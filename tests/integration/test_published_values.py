@@ -40,17 +40,17 @@ def test_the_loss_at_that_point_is_least_at_k_3(fourier):
 
 
 @pytest.mark.parametrize(
-    ("k", "penalty", "bias2", "variance", "loss", "median", "shape"),
+    ("k", "penalty", "bias2", "variance", "loss", "median"),
     [
-        (0, 0, 2.5102, 0.0630, 3.2132, 3.179, 0.04),
-        (1, 0, 1.9288, 0.1881, 2.7569, 2.701, 0.08),
-        (2, 0, 1.1994, 0.2429, 2.0823, 2.025, 0.22),
-        (3, 0, 0, 0.1057, 0.7457, 0.732, 0.24),
-        (3, 1, 0.0061, 0.0961, 0.7422, 0.730, 0.17),
-        (13, 1, 0.0763, 0.6753, 1.3915, 1.344, 0.12),
+        (0, 0, 2.5102, 0.0630, 3.2132, 3.179),
+        (1, 0, 1.9288, 0.1881, 2.7569, 2.701),
+        (2, 0, 1.1994, 0.2429, 2.0823, 2.025),
+        (3, 0, 0, 0.1057, 0.7457, 0.732),
+        (3, 1, 0.0061, 0.0961, 0.7422, 0.730),
+        (13, 1, 0.0763, 0.6753, 1.3915, 1.344),
     ],
 )
-def test_the_fourier_study_averaged(fourier, k, penalty, bias2, variance, loss, median, shape):
+def test_the_fourier_study_averaged(fourier, k, penalty, bias2, variance, loss, median):
     cell = {"K": k, "lambda_": penalty}
     for name, value in {"bias2": bias2, "variance": variance, "loss": loss}.items():
         # The reference ran as many trials, so it has the same standard error.
@@ -58,20 +58,13 @@ def test_the_fourier_study_averaged(fourier, k, penalty, bias2, variance, loss, 
             fourier, name, value, np.hypot(fourier.cell(f"{name}_se", **cell), 5e-5), **cell
         )
     assert fourier.cell("loss_quantile", **cell)[2] == pytest.approx(median, rel=0.02)
-    assert fourier.cell("tail_shape", **cell) == pytest.approx(shape, abs=hill_margin(shape))
     assert fourier.cell("caution", **cell) == 0
 
 
-def hill_margin(shape):
-    """Four standard errors of the difference of two estimates, and the reference's rounding."""
-    return 4 * shape * np.sqrt(2 / (3 * np.sqrt(200_000))) + (0.005 if shape < 0.5 else 0.05)
-
-
-@pytest.mark.parametrize(("k", "median", "shape"), [(5, 0.811, 0.8), (10, 1.46, 2), (13, 9.9, 2.6)])
-def test_the_heavy_tails_of_the_fourier_study(fourier, k, median, shape):
+@pytest.mark.parametrize(("k", "median"), [(5, 0.811), (10, 1.46), (13, 9.9)])
+def test_the_heavy_tails_of_the_fourier_study(fourier, k, median):
     cell = {"K": k, "lambda_": 0}
     assert fourier.cell("loss_quantile", **cell)[2] == pytest.approx(median, rel=0.02)
-    assert fourier.cell("tail_shape", **cell) == pytest.approx(shape, abs=hill_margin(shape))
     assert fourier.cell("caution", **cell) > 0
 
 

@@ -148,7 +148,7 @@ def clean(module_cli):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_table_as_people_save_it(cli, tmp_path, clean, form):
     (tmp_path / "table.csv").write_bytes(SAVED_AS[form].encode())
-    assert cli.run(SMALL).differences(clean) == []
+    assert set(cli.run(SMALL).differences(clean)) <= {"table/features"}
 
 
 def test_incomplete_rows_are_dropped_on_request_and_counted(cli, tmp_path, clean):

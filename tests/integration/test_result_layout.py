@@ -13,6 +13,7 @@ from program_driver import AXES, STUDIES
 ERRORS = ["bias2_se", "variance_se", "loss_se", "bias2_unbiased"]
 PARTS = ["bias2", "variance", "loss", *ERRORS]
 SURFACES = ["noise", "train_loss", "ill_conditioned", "tail_shape", "caution"]
+SURFACES += ["loss_test_se", "excess_loss", "excess_loss_se", "variance_learner"]
 LAYOUT = {
     "/": {
         **dict.fromkeys([*PARTS, *SURFACES, "variance_design", "variance_noise"], AXES),
@@ -42,7 +43,7 @@ def result(module_cli):
 
 
 def test_root_attributes(result):
-    fixed = {"format": "bvsweep", "format_version": 1, "status": "complete", "trials": 150}
+    fixed = {"format": "bvsweep", "format_version": 2, "status": "complete", "trials": 150}
     assert {name: result.attrs[name] for name in fixed} == fixed
     for name in ("version", "study", "commit", "compiler", "instruction_set", "ranks", "wall_time"):
         assert result.attrs[name], name
@@ -54,7 +55,8 @@ def test_h5py_sees_dimension_scales_and_long_names(result, group):
         for name, axes in LAYOUT[group].items():
             scales = [dimension[0].name for dimension in file[group][name].dims]
             assert scales == [file[group][axis].name for axis in axes]
-        assert all(node.attrs["long_name"] for node in file[group].values() if node.attrs.keys())
+        arrays = [node for node in file[group].values() if isinstance(node, h5py.Dataset)]
+        assert all(array.attrs["long_name"] for array in arrays)
 
 
 @pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
@@ -66,7 +68,7 @@ def test_xarray_reads_every_group(result, engine):
                 assert data[name].dims == axes
                 assert_array_equal(data[name], result[f"{group}/{name}".lstrip("/")])
     with xr.open_datatree(result.path, engine=engine) as tree:
-        assert set(tree.children) == {"pointwise", "fits", "state"}
+        assert set(tree.children) == {"paired", "pointwise", "fits", "settings", "state"}
         assert tree.attrs["study"] == result.attrs["study"]
 
 

@@ -46,11 +46,56 @@ def test_quantiles_of_a_narrow_distribution(cli):
     assert not result["caution"].any()
 
 
-def test_the_tail_shape_is_hills_estimate(result, errors):
-    top = int(min(3 * np.sqrt(TRIALS), TRIALS / 10))
-    logs = np.log(np.sort(errors, axis=-1))
-    hill = logs[..., -top:].mean(axis=-1) - logs[..., -top - 1]
-    assert_allclose(result["tail_shape"][0, 0, 0], hill, atol=0.02, rtol=0.02)
+@pytest.mark.parametrize("degrees", [2.2, 3, 5])
+def test_the_tail_shape_is_that_of_the_noise_whatever_the_bias(cli, degrees):
+    """The square of Student's t has the shape 2/degrees, and a fit to two points inherits it."""
+    study = f"--basis linear -K 1 --lambda 0 --inputs grid:0:1 --noise student:{degrees}"
+    plain, biased = (
+        cli.run(study, "--samples 2 --sigma 1 --trials 1e5 --truth", truth)
+        for truth in ("x", "1000*x^2+50*sin(40*x)")
+    )
+    top = 3 * np.sqrt(1e5)
+    assert plain.cell("tail_shape") == pytest.approx(2 / degrees, abs=4 * 2 / np.sqrt(top))
+    assert biased.cell("tail_shape") == pytest.approx(plain.cell("tail_shape"), abs=1e-3)
+
+
+def test_a_bias_hides_no_heavy_tail(cli):
+    study = "--basis linear -K 1 --lambda 0 --inputs grid:0:1 --sigma 1 --noise student:2.2"
+    marks = [cli.run(study, "--truth", truth).cell("caution") for truth in ("x", "20*x^2")]
+    assert marks[0] == marks[1] > 0
+
+
+@pytest.mark.parametrize(("degrees", "caution"), [(3, 1), (4, 1), (9, 0)])
+def test_noise_without_a_fourth_moment_is_marked_by_rule(cli, degrees, caution):
+    result = cli.run(f"-K 0,1 --lambda 1 --noise student:{degrees} --trials 50")
+    assert_array_equal(result["caution"], caution)
+
+
+def test_too_few_trials_to_judge_a_tail_are_pointed_out(cli):
+    (warning,) = cli.run("-K 6 --lambda 1e-4 --trials 30").warnings
+    assert "tails cannot be judged from 30 trials" in warning
+
+
+def test_the_rule_goes_by_what_options_mean(cli):
+    def cautions(options):
+        return cli.run("--trials 50", options)["caution"]
+
+    assert cautions("--lambda 0").any()
+    assert_array_equal(cautions("--lambda 1e-300"), cautions("--lambda 0"))
+    assert_array_equal(cautions("--lambda 0 --noise-scale 0"), cautions("--lambda 0 --sigma 0"))
+
+
+@pytest.mark.parametrize("sigma", ["1e80", "1e-90"])
+def test_a_sigma_whose_error_bars_have_no_room_is_refused(cli, sigma):
+    assert "--sigma" in cli.refusal("run --sigma", sigma)
+
+
+@pytest.mark.parametrize("sigma", [1e70, 1e-70])
+def test_error_bars_scale_with_sigma_up_to_its_limits(cli, sigma):
+    result = cli.run(f"--truth 0 -K 1 --lambda 1 --trials 200 --sigma 1,{sigma}")
+    for name in ("loss_se", "variance_se", "bias2_se"):
+        expected = result.cell(name, sigma=1) * sigma**2
+        assert result.cell(name, sigma=sigma) == pytest.approx(expected, rel=1e-6, abs=0)
 
 
 def test_the_tail_shape_needs_a_hundred_trials(cli):
@@ -91,13 +136,20 @@ def test_each_remedy_ends_the_warnings(cli, remedy):
 
 
 def test_ill_conditioned_fits_are_counted_kept_and_marked(cli):
-    result = cli.run("--basis polynomial --inputs grid:0:10 -K 2,25,30 --lambda 0 --trials 50")
-    assert_array_equal(result["ill_conditioned"].ravel(), [0, 50, 50])
+    result = cli.run("--basis polynomial --inputs grid:0:10 -K 2,25,30 --lambda 0 --trials 100")
+    assert_array_equal(result["ill_conditioned"].ravel(), [0, 100, 100])
     assert_array_equal(result["caution"].ravel(), [0, 3, 3])
     assert np.isfinite(result["loss"]).all()
     (warning,) = result.warnings
     assert "ill-conditioned" in warning
     assert "K = 25 to 30" in warning
+
+
+def test_ill_conditioning_hides_no_other_warning(cli):
+    result = cli.run("--basis polynomial -K 30 --lambda 0 --trials 100")
+    assert result.cell("caution") == 3
+    assert any("ill-conditioned" in warning for warning in result.warnings)
+    assert any("mean is unreliable" in line and "grid inputs" in line for line in result.warnings)
 
 
 def test_a_marked_cell_is_never_the_best(cli):

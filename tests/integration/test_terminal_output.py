@@ -104,7 +104,8 @@ def test_the_best_loss_has_the_digits_that_its_error_allows(cli):
 
 def test_a_table_run_says_what_its_trials_leave_out(cli):
     result = cli.run(STUDIES / "table.ini", "--resample subsample --samples 30,140 --trials 8")
-    assert "these test rows" in result.stdout
+    assert "from the test rows" in result.stdout
+    assert "--test-folds" in result.stdout
     assert any("n = 140 takes every training row" in line for line in result.warnings)
 
 

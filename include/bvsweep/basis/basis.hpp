@@ -36,13 +36,15 @@ public:
     [[nodiscard]] virtual std::vector<double> random_parameters() const { return {}; }
 };
 
+/// The first `count` standard normal numbers of a feature's own stream.
+using NormalDraws = std::function<std::vector<double>(std::size_t feature, std::size_t count)>;
+
 struct BasisSettings {
     std::size_t complexity = 0;
     std::vector<Interval> intervals;  ///< one for each input
     double period = 0;
     double width = 0;  ///< 0 for the default
-    /// The first `count` standard normal numbers of a feature's own stream.
-    std::function<std::vector<double>(std::size_t feature, std::size_t count)> draw_normals;
+    NormalDraws draw_normals;
 };
 
 /// One row of the table of bases.

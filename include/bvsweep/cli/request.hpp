@@ -26,7 +26,8 @@ struct Request {
 /// Rank 0 reads the study file and shares it. Collective; throws `InputError` on every rank.
 Request read_request(const World& world, const Words& words);
 
-/// Rank 0 reads the table, if there is one, and shares it. Collective.
-TableRows load_table(const World& world, Request& request);
+/// Rank 0 reads the table, if there is one, and shares its rows; it alone gets the facts.
+/// Collective.
+std::pair<TableRows, TableFacts> load_table(const World& world, Request& request);
 
 }  // namespace bvsweep

@@ -2,8 +2,9 @@
 
 #include <string>
 
-#include "bvsweep/fit/fitter.hpp"
-#include "bvsweep/sweep/state.hpp"
+#include "bvsweep/learn/learner.hpp"
+#include "bvsweep/state/state.hpp"
+#include "bvsweep/sweep/memory.hpp"
 
 namespace bvsweep {
 
@@ -12,7 +13,7 @@ void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node);
 
 /// What `--dry-run` prints: the study's size, its memory, and its time as measured on a few units.
 /// The set-up has just been done in full, and took `setup_seconds`.
-std::string format_sizing(const Problem& problem, const Plan& plan, const State& state,
-                          Fitter& fitter, std::size_t ranks, double setup_seconds);
+std::string format_sizing(const Problem& problem, const State& state, Learner& learner,
+                          std::size_t ranks, double setup_seconds);
 
 }  // namespace bvsweep

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bvsweep/sweep/results.hpp"
+#include "bvsweep/results/results.hpp"
 
 namespace bvsweep {
 

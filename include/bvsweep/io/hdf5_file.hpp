@@ -17,7 +17,7 @@ public:
 };
 
 /// How numbers are stored. In memory they are double, int32 or int64, and HDF5 converts.
-enum class Stored { float64, int64, int32, int8 };
+enum class Stored { float64, float32, int64, int32, int8 };
 
 /// An HDF5 file that is also valid netCDF-4, with checksums on all its numbers. Every call is
 /// checked, the closing ones too, since that is where a full disk shows. Throws `Hdf5Error`.
@@ -40,6 +40,8 @@ public:
     void set_attribute(const std::string& object, const std::string& name, std::int64_t value);
     void set_attribute(const std::string& object, const std::string& name, double value);
 
+    void set_attribute(const std::string& object, const std::string& name,
+                       std::span<const std::int8_t> values);
     void add_group(const std::string& path);
 
     /// An axis is a dimension scale: with numbers, with labels, or with a length alone.
@@ -56,6 +58,7 @@ public:
 
     [[nodiscard]] bool has(const std::string& path) const;
     [[nodiscard]] std::optional<std::string> text_attribute(const std::string& name) const;
+    [[nodiscard]] std::vector<std::string> read_labels(const std::string& path) const;
     [[nodiscard]] double number_attribute(const std::string& name) const;
     [[nodiscard]] std::size_t size_of(const std::string& path) const;
 

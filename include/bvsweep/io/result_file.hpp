@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "bvsweep/sweep/results.hpp"
+#include "bvsweep/results/results.hpp"
 
 namespace bvsweep {
 
 /// docs/file-format.md specifies the file. Every later release must read each earlier version.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 void write_result(const std::filesystem::path& path, const Results& results, const State& state);
 

@@ -3,13 +3,13 @@
 #include <cstdint>
 
 #include "bvsweep/io/hdf5_file.hpp"
-#include "bvsweep/sweep/results.hpp"
+#include "bvsweep/results/results.hpp"
 
 /// The parts of a result file, each with its writer beside its reader.
 namespace bvsweep {
 
 void write_datasets(Hdf5File& file, const Results& results);
-Datasets read_datasets(const Hdf5File& file, const Study& study);
+void read_datasets(const Hdf5File& file, Results& results);
 
 /// HDF5 has no checksum for text, so the state keeps `text_checksum` for the root's attributes.
 void write_state(Hdf5File& file, const State& state, std::uint32_t text_checksum);

@@ -5,36 +5,29 @@
 #include <string>
 #include <vector>
 
+#include "bvsweep/measure/projection.hpp"
 #include "bvsweep/measure/test_points.hpp"
 #include "bvsweep/problem/problem.hpp"
 
 namespace bvsweep {
 
-/// The test average of a fit's squared error, without the test points.
-///
-/// Let Q R be the QR factorisation of the weighted test features, the constant first. A fit with
-/// the first q terms and coefficients w has the coordinates u = R w in an orthonormal basis, so
-/// ⟨(prediction − f)²⟩ = ‖u − target‖² + unexplained[q], and the variance of u is the fit's own.
-struct Projection {
-    /// With independent inputs as the features, R is zero off its diagonal and its first row.
-    bool independent = false;
-    std::vector<double>
-        factor;  ///< R's rows from the diagonal; or its first row, then its diagonal
-    std::vector<double> target;
-    std::vector<double> unexplained;
-
-    [[nodiscard]] std::size_t terms() const { return target.size(); }
-
-    /// Indexed by column, from `j` on.
-    [[nodiscard]] const double* row(std::size_t j) const {
-        return factor.data() + j * terms() - j * (j + 1) / 2;
-    }
+/// What the coordinates of a cell's fits are compared with.
+struct Goal {
+    std::span<const double> target;
+    double unexplained = 0;  ///< the part of bias² that no fit of this size can remove
 };
 
 /// All that a sweep knows of the test distribution. Result files keep it, so that a resumed run
 /// adds to its sums in the very same coordinates.
 struct TestMeasure {
-    enum class Rule { quadrature = 0, exact = 1, grid = 2, fixed_points = 3, table_rows = 4 };
+    enum class Rule {
+        quadrature = 0,
+        exact = 1,
+        grid = 2,
+        fixed_points = 3,
+        table_rows = 4,
+        folds = 5
+    };
 
     Rule rule = Rule::quadrature;
     std::size_t size = 0;  ///< of the fixed points or the table's test rows
@@ -49,6 +42,9 @@ struct TestMeasure {
         return noise_factors[noise_factors.size() > 1 ? n : 0];
     }
     [[nodiscard]] const Projection& projection(std::size_t n, std::size_t k) const;
+    [[nodiscard]] Goal goal(const Study& study, std::size_t n, std::size_t k) const;
+    /// Whether the test points are a random sample, so that the average has an error of its own.
+    [[nodiscard]] bool is_sampled() const { return rule >= Rule::fixed_points; }
     [[nodiscard]] std::string describe() const;
 
     [[nodiscard]] std::vector<double> pack() const;
@@ -65,12 +61,21 @@ struct Turn {
     }
 };
 
-/// Chooses the rule and factorises; the projections of other builders stay empty.
-/// Throws `InputError` if the truth or a feature is not finite.
+/// For fits with coefficients: chooses the rule and factorises; the projections of other builders
+/// stay empty. Throws `InputError` if the truth or a feature is not finite.
 TestMeasure build_test_measure(const Problem& problem, const Poll& poll, Turn turn = {});
 
-/// The projection of the features at position `k` of the K axis.
-Projection project(const Problem& problem, std::size_t k, const TestPoints& points,
-                   const Poll& poll);
+/// For fits that are compared by their predictions: one set of points, or on a grid one for each n.
+struct PointRule {
+    TestMeasure::Rule rule = TestMeasure::Rule::quadrature;
+    std::vector<TestPoints> sets;
+};
+
+PointRule choose_test_points(const Problem& problem);
+
+/// The measure whose coordinates are √weight × prediction at those points.
+TestMeasure measure_at_points(const Problem& problem, const PointRule& points, const Poll& poll);
+
+bool agree(const TestMeasure& left, const TestMeasure& right);
 
 }  // namespace bvsweep

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
 
+#include "bvsweep/core/errors.hpp"
 #include "bvsweep/measure/quadrature.hpp"
 #include "bvsweep/problem/problem.hpp"
 
@@ -22,6 +24,17 @@ struct TestPoints {
     std::size_t size = 0;
     std::function<TestChunk(IndexRange)> chunk;  ///< the range begins at a multiple of 4
 };
+
+/// Calls `take(chunk, range)` for all the points, in order.
+template <class Take>
+void for_each_chunk(const TestPoints& points, const Poll& poll, Take take) {
+    constexpr std::size_t chunk_size = 512;
+    for (std::size_t first = 0; first < points.size; first += chunk_size) {
+        poll();
+        const IndexRange range{first, std::min(points.size, first + chunk_size)};
+        take(points.chunk(range), range);
+    }
+}
 
 /// Each keeps a reference to `problem`, and refuses a formula that is not finite at a point.
 TestPoints weighted_points(const Problem& problem, Quadrature rule);

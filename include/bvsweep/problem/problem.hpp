@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,19 +13,27 @@
 
 namespace bvsweep {
 
+using Fingerprints = std::map<std::string, std::string>;
+
 /// Where a study's data comes from: a truth with its noise, or a table.
 class Problem {
 public:
     /// `study` must outlive this. Throws `InputError` for a bad formula.
-    Problem(const Study& study, TableRows dataset);
+    Problem(const Study& study, TableRows table);
 
     [[nodiscard]] const Study& study() const { return *study_; }
-    [[nodiscard]] const TableRows& dataset() const { return dataset_; }
+    [[nodiscard]] const TableRows& table() const { return table_; }
     [[nodiscard]] std::size_t dimension() const { return intervals_.size(); }
     [[nodiscard]] bool has_noise_scale() const { return noise_scale_.has_value(); }
 
     /// The basis at position `k` of the K axis.
     [[nodiscard]] std::unique_ptr<Basis> make_basis(std::size_t k) const;
+    /// The same, with random features from these draws and not from the seed's own.
+    [[nodiscard]] std::unique_ptr<Basis> make_basis(std::size_t k, const NormalDraws& draws) const;
+
+    /// What the draws depend on besides the study's text and its table, such as a file's checksum.
+    /// Each becomes a root attribute, which must not change on a resume or between shards.
+    [[nodiscard]] const Fingerprints& fingerprints() const { return fingerprints_; }
 
     /// Points at which to evaluate a formula, as `inputs[input * count + i]`.
     struct Points {
@@ -42,7 +51,8 @@ public:
 
 private:
     const Study* study_;
-    TableRows dataset_;
+    TableRows table_;
+    Fingerprints fingerprints_;
     std::vector<Interval> intervals_;
     std::optional<Expression> truth_;
     std::optional<Expression> noise_scale_;

@@ -16,7 +16,8 @@ enum class Purpose : std::uint8_t {
     resampling = 2,
     test_points = 3,
     test_split = 4,
-    basis = 5
+    basis = 5,
+    learner = 6
 };
 
 /// A stretch of the streams of consecutive trials. Draws land in `out[index * lanes + lane]`.

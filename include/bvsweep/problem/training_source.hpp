@@ -13,6 +13,7 @@ struct TrainingRows {
     const double* inputs;  ///< one input after another
     const double* signal;
     const double* noise;
+    const std::size_t* table_rows = nullptr;  ///< which training rows they are, if of a table
 };
 
 /// Draws training sets a few rows at a time, so that n does not bound memory. With random inputs,
@@ -25,7 +26,9 @@ public:
     virtual ~TrainingSource() = default;
 
     /// Begins the training sets of `lanes` consecutive trials, of `samples` rows each.
-    virtual void start(std::size_t first_trial, std::size_t lanes, std::size_t samples) = 0;
+    /// Each `repeat` has the same inputs, and noise of its own.
+    virtual void start(std::size_t first_trial, std::size_t lanes, std::size_t samples,
+                       std::size_t repeat) = 0;
 
     /// The next rows, valid until the next call.
     virtual TrainingRows draw(std::size_t rows) = 0;

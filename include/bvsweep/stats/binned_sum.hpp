@@ -35,15 +35,18 @@ void raise(const Row& row, std::int32_t* tops, std::int64_t* words, std::int32_t
 DoubleDouble value(const Row& row, const std::int32_t* tops, const std::int64_t* words,
                    std::size_t component = 0);
 
-/// Adds one term to each component of a row of `Bins` bins.
+/// Adds one term to each component of a row of `Bins` bins, or to some from `first` on.
 template <std::size_t Bins>
-void add(const Row& row, std::int32_t* tops, std::int64_t* words, std::span<const double> terms) {
-    std::uint64_t largest = 0;
+void add(const Row& row, std::int32_t* tops, std::int64_t* words, std::span<const double> terms,
+         std::size_t first = 0) {
+    std::int32_t largest =
+        0;  // of the exponents, which vectorises where a maximum of doubles does not
     for (const double term : terms) {
-        largest = std::max(largest, std::bit_cast<std::uint64_t>(term) << 1U);
+        largest = std::max(
+            largest, static_cast<std::int32_t>(std::bit_cast<std::uint64_t>(term) << 1U >> 53U));
     }
     // Every term is below 2^exponent, and must stay below half of the next bin's unit.
-    const int exponent = static_cast<int>(largest >> 53U) - 1022;
+    const int exponent = largest - 1022;
     const std::int32_t needed =
         exponent > 1000 ? overflowed : std::max(0, exponent + unit_bin * bin_bits) / bin_bits;
     if (needed > tops[row.top]) {
@@ -55,12 +58,13 @@ void add(const Row& row, std::int32_t* tops, std::int64_t* words, std::span<cons
     const auto scale = std::bit_cast<double>(
         static_cast<std::uint64_t>(1023 - bin_bits * (tops[row.top] - unit_bin)) << 52U);
     constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
-    std::int64_t* const sums = words + row.word;
+    std::int64_t* const sums = words + row.word + first;
+    const std::size_t width = row.width;
     for (std::size_t i = 0; i < terms.size(); ++i) {
         double rest = terms[i] * scale;
         for (std::size_t bin = 0; bin < Bins; ++bin) {
             const double shifted = rest + rounder;
-            sums[bin * terms.size() + i] +=
+            sums[bin * width + i] +=
                 std::bit_cast<std::int64_t>(shifted) - std::bit_cast<std::int64_t>(rounder);
             rest = (rest - (shifted - rounder)) * 0x1p36;
         }

@@ -22,17 +22,28 @@ struct BlockSummary {
     std::size_t first_trial = 0;
     std::span<const double> errors;  ///< each trial's ⟨(prediction − f)²⟩
     BlockMoments error;
-    std::span<const double> mean;  ///< of the fits' coordinates; see `Projection`
-    BlockMoments spread;           ///< of the coordinates
-    double train_loss = 0;         ///< the mean
-    std::size_t ill_conditioned = 0;
+    std::span<const double> mean;       ///< of the fits' coordinates; see `Projection`
+    BlockMoments spread;                ///< of the coordinates
+    std::span<const double> distances;  ///< each trial's d², of which `spread` has the sums
+    double train_loss = 0;              ///< the mean
+    std::size_t failed_fits = 0;
     std::span<const PointSummary> points;
+    /// Summed over the trials below `tested_trials`; see `TestSample`. Empty if there are none.
+    std::span<const double> test_deviations;
+    /// For the variance split, half of each trial's squared distance from a second fit: one with
+    /// other draws of the learner, and one with other noise as well. Empty for a linear smoother.
+    std::span<const double> learner_gaps;
+    std::span<const double> noise_gaps;
+    std::span<const double> tallies;  ///< summed over the trials
+    std::span<const double> choices;  ///< how often a tuned cell picked each candidate
 
-    const double* coordinates = nullptr;  ///< `[batch][term][lane]`
+    /// A batch is `lanes` trials, stored `[term][lane]`. Needed only of the sampled trials.
+    const double* coordinates = nullptr;
     std::size_t lanes = 1;
+    std::size_t batch_stride = 0;
 
     [[nodiscard]] double coordinate(std::size_t trial, std::size_t term) const {
-        return coordinates[(trial / lanes * mean.size() + term) * lanes + trial % lanes];
+        return coordinates[trial / lanes * batch_stride + term * lanes + trial % lanes];
     }
 };
 

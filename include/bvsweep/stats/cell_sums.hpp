@@ -30,7 +30,10 @@ public:
     /// Also gives back the memory.
     void clear() { *this = CellSums(layout_); }
 
-    [[nodiscard]] std::size_t frame_size() const { return layout_.tops() + 2; }
+    /// Keeps only what a file of format version 1 has, so that the two can be merged.
+    void drop_extras();
+
+    [[nodiscard]] std::size_t frame_size() const { return layout_.tops() + 2 * histogram_count(); }
     void append_frame(std::vector<std::int32_t>& frames) const;
     void conform(std::span<const std::int32_t> frame);
 
@@ -42,24 +45,33 @@ public:
     void assign(std::span<const std::int32_t> frame, std::span<const std::int64_t> words);
 
     [[nodiscard]] const CellLayout& layout() const { return layout_; }
-    [[nodiscard]] const Histogram& errors() const { return errors_; }
+    [[nodiscard]] const Histogram& errors() const { return histograms_[0]; }
+    /// Of the trials' d², of which a block of two has only one.
+    [[nodiscard]] const Histogram& distances() const { return histograms_[1]; }
     [[nodiscard]] DoubleDouble sum(const binned::Row& row, std::size_t component = 0) const;
-    [[nodiscard]] std::size_t ill_conditioned() const;
+    [[nodiscard]] std::size_t failed_fits() const;
 
     /// The distance of a sampled trial from its block's mean, on that block's own scale.
     /// Zero for a trial that is not in these sums.
     [[nodiscard]] std::int16_t sample(std::size_t trial, std::size_t term) const;
+    /// That scale, for a block of two trials.
+    [[nodiscard]] double sample_scale(std::size_t block) const;
 
 private:
+    [[nodiscard]] std::size_t histogram_count() const { return layout_.extras.groups ? 2 : 1; }
     void allocate();
     void add_moments(const MomentRows& rows, std::span<const double> mean,
                      const BlockMoments& block);
+    void add_sums(const BlockSummary& block);
+    void add_extras(const BlockSummary& block);
+    void add_by_group(const binned::Row& row, std::size_t first_trial,
+                      std::span<const double> values, double factor = 1);
     void keep_sample(const BlockSummary& block);
 
     CellLayout layout_;
     std::vector<std::int32_t> tops_;  // both are empty until they are needed
     std::vector<std::int64_t> words_;
-    Histogram errors_;
+    std::array<Histogram, 2> histograms_{Histogram(6), Histogram(4)};
 };
 
 }  // namespace bvsweep

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "bvsweep/stats/moments.hpp"
+#include "bvsweep/stats/tail.hpp"
 
 namespace bvsweep {
 
@@ -30,8 +31,9 @@ struct Decomposition {
 struct CellEstimates : Decomposition {
     double noise = 0;
     double train_loss = 0;
-    double ill_conditioned = 0;
-    double tail_shape = 0;
+    double failed_fits = 0;
+    Tail tail;
+    double concentration = 1;  ///< see `Anisotropy`
     std::array<double, loss_probabilities.size()> loss_quantiles{};
 };
 
@@ -45,6 +47,11 @@ bool is_rounding_error(double error, const Reference& reference);
 /// Only the loss with its error, quantiles and tail shape, which cost little.
 CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference);
 CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference);
+/// The deviations of the loss by groups of trials and of test points; see `group_deviations`.
+/// Those of the test points are 0 for an exact average, and NaN without the first trials.
+Groups trial_deviations(const CellTotals& totals);
+Groups test_deviations(const CellTotals& totals);
+
 PointEstimates estimate_point(const CellTotals& totals, std::size_t point,
                               const Reference& reference);
 

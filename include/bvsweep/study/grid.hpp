@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "bvsweep/core/ranges.hpp"
+
 namespace bvsweep {
 
 enum class Intercept { free, penalized, none };
@@ -21,6 +23,23 @@ struct Cell {
     std::size_t sigma = 0;
     std::size_t k = 0;
     std::size_t lambda = 0;
+};
+
+/// Some K and λ, as positions on their axes. They are numbered with λ fastest.
+struct CellBox {
+    IndexRange ks;
+    IndexRange lambdas;
+
+    [[nodiscard]] std::size_t size() const { return ks.size() * lambdas.size(); }
+    [[nodiscard]] std::size_t index(std::size_t k, std::size_t lambda) const {
+        return (k - ks.begin) * lambdas.size() + lambda - lambdas.begin;
+    }
+    [[nodiscard]] std::size_t k(std::size_t index) const {
+        return ks.begin + index / lambdas.size();
+    }
+    [[nodiscard]] std::size_t lambda(std::size_t index) const {
+        return lambdas.begin + index % lambdas.size();
+    }
 };
 
 /// The axes of a sweep. Cells are numbered in this order, the last axis fastest.

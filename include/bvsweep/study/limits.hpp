@@ -14,11 +14,13 @@ constexpr std::size_t inputs = 20'000;
 constexpr std::size_t points = 10'000;
 constexpr std::size_t kept_fits = 1'000'000;
 constexpr std::size_t test_size = 10'000'000;
+constexpr std::size_t folds = 1'000;
 constexpr std::size_t shards = 100'000;
 constexpr std::size_t study_file_bytes = 4'000'000;
 constexpr std::size_t table_bytes = 2'000'000'000;
 constexpr std::size_t table_values = 100'000'000;
 constexpr double lambda = 1e300;
+constexpr double sigma = 1e70;       // and no less than its inverse: error bars sum fourth powers
 constexpr double magnitude = 1e100;  // of inputs, targets and features, whose squares are summed
 
 }  // namespace bvsweep::limits

@@ -29,7 +29,7 @@ std::string file(const Settings& settings, std::string_view name);
 
 /// An option of `run`, for the command line, study files, the help text, resuming and merging.
 struct Option {
-    enum class Group { simulation, table, model, learner, trials, control };
+    enum class Group { simulation, table, model, basis, learner, trials, control };
 
     Group group;
     std::string_view name;

@@ -20,6 +20,11 @@ std::optional<Resampling> resolve_resampling(const Settings& settings);
 /// A study with `--data` needs `table` for its defaults; one read from a result has them already.
 Study resolve_study(Settings settings, std::optional<TableShape> table = std::nullopt);
 
+/// The parts of `resolve_study` that choose the learner and its axes, and the rule of --tune.
+/// `inputs` is unknown for a table that is not loaded.
+void resolve_model(Study& study, std::optional<std::size_t> inputs);
+void resolve_tuning(Study& study);
+
 /// The part of `resolve_study` that reads the options of a simulated truth.
 Simulation resolve_simulation(const Settings& settings);
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "bvsweep/core/errors.hpp"
+#include "bvsweep/study/options.hpp"
 
 namespace bvsweep {
 
@@ -14,6 +15,8 @@ class Settings {
 public:
     /// `place` is "FILE, line N", or empty for the command line.
     void set(std::string_view name, std::string value, std::string place = {});
+    /// Leaves a value that was given as it is.
+    void set_default(std::string_view name, std::string_view value);
     void erase(std::string_view name);
 
     [[nodiscard]] bool has(std::string_view name) const;
@@ -21,6 +24,8 @@ public:
     /// The value given, or else the option's default.
     [[nodiscard]] std::string text(std::string_view name) const;
     [[nodiscard]] bool flag(std::string_view name) const;
+    /// Whether the option has a value or, if it is a flag, is on.
+    [[nodiscard]] bool asks_for(const Option& option) const;
 
     /// Throws an `InputError` that names the place, the option, its value and the cause.
     [[noreturn]] void refuse(std::string_view name, std::string_view cause) const;

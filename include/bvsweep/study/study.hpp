@@ -9,6 +9,7 @@
 
 #include "bvsweep/basis/basis.hpp"
 #include "bvsweep/study/grid.hpp"
+#include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/settings.hpp"
 #include "bvsweep/study/table_options.hpp"
 
@@ -52,8 +53,25 @@ struct Simulation {
 
 /// Training sets drawn from the rows of a table.
 struct Resampling : TableRequest {
+    std::size_t folds = 1;     ///< above 1, every row is tested once and none is held out for good
     double test_fraction = 0;  ///< of the rows, held out if there is no test file
     bool with_replacement = true;
+};
+
+/// How each trial picks its own cell.
+struct Tuning {
+    enum class Rule { loo, gcv, cv };
+    Rule rule = Rule::cv;
+    std::size_t folds = 0;  ///< of `cv`
+    bool over_k = false;
+    bool over_lambda = false;
+};
+
+/// What the axes mean to the study's learner; empty for one that it does not use.
+struct AxisMeanings {
+    std::string_view k;
+    std::string_view lambda;
+    std::string_view intercept;
 };
 
 struct Shard {
@@ -70,7 +88,14 @@ struct Study {
     Simulation simulation;  ///< unused with `resampling`
     std::optional<Resampling> resampling;
 
-    const BasisKind* basis = nullptr;
+    const LearnerKind* learner = nullptr;
+    AxisMeanings axes;
+    std::vector<Tally> tallies;
+    std::optional<Tuning> tuning;
+    const BasisKind* basis = nullptr;  ///< null unless the learner has one
+    bool redraws_features = false;
+    /// The fits are linear in y and not random, so one at σ = 0 is their mean over the noise.
+    bool is_linear_smoother = false;
     double period = 0;
     double width = 0;
     bool standardize = false;
@@ -90,6 +115,15 @@ struct Study {
         return grid.complexities[k] * basis->features_per_k;
     }
 
+    /// Whether noise is added at a position of the σ axis.
+    [[nodiscard]] bool has_noise(std::size_t sigma) const;
+
+    /// Whether all fits that are compared are coefficients of one fixed set of features.
+    /// Otherwise they are compared by their predictions at test points.
+    [[nodiscard]] bool has_coefficients() const {
+        return basis != nullptr && !redraws_features &&
+               (basis->nested || !tuning || !tuning->over_k);
+    }
     /// `grid`, with σ = 0 appended where the variance split needs it. Sums are kept for its cells.
     [[nodiscard]] Grid fitted_grid() const;
 
@@ -98,14 +132,36 @@ struct Study {
         return grid.sigmas.front() == 0 ? 0 : grid.sigmas.size();
     }
 
-    /// The λ of RSS + λ‖w‖² in a cell.
-    [[nodiscard]] double penalty(std::size_t n, std::size_t lambda) const;
+    /// `grid`, with only the last value of each tuned axis; empty without `tuning`. The sums of its
+    /// cells follow those of `fitted_grid()`.
+    [[nodiscard]] Grid tuned_grid() const;
+    /// The cells of `grid` that a cell of `tuned_grid()` picks from.
+    [[nodiscard]] CellBox candidates(const Cell& tuned) const;
+    /// The cell of `tuned_grid()` that has `cell` among its candidates.
+    [[nodiscard]] Cell tuned_cell(Cell cell) const {
+        cell.k = tuning->over_k ? 0 : cell.k;
+        cell.lambda = tuning->over_lambda ? 0 : cell.lambda;
+        return cell;
+    }
+    /// The one with the most terms, in whose coordinates the tuned cell's fits are compared.
+    [[nodiscard]] Cell largest_candidate(Cell tuned) const {
+        tuned.k = candidates(tuned).ks.end - 1;
+        return tuned;
+    }
+    /// The λ at a position of its axis, on the scale of the RSS of so many rows.
+    [[nodiscard]] double penalty(std::size_t rows, std::size_t lambda) const;
 };
 
 /// One line for each option in which two studies differ, other than how far they are run.
 std::vector<std::string> differences(const Study& left, const Study& right);
 
 /// "K = 3, lambda = 0.1", with the other axes where they have more than one value.
-std::string describe(const Grid& grid, const Cell& cell);
+std::string describe(const Study& study, const Cell& cell);
+
+/// "7 cells (K = 7 to 13, lambda = 0)", for cells of `study.grid`.
+std::string describe_cells(const Study& study, const std::vector<std::size_t>& cells);
+
+/// Equal for two studies that draw the same training sets at equal n and σ, given equal files.
+std::string problem_identity(const Study& study);
 
 }  // namespace bvsweep

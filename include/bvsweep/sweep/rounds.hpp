@@ -4,14 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "bvsweep/fit/fitter.hpp"
+#include "bvsweep/learn/learner.hpp"
 #include "bvsweep/parallel/world.hpp"
-#include "bvsweep/sweep/state.hpp"
+#include "bvsweep/state/state.hpp"
 
 namespace bvsweep {
 
-/// A cautious guess at a core's speed, in the units of `Tile::cost` a second.
-constexpr double nominal_speed = 1e10;
+/// A cautious guess at a core's speed, in the units of `Plan::tile_costs` a second.
+constexpr double nominal_speed = 1e9;
 
 FitReceiver adding_to(std::vector<CellSums>& sums);
 
@@ -25,7 +25,8 @@ public:
         std::function<void(double trials_in_round)> on_progress;
     };
 
-    Rounds(const World& world, const Study& study, const Plan& plan, Fitter& fitter, Hooks hooks);
+    Rounds(const World& world, const Study& study, const State& state, Learner& learner,
+           Hooks hooks);
 
     /// Does the first blocks of `run`, for at most about `seconds` by rank 0's reckoning, and adds
     /// them to this rank's part of `state`. False if the ranks agreed to stop. Collective.
@@ -38,7 +39,8 @@ private:
 
     const World& world_;
     const Plan& plan_;
-    Fitter& fitter_;
+    Learner& learner_;
+    std::size_t block_trials_;
     Hooks hooks_;
     std::vector<CellSums> pending_;
     double speed_ = nominal_speed;

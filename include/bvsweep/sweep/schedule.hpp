@@ -3,14 +3,15 @@
 #include <cstddef>
 #include <vector>
 
-#include "bvsweep/sweep/plan.hpp"
+#include "bvsweep/learn/learner.hpp"
 
 namespace bvsweep {
 
 /// The units of a round are numbered block by block, and within a block by tile. Returns those
 /// whose middles lie in `share` of the round's cost, a part of [0, 1]. Shares that meet end to end
 /// therefore take every unit exactly once.
-IndexRange units_in_share(const std::vector<Tile>& tiles, std::size_t blocks, Interval share);
+IndexRange units_in_share(const std::vector<double>& tile_costs, std::size_t blocks,
+                          Interval share);
 
 struct RoundOutlook {
     std::size_t ranks = 1;

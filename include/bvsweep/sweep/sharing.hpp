@@ -1,15 +1,19 @@
 #pragma once
 
+#include "bvsweep/learn/learner.hpp"
 #include "bvsweep/parallel/world.hpp"
-#include "bvsweep/sweep/state.hpp"
+#include "bvsweep/state/state.hpp"
 
 namespace bvsweep {
 
 /// Builds the test measure on all ranks at once: a basis that is not nested needs one
 /// factorisation for each K, which can take as long as the first trials. Collective.
-TestMeasure build_measure_together(const World& world, const Problem& problem, const Poll& poll);
+TestMeasure build_measure_together(const World& world, const Learner& learner, const Poll& poll);
 
 /// Gives the other ranks all of rank 0's state but its sums. Collective.
 void share_state(const World& world, const Study& study, State& state);
+
+/// One line for each warning that the fits of any rank have raised, with its count. Collective.
+std::vector<std::string> gather_notices(const World& world, const Learner& learner);
 
 }  // namespace bvsweep

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "bvsweep/core/clock.hpp"
-#include "bvsweep/fit/fitter.hpp"
+#include "bvsweep/learn/learner.hpp"
 #include "bvsweep/parallel/world.hpp"
-#include "bvsweep/sweep/state.hpp"
+#include "bvsweep/state/state.hpp"
 
 namespace bvsweep {
 
@@ -33,7 +33,7 @@ struct SweepControl {
 
 /// The one loop: compute, reduce, check, save. Returns whether the study is finished, with the
 /// state whole on rank 0 but not yet saved. Collective.
-bool run_sweep(const World& world, const Study& study, const Plan& plan, Fitter& fitter,
+bool run_sweep(const World& world, const Study& study, Learner& learner,
                const SweepControl& control, State& state);
 
 }  // namespace bvsweep

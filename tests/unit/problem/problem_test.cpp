@@ -80,14 +80,14 @@ TEST_CASE("a pole is refused even if no node meets it") {
 TEST_CASE("a subsample has no row twice, and does not depend on earlier trials") {
     const Study study = resolve_study(
         parse_study_file("data = a\ntarget = y\nresample = subsample", ""), TableShape{1, 20});
-    TableRows dataset;
-    dataset.features = 1;
+    TableRows table;
+    table.features = 1;
     for (int row = 0; row < 20; ++row) {
-        dataset.training.insert(dataset.training.end(), {1.0 * row, 0});
+        table.values->insert(table.values->end(), {1.0 * row, 0});
     }
-    const Problem problem(study, dataset);
+    const Problem problem(study, table);
     const auto rows_of = [](TrainingSource& source, std::size_t trial) {
-        source.start(trial, 1, 12);
+        source.start(trial, 1, 12, 0);
         const double* const inputs = source.draw(12).inputs;
         return std::vector(inputs, inputs + 12);
     };

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "bvsweep/stats/moments.hpp"
+#include "bvsweep/stats/tail.hpp"
 #include "catch.hpp"
 #include "studies.hpp"
 
@@ -10,7 +11,7 @@ using namespace bvsweep;
 
 namespace {
 
-constexpr CellLayout layout{};
+constexpr CellLayout layout{.extras = {.groups = true}};
 
 /// Adds a block in which a fit's one coordinate, and its error, are `values`.
 void add_block(CellSums& sums, std::size_t index, std::span<const double> values) {
@@ -22,11 +23,12 @@ void add_block(CellSums& sums, std::size_t index, std::span<const double> values
         block.error.squares += std::pow(value - mean, 2);
         block.error.fourths += std::pow(value - mean, 4);
     }
-    block.first_trial = index * layout.block_trials;
-    block.errors = values;
+    block.first_trial = index * layout.blocking.block_trials;
+    block.errors = block.distances = values;
     block.mean = {&mean, 1};
     block.spread = block.error;
     block.coordinates = values.data();
+    block.batch_stride = 1;
     sums.add(block);
 }
 
@@ -43,7 +45,7 @@ TEST_CASE("any split of the blocks, in any order, merges to the same bits") {
     const int seed = GENERATE(range(0, 40));
     std::mt19937_64 engine = seeded(seed);
     std::uniform_real_distribution<double> decade(-4.0 * seed, 4.0 * seed + 1);
-    std::vector<std::vector<double>> blocks(30, std::vector<double>(layout.block_trials));
+    std::vector<std::vector<double>> blocks(30, std::vector<double>(layout.blocking.block_trials));
     CellSums straight(layout);
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         std::generate(blocks[index].begin(), blocks[index].end(),
@@ -106,5 +108,5 @@ TEST_CASE("the histogram gives the quantiles and the shape of a Pareto distribut
         CHECK_THAT(histogram.quantile(probability),
                    WithinRel(std::pow(1 - probability, -shape), 0.016));
     }
-    CHECK_THAT(histogram.tail_shape(), WithinAbs(shape, 0.01));
+    CHECK_THAT(estimate_tail(histogram).shape, WithinAbs(shape, 0.01));
 }

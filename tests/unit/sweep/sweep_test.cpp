@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "bvsweep/sweep/coverage.hpp"
+#include "bvsweep/state/coverage.hpp"
 #include "bvsweep/sweep/schedule.hpp"
 #include "catch.hpp"
 #include "studies.hpp"
@@ -13,7 +13,7 @@ TEST_CASE("the tiles cover each cell once") {
                             "samples = 10,300\nbasis = gaussian\nK = 5,50,200",
                             "samples = 200\nK = 150:600:50\nlambda = 0,log:1:9:30"));
     std::vector<int> visits(study.grid.size());
-    for (const Tile& tile : make_plan(study, 1).tiles) {
+    for (const Tile& tile : cut_into_tiles(study, 1)) {
         for (std::size_t k = tile.ks.begin; k < tile.ks.end; ++k) {
             CHECK(tile.wide == (study.features(k) >= study.grid.samples[tile.n]));
             for (std::size_t lambda = tile.lambdas.begin; lambda < tile.lambdas.end; ++lambda) {
@@ -27,10 +27,10 @@ TEST_CASE("the tiles cover each cell once") {
 TEST_CASE("the shares of a round take every unit once, each near its share of the cost") {
     std::mt19937_64 engine = seeded(GENERATE(range(0, 50)));
     std::uniform_real_distribution<double> fraction(0, 1);
-    std::vector<Tile> tiles(1 + engine() % 9);
+    std::vector<double> tiles(1 + engine() % 9);
     double block_cost = 0;
-    for (Tile& tile : tiles) {
-        block_cost += tile.cost = fraction(engine);
+    for (double& cost : tiles) {
+        block_cost += cost = fraction(engine);
     }
     const std::size_t blocks = 1 + engine() % 20;
     std::vector<double> edges(engine() % 70);
@@ -44,7 +44,7 @@ TEST_CASE("the shares of a round take every unit once, each near its share of th
         REQUIRE(units.begin == next);
         double cost = 0;
         for (; next < units.end; ++next) {
-            cost += tiles[next % tiles.size()].cost;
+            cost += tiles[next % tiles.size()];
         }
         CHECK_THAT(cost, WithinAbs(share.width() * static_cast<double>(blocks) * block_cost, 1));
     }
@@ -54,18 +54,22 @@ TEST_CASE("the shares of a round take every unit once, each near its share of th
 TEST_CASE("shards together do each trial once") {
     const auto goal = GENERATE(as<std::size_t>(), 1, 8, 30, 64, 1001);
     const auto shards = GENERATE(as<std::size_t>(), 1, 3, 200);
+    const auto block = GENERATE(as<std::size_t>(), 2, 8, 128);
     std::vector<int> visits(goal);
     for (std::size_t shard = 0; shard < shards; ++shard) {
-        Coverage coverage = Coverage::start({shard, shards}, 8);
+        Coverage coverage = Coverage::start({shard, shards}, block);
+        Groups groups{};
         while (auto run = coverage.next(goal)) {
             run->count = 1;
             for (std::size_t trial = 0; trial < run->trials; ++trial) {
-                ++visits.at(run->first * 8 + trial);
+                ++visits.at(run->first * block + trial);
+                ++groups.at((run->first * block + trial) % group_count);
             }
             coverage.record(*run);
         }
         CHECK(coverage.is_finished(shard, goal));
         CHECK(coverage.trials() == coverage.share_of(goal));
+        CHECK(coverage.group_trials() == groups);
     }
     CHECK(visits == std::vector(goal, 1));
 }

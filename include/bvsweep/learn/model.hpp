@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+#include "bvsweep/core/errors.hpp"
+#include "bvsweep/core/ranges.hpp"
+#include "bvsweep/study/grid.hpp"
+
+namespace bvsweep {
+
+/// Points with several inputs, stored one input after another.
+struct Inputs {
+    const double* values = nullptr;
+    std::size_t count = 0;
+    std::size_t dimension = 0;
+
+    [[nodiscard]] const double* column(std::size_t input) const { return values + input * count; }
+};
+
+/// A learner's own random numbers in one fit. They depend on the seed, the trial and the stream,
+/// and never on the cell, so that the cells of a trial share them.
+struct FitRandom {
+    std::uint64_t seed = 0;
+    std::size_t trial = 0;
+    std::size_t repeat = 0;  ///< above 0 in the further fits of --split-variance
+
+    /// The first numbers of a stream, of which there are 2^32. Uniform ones lie strictly in (0, 1).
+    void uniform(std::size_t stream, std::span<double> out) const;
+    void normal(std::size_t stream, std::span<double> out) const;
+    /// 52 random bits, to seed another generator with.
+    [[nodiscard]] std::uint64_t bits(std::size_t stream) const;
+};
+
+/// One training set, and the cells to fit to it.
+struct FitTask {
+    /// For a model with a basis, the features of the box's largest K, without the constant.
+    /// A smaller K takes the first `Study::features(k)` of them.
+    Inputs training;
+    const double* targets = nullptr;
+    /// For each row, the first row of this set that is a copy of the same row of the table, which
+    /// may be itself. Null if no row can be drawn twice.
+    const std::uint32_t* first_copy = nullptr;
+    Intercept intercept = Intercept::free;
+    CellBox cells;
+    /// Where to predict. Empty for a model with a basis, which gives coefficients instead.
+    Inputs points;
+    /// Calls with the same key above 0 have the same points, so work on them can be kept.
+    std::size_t points_key = 0;
+    FitRandom random;
+    /// If not, `FitOutput::residual_squares` is not read and may be left alone.
+    bool wants_residuals = true;
+};
+
+/// Where a fit puts its results, by `CellBox::index`. All but `values` start at zero.
+struct FitOutput {
+    /// A cell's predictions at the points; or, with a basis, the intercept and then the
+    /// coefficients of that K's raw features. They must be finite, even where the fit failed.
+    double* values = nullptr;
+    std::size_t stride = 0;
+    double* residual_squares = nullptr;  ///< on the training set
+    double* failed = nullptr;            ///< 1 marks the cell; see `LearnerKind::failure_mark`
+    double* tallies = nullptr;           ///< `[cell][tally]`, as in `Study::tallies`
+    /// Null unless --tune is `loo` or `gcv`: then that rule's estimate of the mean squared error.
+    double* scores = nullptr;
+
+    [[nodiscard]] double* of(std::size_t cell) const { return values + cell * stride; }
+};
+
+/// What one call of `Model::fit` takes, roughly.
+struct FitEffort {
+    double nanoseconds = 0;
+    double bytes = 0;
+};
+
+/// The interface of most learners: fit one training set, then predict at these points.
+/// The engine draws the data, and does the statistics, the variance split, the folds and the
+/// tuning.
+class Model {
+public:
+    virtual ~Model() = default;
+
+    /// A formula, never a measurement: it decides how trials are grouped, and shards must agree on
+    /// that. A box is halved for as long as the halves take no longer than the whole, so this is
+    /// also how a model says that one fit serves every K or λ.
+    [[nodiscard]] virtual FitEffort effort(std::size_t samples, std::size_t points,
+                                           const CellBox& cells) const = 0;
+
+    /// Called once on each rank before the first fit. Throws `InputError` for a user's slip.
+    virtual void prepare(const Poll& /*poll*/) {}
+
+    /// A cell's result must depend only on the task's data and random numbers: not on earlier
+    /// calls, and beyond rounding not on the other cells of the box. Calls `poll` every few
+    /// milliseconds, and survives its throwing. Any other exception ends the run, with a message
+    /// that the engine prefixes with the trial and the cells.
+    virtual void fit(const FitTask& task, const FitOutput& out, const Poll& poll) = 0;
+
+    /// Whether a fit reads `FitTask::random`. If not, --split-variance needs one fit fewer.
+    [[nodiscard]] virtual bool is_random() const { return true; }
+
+    /// After `prepare`: what the results depend on besides the study, such as package versions.
+    /// Each becomes a root attribute, which must not change on a resume or between shards.
+    [[nodiscard]] virtual std::map<std::string, std::string> fingerprints() const { return {}; }
+
+    /// The warnings that fits have raised so far, with their counts. Each is printed once.
+    [[nodiscard]] virtual std::map<std::string, std::size_t> notices() const { return {}; }
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bvsweep/results/results.hpp"
+
+namespace bvsweep {
+
+/// Throws `InputError`, naming what differs, unless `stored` has the same problem, models and data.
+void require_same_study(const Results& stored, const Study& study,
+                        const std::string& data_checksum);
+
+/// `require_same_study`, and that `study` asks for the same shard and no fewer trials.
+void require_resumable(const Results& stored, const State& state, const Study& study,
+                       const std::string& data_checksum);
+
+/// Throws `InputError` if something that the results depend on has changed, such as a package.
+void require_same_fingerprints(const Fingerprints& stored, const Fingerprints& now);
+
+/// Notes that a result now holds trials from the vector paths in `added` too.
+void add_instruction_sets(Provenance& provenance, const std::string& added);
+
+}  // namespace bvsweep

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bvsweep/results/results.hpp"
+
+namespace bvsweep {
+
+/// Compares the cells of a result, which are named by their numbers in the grid. Cells that see
+/// different data are no rivals, and a marked cell never beats a sound one.
+class Ranking {
+public:
+    /// Needs the loss and the cautions.
+    explicit Ranking(const Results& results);
+
+    /// The cells with the n and σ of `cell`.
+    [[nodiscard]] std::vector<std::size_t> rivals(std::size_t cell) const;
+    /// The candidates of a cell of the tuned grid.
+    [[nodiscard]] std::vector<std::size_t> candidates(const Cell& tuned) const;
+    /// The lowest loss; of equal ones, the simplest model. A marked cell only if all are marked.
+    [[nodiscard]] std::size_t best_of(const std::vector<std::size_t>& cells) const;
+    /// The best cell of each n and σ that has a sound one.
+    [[nodiscard]] std::vector<std::size_t> winners() const;
+    /// The sound rivals whose excess loss lies within two standard errors of zero, but for `best`.
+    [[nodiscard]] std::vector<std::size_t> tied_with(std::size_t best) const;
+
+private:
+    const Results& results_;
+    const Grid& grid_;
+    const std::vector<double>& loss_;
+    const std::vector<double>& caution_;
+};
+
+/// Adds the excess losses and the regrets, with their paired errors.
+void derive_differences(Results& results);
+
+/// The standard error of a loss, from the trials and the test sample together. `group` is empty
+/// for a cell of the grid, or "tuned/".
+double total_error(const Results& results, std::size_t row, const std::string& group = "");
+
+}  // namespace bvsweep

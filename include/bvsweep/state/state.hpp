@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "bvsweep/measure/test_measure.hpp"
+#include "bvsweep/state/coverage.hpp"
+#include "bvsweep/stats/estimates.hpp"
+#include "bvsweep/study/study.hpp"
+
+namespace bvsweep {
+
+/// Everything that results are derived from, and all that resuming or merging needs.
+/// During a run each rank holds a part of the sums; they are whole on rank 0 after a reduction.
+struct State {
+    Blocking blocking;
+    bool has_extras = true;  ///< false once it holds trials of format version 1; see `ExtraSums`
+    Coverage coverage;
+    TestMeasure measure;  ///< without projections if a run was stopped during its set-up
+    /// For each cell of the fitted grid and then of the tuned grid; empty without a measure.
+    std::vector<CellSums> body;
+    std::vector<CellSums> tail;
+
+    State() = default;
+    State(const Study& study, Blocking chosen);
+
+    [[nodiscard]] bool has_measure() const { return !measure.projections.empty(); }
+    /// Takes the measure, and starts with sums of no trials.
+    void lay_out(const Study& study, TestMeasure built);
+    [[nodiscard]] std::vector<CellSums> empty_sums(const Study& study) const;
+
+    /// Gets ready to go on to the trials of `study`: takes on any shards that it asks for, and
+    /// drops a short last block that is no longer the last.
+    void aim_at(const Study& study);
+
+    /// Takes the sums of other shards. Throws `InputError` if they overlap or do not match.
+    void take(State& other);
+};
+
+/// The layout of a cell of the fitted grid, and of one of the tuned grid.
+CellLayout cell_layout(const Study& study, const Blocking& blocking, std::size_t terms,
+                       bool is_sampled);
+CellLayout tuned_layout(const Study& study, const Blocking& blocking, std::size_t terms,
+                        bool is_sampled);
+
+/// Finds a cell's sums, and what its fits are compared with.
+class StateReader {
+public:
+    StateReader(const Study& study, const State& state);
+
+    [[nodiscard]] CellTotals totals(const Cell& cell) const {
+        return numbered(fitted_.index(cell));
+    }
+    [[nodiscard]] CellTotals tuned_totals(const Cell& tuned) const {
+        return numbered(fitted_.size() + tuned_.index(tuned));
+    }
+    [[nodiscard]] Reference reference(const Cell& cell) const;
+
+private:
+    [[nodiscard]] CellTotals numbered(std::size_t cell) const;
+
+    const Study& study_;
+    const State& state_;
+    Grid fitted_;
+    Grid tuned_;
+    std::size_t blocks_;
+    Groups group_trials_;
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace bvsweep {
+
+/// How far a cell's numbers can be trusted. The values are those of the `caution` dataset.
+enum class Caution { none = 0, error_bar = 1, mean = 2, failed_fits = 3 };
+
+}  // namespace bvsweep

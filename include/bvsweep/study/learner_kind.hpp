@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "bvsweep/study/caution.hpp"
+#include "bvsweep/study/grid.hpp"
+#include "bvsweep/study/options.hpp"
+
+namespace bvsweep {
+
+class Learner;
+class Problem;
+struct Study;
+struct VectorPath;
+
+/// What a learner makes of the K, λ or intercept axis. An axis that is not used has one value
+/// (0, 0 or `free`), and is refused as an option.
+struct AxisUse {
+    std::string_view meaning;   ///< empty if the learner never uses the axis
+    std::string_view fallback;  ///< the default; if empty, the axis is used only when it is given
+};
+
+/// A number that a learner reports for every fit. Its mean over the trials becomes a dataset.
+struct Tally {
+    std::string_view name;
+    std::string_view meaning;
+    /// If there is one, the cells with a mean above a half are named with it.
+    std::string_view warning = {};
+};
+
+/// One row of the table of learners: all that is known of one before any data is.
+struct LearnerKind {
+    std::string_view name;
+    std::string_view description;
+    AxisUse k;
+    AxisUse lambda = {};
+    AxisUse intercept = {};
+    std::string_view lambda_scale = {};  ///< the default; empty if --lambda-scale does not apply
+    std::size_t smallest_k = 0;
+    bool larger_k_is_simpler = false;
+    /// Whether it fits coefficients to the features of --basis, which then sets K's default.
+    bool has_basis = false;
+    bool defaults_to_all_inputs = false;  ///< with the linear basis, rather than to every K
+    bool standardizes = false;            ///< whether it takes --standardize
+    bool scores_itself = false;  ///< whether its model has the closed forms of --tune loo and gcv
+    /// Its own, in `Group::learner`. Several learners may list the same one.
+    std::span<const Option> options = {};
+    std::string_view implied_by = {};  ///< an option that chooses this learner by itself
+
+    /// The mark of a cell in which some fits failed, and the warning's cause and remedy.
+    std::string_view failure_mark = "some fits failed";
+    std::string_view failure_advice = "some fits failed, so the numbers are not to be trusted.";
+
+    /// Completes "use …" in the warnings about heavy tails.
+    std::string_view steadier = "more samples";
+
+    /// Checks its options and the grid, and fills in `study.tallies`. It runs last, also for the
+    /// study of a stored result, so it must not touch files or start anything. `inputs` is unknown
+    /// for a table that is not loaded. Throws `InputError`.
+    void (*resolve)(Study& study, std::optional<std::size_t> inputs) = nullptr;
+    /// What theory says of a cell before any trial is run.
+    Caution (*predict_caution)(const Study& study, const Cell& cell) = nullptr;
+    /// Both arguments outlive the learner. Most learners return `learn_by_trial(…, model)`.
+    std::unique_ptr<Learner> (*make)(const Problem& problem, const VectorPath& path) = nullptr;
+};
+
+/// The table, in src/learn/kinds.cpp. The first row is the default.
+std::span<const LearnerKind> learner_kinds();
+
+}  // namespace bvsweep

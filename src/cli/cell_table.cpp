@@ -1,0 +1,201 @@
+#include "bvsweep/cli/cell_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/results/declared.hpp"
+#include "bvsweep/results/ranking.hpp"
+
+namespace bvsweep {
+namespace {
+
+using Row = std::vector<std::string>;
+
+constexpr std::size_t most_rows = 16;
+
+struct Entry {
+    std::string_view heading;
+    std::string text;
+    bool is_shown = true;
+};
+
+std::string align(const std::vector<Row>& rows) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const Row& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::max(widths[i], replace_all(row[i], "²", "2").size());
+        }
+    }
+    std::string text;
+    for (const Row& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+            line += fmt::format("  {:>{}}", row[i], widths[i]);
+        }
+        text += row.back().empty() ? line + "\n" : fmt::format("{}  {}\n", line, row.back());
+    }
+    return text;
+}
+
+/// Leaves out the columns that would say nothing.
+template <class Entries>
+std::string tabulate(std::string title, const std::vector<std::size_t>& all, std::size_t wanted,
+                     Entries entries) {
+    const std::vector<std::size_t> shown = thin_out(all, wanted);
+    std::vector<Row> rows(1);
+    for (const std::size_t index : shown) {
+        rows.emplace_back();
+        for (const Entry& entry : entries(index)) {
+            if (entry.is_shown && rows.size() == 2) {
+                rows.front().emplace_back(entry.heading);
+            }
+            if (entry.is_shown) {
+                rows.back().push_back(entry.text);
+            }
+        }
+    }
+    if (shown.size() < all.size()) {
+        title +=
+            fmt::format(" ({} of {} rows; 'bvsweep show --csv' has all)", shown.size(), all.size());
+    }
+    return fmt::format("{}:\n{}", title, align(rows));
+}
+
+std::string number(double value, int digits = 4) {
+    return std::isnan(value) ? "unknown" : fmt::format("{:.{}g}", value, digits);
+}
+
+std::string mark(const Study& study, double caution) {
+    return caution == 0 ? ""
+                        : (caution == 1 ? "? " : "! ") +
+                              caution_names(study).at(static_cast<std::size_t>(caution));
+}
+
+/// The columns that say where a cell lies, and those of its split.
+std::vector<Entry> common_entries(const Results& results, const Grid& grid, std::size_t row,
+                                  const std::string& group) {
+    const Study& study = results.study;
+    const Cell cell = grid.cell(row);
+    const Tuning tuning = group.empty() ? Tuning{} : *study.tuning;
+    const bool is_table = study.resampling.has_value();
+    const auto part = [&](std::string_view heading, const std::string& name, bool applies) {
+        const double value = results.value(group + name, row);
+        const bool is_lost = value < 0 && -value <= 4 * results.value(group + name + "_se", row);
+        return Entry{heading, is_lost ? "~0" : number(value),
+                     applies && results.datasets.contains(group + name)};
+    };
+    return {
+        {"intercept", std::string(name_of(grid.intercepts[cell.intercept])),
+         grid.intercepts.size() > 1},
+        {"n", std::to_string(grid.samples[cell.n]), grid.samples.size() > 1},
+        {"sigma", number(grid.sigmas[cell.sigma]), grid.sigmas.size() > 1},
+        {"K", std::to_string(grid.complexities[cell.k]), !study.axes.k.empty() && !tuning.over_k},
+        {"lambda", number(grid.lambdas[cell.lambda]),
+         !study.axes.lambda.empty() && !tuning.over_lambda},
+        part(is_table ? "bias² + noise" : "bias²", "bias2", true),
+        part("variance", "variance", true),
+        part(is_table ? "from data" : "from inputs", "variance_design", true),
+        part("from noise", "variance_noise", !is_table),
+        part("from learner", "variance_learner", !study.is_linear_smoother),
+        part("noise", "noise", !is_table),
+        {"loss", format_loss(results, row, group)},
+        {"loss se", number(total_error(results, row, group), 2)}};
+}
+
+std::vector<Entry> cell_entries(const Results& results, std::size_t index) {
+    std::vector<Entry> entries = common_entries(results, results.study.grid, index, "");
+    // Where the test sample blurs the losses, only their differences show which cell is better.
+    const bool shows_excess =
+        results.datasets.contains("paired/test_deviation") && results.study.grid.size() > 1;
+    entries.insert(
+        entries.end(),
+        {{"excess", number(results.value("excess_loss", index), 3), shows_excess},
+         {"excess se", number(results.value("excess_loss_se", index), 2), shows_excess},
+         {"median loss",
+          number(results.value("loss_quantile", index * loss_probabilities.size() + 2), 3)},
+         {"", mark(results.study, results.value("caution", index))}});
+    return entries;
+}
+
+std::vector<std::size_t> stretch_of(std::size_t first, std::size_t count) {
+    std::vector<std::size_t> cells(count);
+    std::iota(cells.begin(), cells.end(), first);
+    return cells;
+}
+
+}  // namespace
+
+std::vector<std::size_t> thin_out(const std::vector<std::size_t>& cells, std::size_t wanted) {
+    if (cells.size() <= most_rows * 3 / 2) {
+        return cells;
+    }
+    std::set<std::size_t> shown;
+    for (std::size_t i = 0; i < most_rows; ++i) {
+        shown.insert(cells[i * (cells.size() - 1) / (most_rows - 1)]);
+    }
+    if (std::find(cells.begin(), cells.end(), wanted) != cells.end()) {
+        shown.insert(wanted);
+    }
+    return {shown.begin(), shown.end()};
+}
+
+std::string format_loss(const Results& results, std::size_t row, const std::string& group) {
+    const double loss = results.value(group + "loss", row);
+    const double digits =
+        std::floor(std::log10(loss)) - std::floor(std::log10(total_error(results, row, group))) + 2;
+    // Without a test sample, further digits still tell neighbouring cells apart.
+    const double fewest = results.value(group + "loss_test_se", row) > 0 ? 2 : 5;
+    const double whole = std::fmin(std::floor(std::log10(loss)) + 1, 6);  // spares 1234 an exponent
+    return number(loss,
+                  static_cast<int>(std::fmin(std::fmax(std::fmax(digits, whole), fewest), 9)));
+}
+
+// A row is the best cell along the axes after the first one that has several values.
+std::string format_cell_table(const Results& results) {
+    const Grid& grid = results.study.grid;
+    const std::size_t slice = grid.complexities.size() * grid.lambdas.size();
+    std::size_t stretch = grid.complexities.size() > 1 ? grid.lambdas.size() : 1;
+    std::string title = stretch > 1 ? "The best lambda for each K" : "Cells";
+    if (grid.size() <= most_rows) {
+        stretch = 1;
+        title = "Cells";
+    } else if (grid.size() > slice && slice > 1) {
+        stretch = slice;
+        title = fmt::format("The best {} for each setting",
+                            results.study.axes.lambda.empty() ? "K" : "K and lambda");
+    }
+    const Ranking ranking(results);
+    std::vector<std::size_t> cells;
+    for (std::size_t first = 0; first < grid.size(); first += stretch) {
+        cells.push_back(ranking.best_of(stretch_of(first, stretch)));
+    }
+    return tabulate(title, cells, ranking.best_of(cells),
+                    [&](std::size_t cell) { return cell_entries(results, cell); });
+}
+
+std::string format_tuned_table(const Results& results) {
+    const Study& study = results.study;
+    const Grid tuned = study.tuned_grid();
+    const std::vector<double>& losses = results.datasets.at("tuned/loss");
+    const std::string title =
+        fmt::format("With {} chosen in each trial by {}",
+                    replace_all(study.settings.text("tune-over"), "both", "K and lambda"),
+                    study.settings.text("tune"));
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(losses) - losses.begin());
+    return tabulate(title, stretch_of(0, tuned.size()), best, [&](std::size_t row) {
+        std::vector<Entry> entries = common_entries(results, tuned, row, "tuned/");
+        entries.insert(entries.end(),
+                       {{"regret", number(results.value("tuned/regret", row), 3)},
+                        {"regret se", number(results.value("tuned/regret_se", row), 2)},
+                        {"score", number(results.value("tuned/score", row))},
+                        {"", mark(study, results.value("tuned/caution", row))}});
+        return entries;
+    });
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,191 @@
+#include "bvsweep/learn/folds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <numeric>
+
+#include "bvsweep/learn/trial/moments.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// A block of one cell, as its folds come in. Squared distances add over the folds.
+class JoinedBlock {
+public:
+    struct Share {
+        double weight;  ///< of the fold's rows among all
+        std::size_t first_row;
+    };
+
+    void add(const BlockSummary& fold, Share share, bool is_sampled) {
+        const auto add_weighted = [&](std::vector<double>& sums, std::span<const double> values) {
+            sums.resize(values.size());
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                sums[i] += share.weight * values[i];
+            }
+        };
+        add_weighted(errors_, fold.errors);
+        add_weighted(distances_, fold.distances);
+        add_weighted(learner_gaps_, fold.learner_gaps);
+        add_weighted(noise_gaps_, fold.noise_gaps);
+        add_weighted(tallies_, fold.tallies);
+        add_weighted(choices_, fold.choices);
+        train_loss_ += share.weight * fold.train_loss;
+        failed_fits_ = std::max(failed_fits_, fold.failed_fits);
+        // Shifted, so that small folds fill different groups.
+        test_deviations_.resize(fold.test_deviations.size());
+        for (std::size_t group = 0; group < test_deviations_.size(); ++group) {
+            test_deviations_[(group + share.first_row) % group_count] +=
+                share.weight * fold.test_deviations[group];
+        }
+        const double scale = std::sqrt(share.weight);
+        for (std::size_t term = 0; term < fold.mean.size(); ++term) {
+            mean_.push_back(scale * fold.mean[term]);
+            for (std::size_t trial = 0; is_sampled && trial < errors_.size(); ++trial) {
+                coordinates_.push_back(scale * fold.coordinate(trial, term));
+            }
+        }
+    }
+
+    [[nodiscard]] BlockSummary summary(std::size_t first_trial) const {
+        return {.first_trial = first_trial,
+                .errors = errors_,
+                .error = moments_of(errors_),
+                .mean = mean_,
+                .spread = spread_of(distances_),
+                .distances = distances_,
+                .train_loss = train_loss_,
+                .failed_fits = failed_fits_,
+                .points = {},
+                .test_deviations = test_deviations_,
+                .learner_gaps = learner_gaps_,
+                .noise_gaps = noise_gaps_,
+                .tallies = tallies_,
+                .choices = choices_,
+                .coordinates = coordinates_.data(),
+                .lanes = errors_.size()};
+    }
+
+private:
+    std::vector<double> errors_, distances_, learner_gaps_, noise_gaps_, tallies_, choices_;
+    std::vector<double> test_deviations_, mean_, coordinates_;
+    double train_loss_ = 0;
+    std::size_t failed_fits_ = 0;
+};
+
+class FoldLearner final : public Learner {
+public:
+    FoldLearner(const Problem& problem, const VectorPath& path) : study_(problem.study()) {
+        const TableRows& table = problem.table();
+        for (std::size_t fold = 0; fold < table.folds; ++fold) {
+            folds_.emplace_back(study_, table.testing_on(fold), path);
+        }
+        const auto count = static_cast<double>(table.folds);
+        plan_ = folds_.front().learner->plan();
+        plan_.blocking =
+            with_folded_sample(std::min<std::size_t>(plan_.blocking.block_trials, 64), study_);
+        for (double& cost : plan_.tile_costs) {
+            cost *= count;
+        }
+        for (std::size_t& terms : plan_.terms) {
+            terms *= table.folds;
+        }
+        const std::size_t cells_per_tile = divide_up(study_.grid.size(), plan_.tile_costs.size());
+        plan_.working_bytes = count * plan_.working_bytes +
+                              static_cast<double>(sizeof(double) * cells_per_tile *
+                                                  plan_.terms.back() * plan_.blocking.block_trials);
+    }
+
+    [[nodiscard]] const Plan& plan() const override { return plan_; }
+
+    [[nodiscard]] TestMeasure build_measure(const Poll& poll, Turn /*turn*/) const override {
+        TestMeasure measure;
+        measure.rule = TestMeasure::Rule::folds;
+        measure.size = folds_.front().problem.table().rows();
+        measure.noise_factors = {0};
+        const std::size_t sizes = study_.has_coefficients() ? study_.grid.complexities.size() : 1;
+        measure.projections.assign(sizes, {.factor = {}, .target = {}, .unexplained = {0}});
+        for (const Fold& fold : folds_) {
+            const double weight = fold.share().weight;
+            for (std::size_t k = 0; k < sizes; ++k) {
+                const Goal goal = fold.measure(poll).goal(study_, 0, k);
+                for (const double target : goal.target) {
+                    measure.projections[k].target.push_back(std::sqrt(weight) * target);
+                }
+                measure.projections[k].unexplained.front() += weight * goal.unexplained;
+            }
+        }
+        return measure;
+    }
+
+    void prepare(const TestMeasure& /*measure*/, const Poll& poll) override {
+        for (Fold& fold : folds_) {
+            fold.learner->prepare(fold.measure(poll), poll);
+        }
+    }
+
+    void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
+        const bool is_sampled = unit.first_trial < plan_.blocking.sample_trials;
+        std::map<std::size_t, JoinedBlock> blocks;
+        for (Fold& fold : folds_) {
+            const auto join = [&](std::size_t cell, const BlockSummary& block) {
+                blocks[cell].add(block, fold.share(), is_sampled);
+            };
+            fold.learner->fit(unit, {join}, poll);
+        }
+        for (const auto& [cell, block] : blocks) {
+            receiver.take(cell, block.summary(unit.first_trial));
+        }
+    }
+
+    [[nodiscard]] Fingerprints fingerprints() const override {
+        return folds_.front().learner->fingerprints();
+    }
+
+    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
+        std::map<std::string, std::size_t> all;
+        for (const Fold& fold : folds_) {
+            for (const auto& [text, count] : fold.learner->notices()) {
+                all[text] += count;
+            }
+        }
+        return all;
+    }
+
+private:
+    struct Fold {
+        Fold(const Study& study, TableRows rows, const VectorPath& path)
+            : problem(study, std::move(rows)), learner(study.learner->make(problem, path)) {}
+
+        [[nodiscard]] JoinedBlock::Share share() const {
+            const TableRows& table = problem.table();
+            return {static_cast<double>(table.test_rows()) / static_cast<double>(table.rows()),
+                    table.test.begin};
+        }
+        /// Built on first use: a resumed run gets only the joined measure from its file.
+        const TestMeasure& measure(const Poll& poll) const {
+            if (built.projections.empty()) {
+                built = learner->build_measure(poll, {});
+            }
+            return built;
+        }
+
+        Problem problem;
+        std::unique_ptr<Learner> learner;
+        mutable TestMeasure built;
+    };
+
+    const Study& study_;
+    std::deque<Fold> folds_;  // which never moves them
+    Plan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> learn_in_folds(const Problem& problem, const VectorPath& path) {
+    return std::make_unique<FoldLearner>(problem, path);
+}
+
+}  // namespace bvsweep

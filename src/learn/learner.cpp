@@ -1,0 +1,29 @@
+#include "bvsweep/learn/learner.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "bvsweep/learn/folds.hpp"
+
+namespace bvsweep {
+
+double Plan::trial_cost() const {
+    return std::accumulate(tile_costs.begin(), tile_costs.end(), 0.0);
+}
+
+std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& path) {
+    // Eigen cuts its products to fit the caches, so their rounding would depend on the machine.
+    Eigen::setCpuCacheSizes(32L << 10U, 512L << 10U, 4L << 20U);
+    return problem.table().folds > 1 ? learn_in_folds(problem, path)
+                                     : problem.study().learner->make(problem, path);
+}
+
+Blocking with_folded_sample(std::size_t block_trials, const Study& study) {
+    constexpr std::size_t trials = 64;
+    const std::size_t affordable = std::bit_floor(3'000'000 / (trials * study.grid.size()));
+    return {block_trials, trials, std::clamp<std::size_t>(affordable, 128, 1024)};
+}
+
+}  // namespace bvsweep

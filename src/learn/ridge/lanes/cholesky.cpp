@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "bvsweep/learn/ridge/lanes/triangle.hpp"
+
+namespace bvsweep::BVSWEEP_PATH {
+namespace {
+
+/// A block's corner, in a matrix of which only the upper triangle exists.
+struct Corner {
+    std::size_t row;
+    std::size_t column;
+};
+
+/// Calls `body(corner, height, width, on_diagonal)` for blocks that cover the triangle and its
+/// sides. Each row of blocks starts with a square one, whose entries below the diagonal are to be
+/// ignored.
+template <class Body>
+[[gnu::always_inline]] inline void for_each_block(const Triangle& matrix, Body body) {
+    in_pieces<block_rows>(0, matrix.size(), [&](std::size_t row, auto height) {
+        body(Corner{row, row}, height, height, std::true_type());
+        in_pieces<block_columns>(row + height, matrix.width(), [&](std::size_t column, auto width) {
+            body(Corner{row, column}, height, width, std::false_type());
+        });
+    });
+}
+
+template <bool OnDiagonal, std::size_t Rows, std::size_t Columns>
+[[gnu::always_inline]] inline void store_block(Triangle& matrix, Corner at,
+                                               const Block<Rows, Columns>& block) {
+    BVSWEEP_UNROLL
+    for (std::size_t r = 0; r < Rows; ++r) {
+        Lanes* const row = matrix.row(at.row + r) + at.column;
+        BVSWEEP_UNROLL
+        for (std::size_t c = OnDiagonal ? r : 0; c < Columns; ++c) {
+            row[c] = block[r][c];
+        }
+    }
+}
+
+template <bool OnDiagonal, std::size_t Rows, std::size_t Columns>
+[[gnu::always_inline]] inline Block<Rows, Columns> load_block(const Triangle& matrix, Corner at) {
+    return make_block<Rows, Columns>([&](std::size_t r, std::size_t c) {
+        return OnDiagonal && c < r ? Lanes(0.0) : matrix.row(at.row + r)[at.column + c];
+    });
+}
+
+/// The products of two sets of columns of `factor`, over its rows above the block.
+template <Sign Direction, std::size_t Rows, std::size_t Columns>
+[[gnu::always_inline]] inline void accumulate_rows_above(Block<Rows, Columns>& sums,
+                                                         const Triangle& factor, Corner at) {
+    const Lanes* row = factor.row(0);
+    for (std::size_t i = 0, step = factor.width() - 1; i < at.row; ++i, row += step--) {
+        accumulate<Direction>(
+            sums, 1, [&](auto /*i*/, auto r) { return row[at.row + r]; },
+            [&](auto /*i*/, auto c) { return row[at.column + c]; });
+    }
+}
+
+/// `entry(i, j)` is entry j of vector i.
+template <class Entry>
+void add_products(Triangle& gram, std::size_t count, Entry entry) {
+    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
+        auto sums = load_block<on_diagonal, height, width>(gram, at);
+        accumulate<Sign::plus>(
+            sums, count, [&](auto i, auto r) { return entry(i, at.row + r); },
+            [&](auto i, auto c) { return entry(i, at.column + c); });
+        store_block<on_diagonal>(gram, at, sums);
+    });
+}
+
+}  // namespace
+
+[[gnu::flatten]] void form_gram(const Triangle& factor, Triangle& gram) {
+    gram.resize(factor.size(), factor.sides());
+    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
+        auto sums = make_block<height, width>(zero_entry);
+        accumulate_rows_above<Sign::plus>(sums, factor, at);
+        const auto beside = load_block<on_diagonal, height, width>(factor, at);
+        BVSWEEP_UNROLL
+        for (std::size_t i = 0; i < height.value; ++i) {
+            BVSWEEP_UNROLL
+            for (std::size_t r = i; r < height.value; ++r) {
+                BVSWEEP_UNROLL
+                for (std::size_t c = 0; c < width.value; ++c) {
+                    sums[r][c] =
+                        xsimd::fma(factor.row(at.row + i)[at.row + r], beside[i][c], sums[r][c]);
+                }
+            }
+        }
+        store_block<on_diagonal>(gram, at, sums);
+    });
+}
+
+[[gnu::flatten]] void add_outer_products(Triangle& gram, const Lanes* vectors, std::size_t count) {
+    constexpr std::size_t vectors_in_cache = 24;
+    const std::size_t length = gram.width();
+    for (std::size_t first = 0; first < count; first += vectors_in_cache) {
+        const Lanes* const group = vectors + first * length;
+        add_products(gram, std::min(vectors_in_cache, count - first),
+                     [&](std::size_t i, std::size_t j) { return group[i * length + j]; });
+    }
+}
+
+[[gnu::flatten]] void add_outer_products(Triangle& gram, const NewRows& rows) {
+    add_products(gram, rows.count, [rows](std::size_t i, std::size_t j) {
+        return rows.entries[j * rows.stride + i];
+    });
+}
+
+[[gnu::flatten, gnu::noinline]] void factor_shifted(const Triangle& gram, double lambda,
+                                                    Triangle& factor, LaneVector& inverses) {
+    factor.resize(gram.size(), gram.sides());
+    inverses.resize(gram.size());
+    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
+        auto sums = load_block<on_diagonal, height, width>(gram, at);
+        accumulate_rows_above<Sign::minus>(sums, factor, at);
+        BVSWEEP_UNROLL
+        for (std::size_t r = 0; r < height.value; ++r) {
+            if constexpr (on_diagonal) {
+                // The root and the division then overlap.
+                const Lanes pivot = sums[r][r] + lambda;
+                inverses[at.row + r] = xsimd::sqrt(pivot) * (1.0 / pivot);
+            }
+            BVSWEEP_UNROLL
+            for (std::size_t c = 0; c < width.value; ++c) {
+                sums[r][c] *= inverses[at.row + r];
+            }
+            BVSWEEP_UNROLL
+            for (std::size_t below = r + 1; below < height.value; ++below) {
+                const Lanes coupling =
+                    on_diagonal ? sums[r][below % width] : factor.row(at.row + r)[at.row + below];
+                BVSWEEP_UNROLL
+                for (std::size_t c = 0; c < width.value; ++c) {
+                    sums[below][c] = minus_product(coupling, sums[r][c], sums[below][c]);
+                }
+            }
+        }
+        store_block<on_diagonal>(factor, at, sums);
+    });
+}
+
+}  // namespace bvsweep::BVSWEEP_PATH

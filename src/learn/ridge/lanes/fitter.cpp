@@ -1,0 +1,39 @@
+#include "bvsweep/learn/ridge/lanes/tall_solver.hpp"
+#include "bvsweep/learn/ridge/lanes/wide_solver.hpp"
+
+namespace bvsweep::BVSWEEP_PATH {
+namespace {
+
+class LaneFitter final : public Fitter {
+public:
+    LaneFitter(const Problem& problem, const TestMeasure& measure)
+        : study_(problem.study()),
+          grid_(study_.fitted_grid()),
+          reader_(problem),
+          buffer_(measure) {}
+
+    void fit(const RidgeUnit& unit, const CellReceiver& receiver, const Poll& poll) override {
+        const Job job{study_, grid_, unit, *unit.tile, receiver, poll};
+        if (unit.tile->wide) {
+            wide_.solve(job, reader_, buffer_);
+        } else {
+            tall_.solve(job, reader_, buffer_);
+        }
+    }
+
+private:
+    const Study& study_;
+    Grid grid_;
+    DesignReader reader_;
+    FitBuffer buffer_;
+    TallSolver tall_;
+    WideSolver wide_;
+};
+
+}  // namespace
+
+std::unique_ptr<Fitter> make_fitter(const Problem& problem, const TestMeasure& measure) {
+    return std::make_unique<LaneFitter>(problem, measure);
+}
+
+}  // namespace bvsweep::BVSWEEP_PATH

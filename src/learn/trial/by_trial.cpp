@@ -1,0 +1,260 @@
+#include "bvsweep/learn/by_trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <stdexcept>
+
+#include "bvsweep/learn/trial/summariser.hpp"
+#include "bvsweep/learn/trial/tiles.hpp"
+#include "bvsweep/learn/trial/tuned_block.hpp"
+#include "bvsweep/learn/trial/tuning.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// The test points of one n, followed by the points of --at.
+struct PointSet {
+    std::vector<double> columns;
+    std::vector<double> roots;  ///< √weight, of the test points alone
+
+    PointSet(const Problem& problem, const TestPoints& points, const Poll& poll) {
+        const std::size_t dimension = problem.dimension();
+        columns.resize(points.size * dimension);
+        for_each_chunk(points, poll, [&](const TestChunk& chunk, IndexRange range) {
+            for (std::size_t input = 0; input < dimension; ++input) {
+                std::copy_n(&chunk.inputs[input * range.size()], range.size(),
+                            &columns[input * points.size + range.begin]);
+            }
+            for (const double weight : chunk.weights) {
+                roots.push_back(std::sqrt(weight));
+            }
+        });
+        const std::vector<double>& chosen = problem.study().points;  // only with one input
+        columns.insert(columns.end(), chosen.begin(), chosen.end());
+    }
+};
+
+class TrialLearner final : public Learner {
+public:
+    TrialLearner(const Problem& problem, const VectorPath& path, std::unique_ptr<Model> model,
+                 Giving giving)
+        : problem_(problem),
+          study_(problem.study()),
+          model_(std::move(model)),
+          gives_all_(giving == Giving::all_cells),
+          sets_(problem, path.math),
+          runner_(problem, path.math, *model_),
+          validation_(study_, runner_),
+          tuned_(study_) {
+        std::vector<std::size_t> points(study_.grid.samples.size());
+        if (!study_.has_coefficients()) {
+            rule_ = choose_test_points(problem);
+            for (std::size_t n = 0; n < points.size(); ++n) {
+                // The same in every fold, whose plans must agree.
+                points[n] =
+                    study_.points.size() + (study_.resampling ? problem.table().most_test_rows()
+                                                              : rule_.sets[set_of(n)].size);
+            }
+        }
+        planned_ = plan_trials(problem, *model_, giving, points);
+    }
+
+    [[nodiscard]] const Plan& plan() const override { return planned_.plan; }
+
+    [[nodiscard]] TestMeasure build_measure(const Poll& poll, Turn turn) const override {
+        return study_.has_coefficients() ? build_test_measure(problem_, poll, turn)
+                                         : measure_at_points(problem_, rule_, poll);
+    }
+
+    void prepare(const TestMeasure& measure, const Poll& poll) override {
+        model_->prepare(poll);
+        std::vector<std::vector<double>> roots;
+        for (const TestPoints& points : rule_.sets) {
+            if (points.size != measure.projections.at(roots.size()).terms()) {
+                throw InputError(
+                    "the stored sums are of other test points than this build chooses");
+            }
+            roots.push_back(std::move(point_sets_.emplace_back(problem_, points, poll).roots));
+        }
+        summariser_.emplace(problem_, measure, std::move(roots), poll);
+    }
+
+    void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
+        const TrialTile& tile = planned_.tiles[unit.tile];
+        fits_.resize(std::max(fits_.size(), gives_all_ ? unit.trials : 1));
+        const bool splits = study_.split_variance && gives_all_ && !receiver.keep;
+        learner_gaps_.assign(splits ? tile.cells.size() * unit.trials : 0, 0);
+        noise_gaps_ = learner_gaps_;
+        if (study_.tuning) {
+            tuned_.open(tile, unit, stride(tile));
+        }
+        for (std::size_t trial = 0; trial < unit.trials; ++trial) {
+            try {
+                fit_trial(tile, unit, trial, receiver, poll);
+            } catch (const InputError&) {
+                throw;
+            } catch (const Interrupted&) {
+                throw;
+            } catch (const std::exception& error) {
+                throw std::runtime_error(fmt::format("trial {}, {}: {}", unit.first_trial + trial,
+                                                     describe_tile(tile), describe_failure(error)));
+            }
+        }
+        for (std::size_t index = 0; gives_all_ && index < tile.cells.size(); ++index) {
+            deliver(tile, unit, index, receiver);
+            poll();
+        }
+        if (study_.tuning) {
+            tuned_.deliver(*summariser_, receiver);
+        }
+    }
+
+    [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
+    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
+        return model_->notices();
+    }
+
+private:
+    [[nodiscard]] std::size_t set_of(std::size_t n) const { return rule_.sets.size() > 1 ? n : 0; }
+
+    [[nodiscard]] Inputs points(const TrialTile& tile) const {
+        const std::vector<double>& columns = point_sets_[set_of(tile.n)].columns;
+        return {columns.data(), columns.size() / problem_.dimension(), problem_.dimension()};
+    }
+
+    [[nodiscard]] std::size_t stride(const TrialTile& tile) const {
+        return study_.has_coefficients() ? study_.features(tile.cells.ks.end - 1) + 1
+                                         : points(tile).count;
+    }
+
+    [[nodiscard]] std::string describe_tile(const TrialTile& tile) const {
+        std::vector<std::size_t> cells;
+        for (std::size_t i = 0; i < tile.cells.size(); ++i) {
+            cells.push_back(study_.grid.index(tile.cell(tile.cells.k(i), tile.cells.lambda(i))));
+        }
+        return cells.size() == 1 ? describe(study_, study_.grid.cell(cells.front()))
+                                 : describe_cells(study_, cells);
+    }
+
+    FitOutput fit_into(Fits& fits, const TrialTile& tile, const TrainingSet& set,
+                       const FitOrder& order, const Poll& poll) {
+        const bool has_scores =
+            study_.tuning && study_.tuning->rule != Tuning::Rule::cv && order.random.repeat == 0;
+        const FitOutput out =
+            fits.open(tile.cells.size(), stride(tile), study_.tallies.size(), has_scores);
+        if (study_.has_coefficients()) {
+            runner_.fit_coefficients(set, order, out, poll);
+        } else {
+            const std::size_t key = 1 + set_of(tile.n) + problem_.table().fold;
+            runner_.fit_predictions(set, order, points(tile), key, out, poll);
+        }
+        return out;
+    }
+
+    /// `trial` counts from the unit's first.
+    void fit_trial(const TrialTile& tile, const Unit& unit, std::size_t trial,
+                   const FitReceiver& receiver, const Poll& poll) {
+        const Grid& grid = study_.grid;
+        const double sigma = grid.sigmas[tile.sigma];
+        FitOrder order{
+            grid.intercepts[tile.intercept], tile.cells, {study_.seed, unit.first_trial + trial}};
+        const auto draw = [&](std::size_t repeat) -> const TrainingSet& {
+            return sets_.draw(order.random.trial, grid.samples[tile.n], sigma, repeat, poll);
+        };
+        const TrainingSet& set = draw(0);
+        const FitOutput first = fit_into(fits_[gives_all_ ? trial : 0], tile, set, order, poll);
+        if (study_.tuning) {
+            scores_.resize(tile.cells.size());
+            if (first.scores == nullptr) {
+                validation_.score(set, order, scores_, poll);
+            }
+            tuned_.add(trial, first,
+                       {first.scores != nullptr ? first.scores : scores_.data(), scores_.size()},
+                       receiver);
+        }
+        if (learner_gaps_.empty()) {
+            return;
+        }
+        order.wants_residuals = false;
+        const auto measure_gaps = [&](const TrainingSet& rows, std::vector<double>& gaps) {
+            const FitOutput second = fit_into(refits_, tile, rows, order, poll);
+            for (std::size_t i = 0; i < tile.cells.size(); ++i) {
+                const Cell cell = tile.cell(tile.cells.k(i), tile.cells.lambda(i));
+                gaps[i * unit.trials + trial] = summariser_->gap(cell, first.of(i), second.of(i));
+            }
+        };
+        if (varies_by_itself(study_, *model_)) {
+            order.random.repeat = 1;
+            measure_gaps(set, learner_gaps_);
+        }
+        if (sigma > 0) {
+            order.random.repeat = 2;
+            measure_gaps(draw(1), noise_gaps_);
+        }
+    }
+
+    /// `index` is the cell's place in the tile.
+    void deliver(const TrialTile& tile, const Unit& unit, std::size_t index,
+                 const FitReceiver& receiver) {
+        const Cell cell = tile.cell(tile.cells.k(index), tile.cells.lambda(index));
+        const std::size_t number = study_.grid.index(cell);
+        receiver.expect(number);
+        views_.clear();
+        tallies_.assign(study_.tallies.size(), 0);
+        for (std::size_t trial = 0; trial < unit.trials; ++trial) {
+            const FitOutput& out = fits_[trial].output();
+            views_.push_back(
+                {out.of(index), cell.k, out.residual_squares[index], out.failed[index]});
+            for (std::size_t i = 0; i < tallies_.size(); ++i) {
+                tallies_[i] += out.tallies[index * tallies_.size() + i];
+            }
+            if (receiver.keep) {
+                const std::size_t terms =
+                    study_.has_coefficients() ? study_.features(cell.k) + 1 : 0;
+                receiver.keep({cell,
+                               unit.first_trial + trial,
+                               {out.of(index), terms},
+                               summariser_->at_points(cell.n, views_.back())});
+            }
+        }
+        BlockSummary block = summariser_->summarise(cell, unit.first_trial, views_, true);
+        block.tallies = tallies_;
+        if (!learner_gaps_.empty()) {
+            const bool has_noise = study_.grid.sigmas[cell.sigma] > 0;
+            block.learner_gaps = {&learner_gaps_[index * unit.trials], unit.trials};
+            block.noise_gaps = has_noise ? std::span(&noise_gaps_[index * unit.trials], unit.trials)
+                                         : block.learner_gaps;
+        }
+        receiver.take(number, block);
+    }
+
+    const Problem& problem_;
+    const Study& study_;
+    std::unique_ptr<Model> model_;
+    bool gives_all_;
+    PointRule rule_;  ///< without sets where fits are coefficients
+    TrialPlan planned_;
+    std::vector<PointSet> point_sets_;
+    std::optional<Summariser> summariser_;
+    TrainingSets sets_;
+    ModelRunner runner_;
+    CrossValidation validation_;
+    TunedBlock tuned_;
+    std::vector<Fits> fits_;  ///< for each trial of the block
+    Fits refits_;
+    std::vector<FitView> views_;
+    std::vector<double> scores_, tallies_;
+    std::vector<double> learner_gaps_, noise_gaps_;  // [cell][trial]
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> learn_by_trial(const Problem& problem, const VectorPath& path,
+                                        std::unique_ptr<Model> model, Giving giving) {
+    return std::make_unique<TrialLearner>(problem, path, std::move(model), giving);
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,57 @@
+#include "bvsweep/learn/trial/moments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "bvsweep/core/vectorised.hpp"
+
+namespace bvsweep {
+
+BlockMoments moments_of(std::span<const double> values) {
+    BlockMoments moments;
+    mean_of_rows(values.data(), values.size(), {&moments.mean, 1});
+    for (const double value : values) {
+        const double square = (value - moments.mean) * (value - moments.mean);
+        moments.squares += square;
+        moments.fourths += square * square;
+    }
+    return moments;
+}
+
+BlockMoments spread_of(std::span<const double> distances) {
+    return {0, std::accumulate(distances.begin(), distances.end(), 0.0),
+            std::inner_product(distances.begin(), distances.end(), distances.begin(), 0.0)};
+}
+
+BVSWEEP_VECTORISED double squared_distance(std::span<const double> a, const double* b) {
+    constexpr std::size_t width = 16;  // running sums, which the compiler keeps in vectors
+    std::array<double, width> sums{};
+    std::size_t at = 0;
+    for (; at + width <= a.size(); at += width) {
+        _Pragma("GCC unroll 1") for (std::size_t i = 0; i < width; ++i) {
+            sums[i] += (a[at + i] - b[at + i]) * (a[at + i] - b[at + i]);
+        }
+    }
+    double sum = at > 0 ? std::accumulate(sums.begin(), sums.end(), 0.0) : 0;
+    for (; at < a.size(); ++at) {
+        sum += (a[at] - b[at]) * (a[at] - b[at]);
+    }
+    return sum;
+}
+
+BVSWEEP_VECTORISED void mean_of_rows(const double* rows, std::size_t count,
+                                     std::span<double> mean) {
+    std::fill(mean.begin(), mean.end(), 0.0);
+    for (std::size_t row = 1; row < count; ++row) {
+        for (std::size_t i = 0; i < mean.size(); ++i) {
+            mean[i] += rows[row * mean.size() + i] - rows[i];
+        }
+    }
+    const double share = 1 / static_cast<double>(count);
+    for (std::size_t i = 0; i < mean.size(); ++i) {
+        mean[i] = rows[i] + mean[i] * share;
+    }
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,69 @@
+#include "bvsweep/results/precision.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bvsweep/results/cautions.hpp"
+#include "bvsweep/results/ranking.hpp"
+
+namespace bvsweep {
+
+std::size_t next_precision_check(std::size_t trials, std::size_t block_trials) {
+    // Fewer trials cannot tell a light tail from a heavy one. Slow fits, which go in pairs, make
+    // do.
+    std::size_t check = block_trials == 2 ? 128 : 1024;
+    while (check < trials) {
+        check = divide_up(check + check / 4, block_trials) * block_trials;
+    }
+    return check;
+}
+
+PrecisionCheck check_precision(const Study& study, const State& state) {
+    const StateReader reader(study, state);
+    PrecisionCheck check;
+    for (std::size_t index = 0; index < study.grid.size(); ++index) {
+        const Cell cell = study.grid.cell(index);
+        const Reference reference = reader.reference(cell);
+        const CellEstimates estimates = estimate_loss(reader.totals(cell), reference);
+        if (observed_caution(estimates) != Caution::none) {
+            check.given_up.push_back(index);
+        } else if (estimates.loss_se > check.worst_error * estimates.loss &&
+                   !is_rounding_error(estimates.loss, reference)) {
+            check.worst_error = estimates.loss_se / estimates.loss;
+            check.worst_cell = index;
+        }
+    }
+    check.trials_needed = static_cast<double>(state.coverage.trials()) *
+                          std::pow(check.worst_error / study.precision, 2);
+    return check;
+}
+
+std::vector<std::string> precision_warnings(const Results& results, const PrecisionCheck& check) {
+    const Study& study = results.study;
+    std::vector<std::string> warnings;
+    if (!check.given_up.empty()) {
+        warnings.push_back(describe_cells(study, check.given_up) +
+                           ": --precision gave up on these, as their tail shape is above 0.5.");
+    }
+    if (check.worst_error > study.precision) {
+        warnings.push_back(fmt::format(
+            "the trials ran out before --precision {} was reached: the loss at {} is good to "
+            "{:.3g}. About {:.2g} trials would do; raise --trials and add --resume.",
+            study.precision, describe(study, study.grid.cell(check.worst_cell)), check.worst_error,
+            check.trials_needed));
+    }
+    for (const std::size_t best : Ranking(results).winners()) {
+        if (const double floor = results.value("loss_test_se", best) / results.value("loss", best);
+            floor > study.precision) {
+            warnings.push_back(
+                fmt::format("--precision {} holds for the trials alone. The test sample leaves the "
+                            "best loss good to only {:.2g}, and more trials cannot help.",
+                            study.precision, floor));
+            break;
+        }
+    }
+    return warnings;
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,144 @@
+#include "bvsweep/results/ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+namespace bvsweep {
+namespace {
+
+/// A loss, and the group of datasets that holds its deviations.
+struct Paired {
+    std::string group;
+    std::size_t row;
+    double loss;
+};
+
+double difference_error(const Datasets& datasets, const Paired& a, const Paired& b) {
+    double error = 0;
+    for (const std::string kind : {"trial", "test"}) {
+        const auto deviations = [&](const Paired& side) {
+            Groups scaled{};
+            if (const auto stored = datasets.find(side.group + kind + "_deviation");
+                stored != datasets.end()) {
+                const std::size_t groups = datasets.at(side.group + kind + "_group").size();
+                for (std::size_t group = 0; group < groups; ++group) {
+                    scaled[group] = stored->second[side.row * groups + group] * side.loss;
+                }
+            }
+            return scaled;
+        };
+        error = std::hypot(error, paired_error(deviations(a), deviations(b)));
+    }
+    return error;
+}
+
+void derive_regrets(const Ranking& ranking, Results& results) {
+    Datasets& datasets = results.datasets;
+    const Grid tuned = results.study.tuned_grid();
+    for (std::size_t row = 0; row < tuned.size(); ++row) {
+        const std::size_t best = ranking.best_of(ranking.candidates(tuned.cell(row)));
+        const Paired own{"tuned/", row, results.value("tuned/loss", row)};
+        const Paired oracle{"paired/", best, results.value("loss", best)};
+        datasets["tuned/regret"].push_back(own.loss - oracle.loss);
+        datasets["tuned/regret_se"].push_back(difference_error(datasets, own, oracle));
+    }
+}
+
+}  // namespace
+
+Ranking::Ranking(const Results& results)
+    : results_(results),
+      grid_(results.study.grid),
+      loss_(results.datasets.at("loss")),
+      caution_(results.datasets.at("caution")) {}
+
+std::vector<std::size_t> Ranking::rivals(std::size_t cell) const {
+    const Cell own = grid_.cell(cell);
+    const std::size_t slice = grid_.complexities.size() * grid_.lambdas.size();
+    std::vector<std::size_t> cells;
+    for (std::size_t intercept = 0; intercept < grid_.intercepts.size(); ++intercept) {
+        const std::size_t first =
+            grid_.index({.intercept = intercept, .n = own.n, .sigma = own.sigma});
+        for (std::size_t rival = first; rival < first + slice; ++rival) {
+            cells.push_back(rival);
+        }
+    }
+    return cells;
+}
+
+std::vector<std::size_t> Ranking::candidates(const Cell& tuned) const {
+    const CellBox box = results_.study.candidates(tuned);
+    std::vector<std::size_t> cells;
+    for (std::size_t i = 0; i < box.size(); ++i) {
+        cells.push_back(
+            grid_.index({tuned.intercept, tuned.n, tuned.sigma, box.k(i), box.lambda(i)}));
+    }
+    return cells;
+}
+
+std::size_t Ranking::best_of(const std::vector<std::size_t>& cells) const {
+    const bool larger_is_simpler = results_.study.learner->larger_k_is_simpler;
+    return std::ranges::min(cells, {}, [&](std::size_t index) {
+        const Cell cell = grid_.cell(index);
+        return std::tuple(caution_[index] > 0, std::isnan(loss_[index]) ? HUGE_VAL : loss_[index],
+                          larger_is_simpler ? grid_.complexities.size() - cell.k : cell.k,
+                          grid_.lambdas.size() - cell.lambda);
+    });
+}
+
+std::vector<std::size_t> Ranking::winners() const {
+    std::vector<std::size_t> cells;
+    for (std::size_t n = 0; n < grid_.samples.size(); ++n) {
+        for (std::size_t sigma = 0; sigma < grid_.sigmas.size(); ++sigma) {
+            const std::size_t best = best_of(rivals(grid_.index({.n = n, .sigma = sigma})));
+            if (caution_[best] == 0 && !std::isnan(loss_[best])) {
+                cells.push_back(best);
+            }
+        }
+    }
+    return cells;
+}
+
+std::vector<std::size_t> Ranking::tied_with(std::size_t best) const {
+    std::vector<std::size_t> cells = rivals(best);
+    std::erase_if(cells, [&](std::size_t cell) {
+        const bool is_close = std::abs(results_.value("excess_loss", cell)) <=
+                              2 * results_.value("excess_loss_se", cell);
+        return cell == best || caution_[cell] > 0 || !is_close;
+    });
+    return cells;
+}
+
+void derive_differences(Results& results) {
+    Datasets& datasets = results.datasets;
+    const Ranking ranking(results);
+    const std::vector<double>& loss = datasets.at("loss");
+    const bool is_paired = datasets.contains("paired/trial_deviation");
+    std::vector excess(loss.size(), unknown);
+    std::vector errors(loss.size(), unknown);
+    for (const std::size_t best : ranking.winners()) {
+        for (const std::size_t cell : ranking.rivals(best)) {
+            excess[cell] = loss[cell] - loss[best];
+            errors[cell] = is_paired ? difference_error(datasets, {"paired/", cell, loss[cell]},
+                                                        {"paired/", best, loss[best]})
+                                     : unknown;
+        }
+    }
+    datasets["excess_loss"] = std::move(excess);
+    if (is_paired) {
+        datasets["excess_loss_se"] = std::move(errors);
+    }
+    if (datasets.contains("tuned/loss")) {
+        derive_regrets(ranking, results);
+    }
+}
+
+double total_error(const Results& results, std::size_t row, const std::string& group) {
+    const double from_tests = results.value(group + "loss_test_se", row);
+    return std::hypot(results.value(group + "loss_se", row),
+                      std::isnan(from_tests) ? 0 : from_tests);
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,130 @@
+#include "bvsweep/results/remarks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/results/ranking.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// Whether no larger K would give another model.
+bool is_largest_possible_k(const Results& results, const Cell& cell) {
+    const Study& study = results.study;
+    const std::size_t k = study.grid.complexities[cell.k];
+    if (study.basis != nullptr && study.basis->inputs == BasisKind::Inputs::first_k) {
+        return k >=
+               (study.resampling ? results.table.feature_names.size() : study.simulation.dimension);
+    }
+    return study.learner->larger_k_is_simpler && k >= study.grid.samples[cell.n];
+}
+
+/// The ends of the grid at which `best` lies, and past which the loss may fall further.
+void add_edges(const Results& results, std::size_t best, std::set<std::string_view>& edges) {
+    const Grid& grid = results.study.grid;
+    const Cell cell = grid.cell(best);
+    const auto falls_from = [&](std::size_t neighbour) {
+        return results.value("loss", neighbour) > results.value("loss", best);
+    };
+    if (const std::size_t step = grid.lambdas.size(); grid.complexities.size() > 2) {
+        if (cell.k == 0 && grid.complexities.front() > results.study.learner->smallest_k &&
+            falls_from(best + step)) {
+            edges.insert("the smallest K");
+        }
+        if (cell.k + 1 == grid.complexities.size() && !is_largest_possible_k(results, cell) &&
+            falls_from(best - step)) {
+            edges.insert("the largest K");
+        }
+    }
+    if (grid.lambdas.size() > 2) {
+        if (cell.lambda == 0 && grid.lambdas.front() > 0 && falls_from(best + 1)) {
+            edges.insert("the smallest lambda");
+        }
+        if (cell.lambda + 1 == grid.lambdas.size() && falls_from(best - 1)) {
+            edges.insert("the largest lambda");
+        }
+    }
+}
+
+/// Nothing unless the test sample gives most of the best cell's error.
+std::optional<std::string> test_sample_note(const Results& results, std::size_t best) {
+    const Study& study = results.study;
+    const double from_tests = results.value("loss_test_se", best);
+    const double from_trials = results.value("loss_se", best);
+    if (!(from_tests > 2 * from_trials)) {
+        return std::nullopt;
+    }
+    std::string_view remedy = "Raise --test-size.";
+    if (study.resampling) {
+        const bool can_fold = study.resampling->folds == 1 && study.resampling->test_file.empty();
+        remedy = can_fold ? "Use --test-folds 10, which tests every row." : "Only more rows would.";
+    }
+    return fmt::format(
+        "The best loss has a standard error of {:.2g} from the test {} and {:.2g} from the trials, "
+        "so more trials will not sharpen it. {}",
+        from_tests, study.resampling ? "rows" : "points", from_trials, remedy);
+}
+
+}  // namespace
+
+std::vector<std::string> resampling_warnings(const Study& study, const TableRecord& table) {
+    const std::size_t rows = table.training_rows;
+    const std::size_t largest = study.grid.samples.back();
+    if (!study.resampling || rows == 0) {
+        return {};
+    }
+    if (largest > rows) {
+        return {
+            fmt::format("n = {} is more than the table's {}. Such a training set only repeats "
+                        "rows, so it does not show what more data would do.",
+                        largest, counted(rows, "training row"))};
+    }
+    if (study.resampling->with_replacement) {
+        return {};
+    }
+    if (largest == rows) {
+        return {
+            fmt::format("n = {} takes every training row in every trial, so the data give it no "
+                        "variance. Use a smaller --samples, or --resample bootstrap.",
+                        rows)};
+    }
+    const double kept = 1 - static_cast<double>(largest) / static_cast<double>(rows);
+    if (kept < 0.9) {
+        return {fmt::format(
+            "subsamples of n = {} from {} overlap, so the variance is about {:.2g} times too small "
+            "(by the factor 1 - n/N = {:.2g}). Use a smaller --samples, or --resample bootstrap.",
+            largest, counted(rows, "training row"), 1 / kept, kept)};
+    }
+    return {};
+}
+
+std::vector<std::string> result_notes(const Results& results) {
+    std::vector<std::string> notes;
+    const std::vector<std::size_t> winners = Ranking(results).winners();
+    std::set<std::string_view> edges;
+    for (const std::size_t best : winners) {
+        add_edges(results, best, edges);
+    }
+    if (!edges.empty()) {
+        notes.push_back(fmt::format(
+            "{} best cell lies on the edge of the grid, at {}. A wider grid may hold a better one.",
+            winners.size() > 1 ? "A" : "The", fmt::join(edges, " or ")));
+    }
+    for (const std::size_t best : winners) {
+        if (const auto note = test_sample_note(results, best)) {
+            notes.push_back(*note);
+            break;
+        }
+    }
+    if (results.datasets.contains("basis/weights")) {
+        notes.emplace_back(
+            "The numbers and their error bars hold for this seed's one draw of the random "
+            "features. --redraw-features averages over the draws.");
+    }
+    return notes;
+}
+
+}  // namespace bvsweep

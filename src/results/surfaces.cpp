@@ -1,0 +1,248 @@
+#include "bvsweep/results/surfaces.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "bvsweep/results/cautions.hpp"
+#include "bvsweep/stats/variance_parts.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// The datasets of one group that have a row for each of some cells. One is made when first set.
+class Columns {
+public:
+    Columns(Datasets& datasets, std::string group, std::size_t rows)
+        : datasets_(datasets), group_(std::move(group)), rows_(rows) {}
+
+    void set(std::string_view name, std::size_t row, std::span<const double> values) {
+        auto [known, is_new] = columns_.try_emplace(name);
+        if (is_new) {
+            known->second = &(datasets_[group_ + std::string(name)] =
+                                  std::vector(rows_ * values.size(), unknown));
+        }
+        std::ranges::copy(values, &(*known->second)[row * values.size()]);
+    }
+    void set(std::string_view name, std::size_t row, double value) { set(name, row, {&value, 1}); }
+
+    void set_variance(std::size_t row, const Decomposition& split) {
+        set("variance", row, split.variance);
+        set("variance_se", row, split.variance_se);
+    }
+
+    void set_errors(std::size_t row, const Decomposition& split) {
+        set("bias2", row, split.bias2);
+        set("bias2_se", row, split.bias2_se);
+        set("bias2_unbiased", row, split.bias2_unbiased);
+        set("loss", row, split.loss);
+        set("loss_se", row, split.loss_se);
+    }
+
+    /// Over the loss, so that single precision has the range for them.
+    void set_deviations(std::string_view name, std::size_t row, Groups deviations,
+                        std::size_t groups, double loss) {
+        for (double& deviation : deviations) {
+            deviation = deviation == 0 ? 0 : static_cast<float>(deviation / loss);
+        }
+        set(name, row, std::span(deviations).first(groups));
+    }
+
+private:
+    Datasets& datasets_;
+    std::string group_;
+    std::size_t rows_;
+    std::map<std::string_view, std::vector<double>*> columns_;
+};
+
+constexpr Decomposition unknown_split{unknown, unknown, unknown, unknown,
+                                      unknown, unknown, unknown};
+
+CellEstimates unknown_cell() {
+    CellEstimates cell{unknown_split, unknown, unknown, 0, {unknown}};
+    cell.loss_quantiles.fill(unknown);
+    return cell;
+}
+
+class Surfaces {
+public:
+    Surfaces(const Study& study, const State& state, Datasets& datasets)
+        : study_(study),
+          state_(state),
+          reader_(study, state),
+          datasets_(datasets),
+          has_trials_(state.coverage.trials() > 0),
+          trial_groups_(std::min(study.trials, group_count)),
+          cells_(datasets, "", study.grid.size()),
+          paired_(datasets, "paired/", study.grid.size()),
+          points_(datasets, "pointwise/", study.grid.size() * study.points.size()) {}
+
+    void derive() {
+        record_points();
+        for (std::size_t index = 0; index < study_.grid.size(); ++index) {
+            derive_cell(index);
+            derive_points(index);
+        }
+        if (study_.tuning && has_trials_) {
+            derive_tuned();
+        }
+    }
+
+private:
+    void derive_cell(std::size_t index) {
+        const Cell cell = study_.grid.cell(index);
+        const CellEstimates estimates =
+            has_trials_ ? estimate_cell(reader_.totals(cell), reader_.reference(cell))
+                        : unknown_cell();
+        cells_.set_variance(index, estimates);
+        cells_.set_errors(index, estimates);
+        cells_.set("noise", index, estimates.noise);
+        cells_.set("train_loss", index, estimates.train_loss);
+        cells_.set("tail_shape", index, estimates.tail.shape);
+        cells_.set("ill_conditioned", index, estimates.failed_fits);
+        cells_.set("loss_quantile", index, estimates.loss_quantiles);
+        cells_.set("caution", index,
+                   static_cast<double>(
+                       std::max(observed_caution(estimates), predicted_caution(study_, cell))));
+        if (study_.split_variance) {
+            split_variance(index, estimates);
+        }
+        for (std::size_t i = 0; i < study_.tallies.size(); ++i) {
+            cells_.set(study_.tallies[i].name, index,
+                       has_trials_ ? mean_tally(reader_.totals(cell), i) : unknown);
+        }
+        if (has_trials_ && state_.has_extras) {
+            cells_.set("loss_test_se", index,
+                       pair_up(paired_, "paired/", index, reader_.totals(cell), estimates.loss));
+        }
+    }
+
+    static double mean_tally(const CellTotals& totals, std::size_t index) {
+        return totals.sum(totals.layout().tally(index)) / static_cast<double>(totals.trials());
+    }
+
+    /// Stores the deviations, and returns the standard error from the test sample.
+    double pair_up(Columns& columns, const std::string& group, std::size_t row,
+                   const CellTotals& totals, double loss) {
+        columns.set_deviations("trial_deviation", row, trial_deviations(totals), trial_groups_,
+                               loss);
+        if (row == 0) {
+            datasets_[group + "trial_group"] = counting_axis(trial_groups_);
+            datasets_[group + "test_group"] = counting_axis(group_count);
+        }
+        if (!state_.measure.is_sampled()) {
+            return 0;
+        }
+        const Groups deviations = test_deviations(totals);
+        columns.set_deviations("test_deviation", row, deviations, group_count, loss);
+        return paired_error(deviations);
+    }
+
+    void split_variance(std::size_t index, const CellEstimates& estimates) {
+        const Cell cell = study_.grid.cell(index);
+        VarianceParts parts{unknown, unknown, unknown, unknown, unknown, unknown};
+        if (has_trials_ && study_.is_linear_smoother) {
+            Cell noiseless = cell;
+            noiseless.sigma = study_.noiseless_sigma();
+            const CellTotals totals = reader_.totals(noiseless);
+            parts = split_by_noiseless(reader_.totals(cell), estimates, totals,
+                                       estimate_cell(totals, reader_.reference(noiseless)));
+        } else if (has_trials_) {
+            parts = split_by_refits(reader_.totals(cell), estimates);
+        }
+        cells_.set("variance_design", index, parts.design);
+        cells_.set("variance_design_se", index, parts.design_se);
+        cells_.set("variance_noise", index, parts.noise);
+        cells_.set("variance_learner", index, parts.learner);
+        cells_.set("variance_learner_se", index, parts.learner_se);
+        if (state_.has_extras) {
+            cells_.set("variance_noise_se", index, parts.noise_se);
+        }
+    }
+
+    void record_points() {
+        const std::size_t points = study_.points.size();
+        truths_ = state_.measure.point_truths;
+        truths_.resize(points, unknown);
+        for (const double sigma : study_.grid.sigmas) {
+            for (const double factor : state_.measure.point_noise_factors) {
+                point_noise_.push_back(sigma * sigma * factor);
+            }
+        }
+        point_noise_.resize(study_.grid.sigmas.size() * points, unknown);
+        if (points > 0 && !study_.resampling) {  // a table has no truth to compare with
+            datasets_["pointwise/truth"] = truths_;
+            datasets_["pointwise/noise"] = point_noise_;
+        }
+    }
+
+    void derive_points(std::size_t index) {
+        const Cell cell = study_.grid.cell(index);
+        const std::size_t points = study_.points.size();
+        for (std::size_t point = 0; point < points; ++point) {
+            const Reference reference{
+                {&truths_[point], 1}, 0, point_noise_[cell.sigma * points + point]};
+            const PointEstimates estimates =
+                has_trials_ ? estimate_point(reader_.totals(cell), point, reference)
+                            : PointEstimates{unknown_split, unknown};
+            const std::size_t row = index * points + point;
+            points_.set("mean_prediction", row, estimates.mean_prediction);
+            points_.set_variance(row, estimates);
+            if (!study_.resampling) {
+                points_.set_errors(row, estimates);
+            }
+        }
+    }
+
+    void derive_tuned() {
+        const Grid grid = study_.tuned_grid();
+        Columns columns(datasets_, "tuned/", grid.size());
+        Columns shares(datasets_, "tuned/", study_.grid.size());
+        for (std::size_t row = 0; row < grid.size(); ++row) {
+            const Cell tuned = grid.cell(row);
+            const CellTotals totals = reader_.tuned_totals(tuned);
+            const CellEstimates estimates =
+                estimate_cell(totals, reader_.reference(study_.largest_candidate(tuned)));
+            columns.set_variance(row, estimates);
+            columns.set_errors(row, estimates);
+            columns.set("noise", row, estimates.noise);
+            columns.set("noise_se", row, 0);
+            columns.set("score", row, mean_tally(totals, 0));
+            columns.set("loss_test_se", row,
+                        pair_up(columns, "tuned/", row, totals, estimates.loss));
+            const Caution caution =
+                std::max(observed_caution(estimates), noise_caution(study_, tuned.sigma));
+            columns.set(
+                "caution", row,
+                static_cast<double>(estimates.failed_fits > 0 ? Caution::failed_fits : caution));
+            const CellBox candidates = study_.candidates(tuned);
+            for (std::size_t i = 0; i < candidates.size(); ++i) {
+                const Cell cell{tuned.intercept, tuned.n, tuned.sigma, candidates.k(i),
+                                candidates.lambda(i)};
+                shares.set("chosen", study_.grid.index(cell),
+                           totals.sum(totals.layout().choices(), i) /
+                               static_cast<double>(totals.trials()));
+            }
+        }
+    }
+
+    const Study& study_;
+    const State& state_;
+    StateReader reader_;
+    Datasets& datasets_;
+    bool has_trials_;
+    std::size_t trial_groups_;
+    Columns cells_;
+    Columns paired_;
+    Columns points_;
+    std::vector<double> truths_;
+    std::vector<double> point_noise_;
+};
+
+}  // namespace
+
+void derive_surfaces(const Study& study, const State& state, Datasets& datasets) {
+    Surfaces(study, state, datasets).derive();
+}
+
+}  // namespace bvsweep

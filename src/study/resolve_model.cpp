@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/study/limits.hpp"
+#include "bvsweep/study/resolve.hpp"
+#include "bvsweep/study/values.hpp"
+
+namespace bvsweep {
+namespace {
+
+template <class Kind>
+const Kind* parse_kind(std::string_view text, std::span<const Kind> kinds) {
+    std::vector<std::string_view> names;
+    for (const Kind& kind : kinds) {
+        names.push_back(kind.name);
+    }
+    return &kinds[parse_choice(text, names)];
+}
+
+bool takes(const LearnerKind& kind, const Option& option) {
+    const std::string_view name = option.name;
+    if (option.group == Option::Group::learner) {
+        return std::any_of(kind.options.begin(), kind.options.end(),
+                           [&](const Option& own) { return own.name == name; });
+    }
+    return !((option.group == Option::Group::basis && !kind.has_basis) ||
+             (name == "standardize" && !kind.standardizes) ||
+             (name == "complexity" && kind.k.meaning.empty()) ||
+             (name == "lambda" && kind.lambda.meaning.empty()) ||
+             (name == "lambda-scale" && kind.lambda_scale.empty()) ||
+             (name == "intercept" && kind.intercept.meaning.empty()));
+}
+
+void choose_learner(Study& study) {
+    Settings& settings = study.settings;
+    for (const LearnerKind& kind : learner_kinds()) {
+        if (!kind.implied_by.empty() && settings.has(kind.implied_by)) {
+            settings.set_default("learner", kind.name);
+        }
+    }
+    study.learner = settings.parse("learner", parse_kind<LearnerKind>, learner_kinds());
+    for (const Option& option : run_options()) {
+        if (settings.asks_for(option) && !takes(*study.learner, option)) {
+            std::vector<std::string_view> others;
+            for (const LearnerKind& kind : learner_kinds()) {
+                if (takes(kind, option)) {
+                    others.push_back(kind.name);
+                }
+            }
+            settings.refuse(option.name,
+                            fmt::format("it applies to --learner {}, not {}",
+                                        fmt::join(others, " or "), study.learner->name));
+        }
+    }
+    for (const Option& option : study.learner->options) {
+        if (!option.fallback.empty() && option.identity != identity::none) {
+            settings.set_default(option.name, option.fallback);
+        }
+    }
+}
+
+void choose_basis(Study& study, std::optional<std::size_t> inputs) {
+    Settings& settings = study.settings;
+    const bool is_linear = study.resampling || study.simulation.beta.size() > 1;
+    settings.set_default("basis", is_linear ? "linear" : settings.text("basis"));
+    const BasisKind& basis =
+        *(study.basis = settings.parse("basis", parse_kind<BasisKind>, basis_kinds()));
+    if (basis.inputs == BasisKind::Inputs::one && inputs.value_or(1) > 1) {
+        settings.refuse("basis",
+                        fmt::format("it takes one input, but {} gives {}; use linear or relu",
+                                    study.resampling ? "--features" : "--dim", *inputs));
+    }
+    for (const BasisKind& other : basis_kinds()) {
+        if (!other.option.empty() && other.option != basis.option &&
+            settings.asks_for(*find_option(other.option))) {
+            settings.refuse(other.option, fmt::format("it applies to --basis {}, not {}",
+                                                      other.name, basis.name));
+        }
+    }
+    const Interval length{1 / limits::magnitude, limits::magnitude};
+    study.period = settings.has("period") ? settings.parse("period", parse_number, length)
+                                          : 2 * std::numbers::pi;
+    study.width = settings.has("width") ? settings.parse("width", parse_number, length) : 0;
+    study.redraws_features = settings.flag("redraw-features");
+    if (basis.inputs == BasisKind::Inputs::first_k && inputs) {
+        const std::size_t largest = study.resampling ? *inputs : std::min<std::size_t>(*inputs, 13);
+        const bool all_inputs = study.learner->defaults_to_all_inputs;
+        settings.set_default("complexity",
+                             all_inputs ? std::to_string(*inputs) : fmt::format("0:{}", largest));
+    } else if (basis.smallest_k > 1) {
+        settings.set_default("complexity", fmt::format("0,{}:13", basis.smallest_k));
+    }
+}
+
+void check_basis_sizes(const Study& study, std::optional<std::size_t> inputs) {
+    const BasisKind& basis = *study.basis;
+    for (const std::size_t k : study.grid.complexities) {
+        if (k > 0 && k < basis.smallest_k) {
+            study.settings.refuse("complexity", fmt::format("--basis {} needs K = 0 or K >= {}",
+                                                            basis.name, basis.smallest_k));
+        }
+        if (basis.inputs == BasisKind::Inputs::first_k && inputs && k > *inputs) {
+            study.settings.refuse(
+                "complexity",
+                fmt::format("--basis {} takes the first K inputs, and {} gives only {}", basis.name,
+                            study.resampling ? "--data" : "--dim", *inputs));
+        }
+    }
+}
+
+/// The axis's meaning, or nothing if the study does not use it.
+std::string_view use_axis(Settings& settings, std::string_view option, const AxisUse& use) {
+    if (!use.fallback.empty()) {
+        settings.set_default(option, use.fallback);
+    }
+    return settings.has(option) ? use.meaning : "";
+}
+
+Tuning parse_tuning_rule(std::string_view text) {
+    const std::vector<std::string> parts = split(text, ':');
+    Tuning tuning{static_cast<Tuning::Rule>(parse_choice(parts[0], {"loo", "gcv", "cv"}))};
+    if (parts.size() != (tuning.rule == Tuning::Rule::cv ? 2U : 1U)) {
+        throw InputError("write loo, gcv or cv:F, for F folds");
+    }
+    tuning.folds = parts.size() > 1 ? parse_count(parts[1], 2, limits::folds) : 0;
+    return tuning;
+}
+
+/// Whether K and whether λ is named.
+std::pair<bool, bool> parse_tuned_axes(std::string_view text) {
+    std::pair named(false, false);
+    for (const std::string& word : split(text, ',')) {
+        const std::size_t choice = parse_choice(word, {"k", "lambda", "both"});
+        named = {named.first || choice != 1, named.second || choice != 0};
+    }
+    return named;
+}
+
+}  // namespace
+
+void resolve_model(Study& study, std::optional<std::size_t> inputs) {
+    Settings& settings = study.settings;
+    choose_learner(study);
+    const LearnerKind& kind = *study.learner;
+    if (kind.has_basis) {
+        choose_basis(study, inputs);
+    }
+    study.standardize = settings.flag("standardize");
+    study.axes = {use_axis(settings, "complexity", kind.k),
+                  use_axis(settings, "lambda", kind.lambda),
+                  use_axis(settings, "intercept", kind.intercept)};
+    Grid& grid = study.grid;
+    const std::size_t largest =
+        kind.has_basis ? limits::features / study.basis->features_per_k : limits::samples;
+    grid.complexities = study.axes.k.empty() ? std::vector<std::size_t>{0}
+                                             : settings.parse("complexity", parse_count_axis,
+                                                              kind.smallest_k, largest);
+    if (kind.has_basis) {
+        check_basis_sizes(study, inputs);
+    }
+    grid.lambdas = study.axes.lambda.empty()
+                       ? std::vector{0.0}
+                       : settings.parse("lambda", parse_axis, Interval{0, limits::lambda});
+    grid.intercepts = settings.parse("intercept", parse_intercepts);
+    if (!kind.lambda_scale.empty()) {
+        settings.set_default("lambda-scale", kind.lambda_scale);
+        const std::vector<std::string_view> scales{"sum", "mean"};
+        study.lambda_per_sample = settings.parse("lambda-scale", parse_choice, scales) == 1;
+    }
+}
+
+void resolve_tuning(Study& study) {
+    Settings& settings = study.settings;
+    if (!settings.has("tune")) {
+        if (settings.has("tune-over")) {
+            settings.refuse("tune-over", "it applies only with --tune");
+        }
+        return;
+    }
+    Tuning tuning = settings.parse("tune", parse_tuning_rule);
+    if (tuning.rule != Tuning::Rule::cv && !study.learner->scores_itself) {
+        settings.refuse("tune", fmt::format("--learner {} has no closed form for it; use cv:5",
+                                            study.learner->name));
+    }
+    const Grid& grid = study.grid;
+    const bool is_given = settings.has("tune-over");
+    settings.set_default("tune-over", grid.lambdas.size() > 1 ? "lambda" : "K");
+    std::tie(tuning.over_k, tuning.over_lambda) = settings.parse("tune-over", parse_tuned_axes);
+    if ((!tuning.over_k || grid.complexities.size() == 1) &&
+        (!tuning.over_lambda || grid.lambdas.size() == 1)) {
+        settings.refuse(is_given ? "tune-over" : "tune",
+                        "there is only one candidate; give several values of K or lambda");
+    }
+    settings.set("tune-over", !tuning.over_lambda ? "K" : (tuning.over_k ? "both" : "lambda"));
+    // A table that is not loaded yet has no n of its own.
+    if (settings.has("samples") || !study.resampling) {
+        if (const std::size_t least = std::max<std::size_t>(tuning.folds, 2);
+            grid.samples.front() < least) {
+            settings.refuse(
+                "tune", fmt::format("it needs at least {} samples, and --samples gives {}", least,
+                                    grid.samples.front()));
+        }
+    }
+    study.tuning = tuning;
+}
+
+}  // namespace bvsweep
