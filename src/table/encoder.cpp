@@ -8,6 +8,7 @@
 #include <set>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {
@@ -36,11 +37,14 @@ std::string describe_boolean(const Column& column) {
     return fmt::format("encoded '{}': {}", excerpt(column.name), fmt::join(meanings, " and "));
 }
 
-void warn_of_letter_case(const std::string& column, const std::vector<std::string>& levels,
+/// Of levels that differ only in letter case, spacing or a full stop.
+void warn_of_like_levels(const std::string& column, const std::vector<std::string>& levels,
                          Remarks& remarks) {
     std::map<std::string, std::string> spellings;
     for (const std::string& level : levels) {
-        if (const auto [other, is_new] = spellings.emplace(lowercase(level), level); !is_new) {
+        std::string plain = replace_all(lowercase(as_typed(level)), " ", "");
+        plain.erase(plain.find_last_not_of('.') + 1);
+        if (const auto [other, is_new] = spellings.emplace(plain, level); !is_new) {
             remarks.warnings.push_back(fmt::format(
                 "in '{}', '{}' and '{}' are two levels; spell them alike if they are one",
                 excerpt(column), excerpt(other->second), excerpt(level)));
@@ -132,7 +136,7 @@ void Encoder::find_levels(const Body& body, std::size_t column,
             feature_names_.push_back(fmt::format("{}={}", name, levels.back()));
         }
     }
-    warn_of_letter_case(name, levels, remarks);
+    warn_of_like_levels(name, levels, remarks);
     const std::string baseline = excerpt(levels.front());
     levels.erase(levels.begin());
     remarks.notes.push_back(

@@ -38,7 +38,7 @@ FieldValue FieldReader::read(std::string_view text) const {
     using Kind = FieldValue::Kind;
     std::optional<double> number = to_number(text);
     bool has_comma = false;
-    if (!number || !std::isfinite(*number)) {
+    if ((!number || !std::isfinite(*number)) && text.size() <= longest_label) {
         std::string word = lowercase(as_typed(text));
         if (std::ranges::find(missing_words_, word) != missing_words_.end()) {
             return {Kind::missing};

@@ -46,6 +46,9 @@ std::string on_one_line(std::string_view text) {
 }
 
 bool is_name_for(std::string_view name, std::string_view typed) {
+    if (name.size() > typed.size() + longest_label) {
+        return false;
+    }
     const std::string own = loose_name(name);
     const std::string wanted = loose_name(typed);
     return own == wanted || own.starts_with(wanted + " # ");
@@ -77,10 +80,12 @@ bool ColumnNames::is_shared(std::size_t column) const {
 }
 
 std::size_t ColumnNames::find(const std::string& name, std::string_view source) const {
-    const auto exact =
-        std::ranges::equal_range(sorted_, std::string_view(name), {},
-                                 [&](std::size_t i) { return std::string_view(names_[i]); });
-    std::vector<std::size_t> found(exact.begin(), exact.end());
+    std::vector<std::size_t> found;
+    const auto name_at = [&](std::size_t i) { return std::string_view(names_[i]); };
+    for (auto at = std::ranges::lower_bound(sorted_, std::string_view(name), {}, name_at);
+         at != sorted_.end() && names_[*at] == name; ++at) {
+        found.push_back(*at);
+    }
     const auto otherwise = [&](auto matches) {
         const bool was_found = !found.empty();
         for (std::size_t i = 0; i < size() && !was_found; ++i) {

@@ -9,6 +9,9 @@
 /// What the text of one field means.
 namespace bvsweep {
 
+/// Longer texts are not looked into, since the wrong delimiter makes one field of a whole line.
+constexpr std::size_t longest_label = 1000;
+
 struct FieldValue {
     enum class Kind {
         number,
