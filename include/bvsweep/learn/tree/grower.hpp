@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bvsweep/learn/tree/sorted_inputs.hpp"
+#include "bvsweep/learn/tree/split_mix.hpp"
+#include "bvsweep/learn/tree/tree.hpp"
+
+namespace bvsweep {
+
+struct GrowthRules {
+    std::size_t min_leaf = 1;             ///< rows; one that the bootstrap repeats counts once
+    std::size_t split_inputs = SIZE_MAX;  ///< the most inputs tried at a node
+    bool bootstrap = false;
+};
+
+/// Grows CART regression trees. A node's random choices depend only on the seed and on its path
+/// from the root, so a shallow tree is the top of a deep one.
+class Grower {
+public:
+    explicit Grower(const GrowthRules& rules) : rules_(rules) {}
+
+    /// The tree lasts until the next call.
+    const Tree& grow(const SortedInputs& sorted, const double* targets, std::size_t depth,
+                     std::uint64_t seed, Pacer& pacer);
+
+private:
+    struct Row {
+        double deviation = 0;      ///< from the mean of the node in hand, times the weight
+        std::uint32_t weight = 0;  ///< how often the row was drawn
+        std::uint32_t goes_right = 0;
+    };
+
+    /// A node that may yet be split. Its rows lie at the same places in the list of every input.
+    struct Bud {
+        std::uint32_t node = 0;
+        std::uint32_t depth = 0;
+        std::uint32_t begin = 0;
+        std::uint32_t size = 0;
+        std::uint32_t weight = 0;
+        bool can_split = false;
+        /// The mean is one of the targets plus an offset. Kept apart, they lose no digits.
+        double anchor = 0;
+        double offset = 0;
+        std::uint64_t seed = 0;
+    };
+
+    struct Choice {
+        std::uint32_t input = 0;
+        std::uint32_t left_size = 0;
+        double gain = 0;
+    };
+
+    void draw_rows(const SortedInputs& sorted, SplitMix& random);
+    [[nodiscard]] RankedRow* list(const Bud& bud, std::size_t input);
+    Bud add_node(const RankedRow* rows, Bud bud);
+    double centre(const Bud& bud);
+    std::size_t draw_inputs(const Bud& bud, SplitMix& random);
+    template <class Visit>
+    void scan(const RankedRow* rows, std::size_t size, Visit visit) const;
+    std::optional<Choice> best_split(const Bud& bud, SplitMix& random);
+    void divide(const Bud& bud, const Choice& choice, SplitMix& random);
+    void partition(const Bud& bud, const Choice& choice);
+
+    GrowthRules rules_;
+    Inputs inputs_;
+    const double* targets_ = nullptr;
+    std::size_t depth_limit_ = 0;
+
+    Tree tree_;
+    std::vector<Bud> buds_;
+    std::vector<Row> rows_;
+    /// The drawn rows in the order of each input: a copy for even depths, and one for odd ones.
+    std::array<std::vector<RankedRow>, 2> lists_;
+    std::size_t list_stride_ = 0;
+    std::vector<double> gain_factors_;  ///< by the weight on the left
+    std::vector<std::uint32_t> deck_;   ///< the inputs, in order except during a draw
+    std::vector<std::uint32_t> swaps_;
+    std::vector<std::uint32_t> tried_;
+    std::vector<double> gains_;  ///< the best of each tried input
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "bvsweep/learn/model.hpp"
+#include "bvsweep/learn/pacer.hpp"
+
+namespace bvsweep {
+
+/// A regression tree. Node 0 is the root, and siblings lie side by side.
+struct Tree {
+    /// A point goes to node `left` if its input is at most the threshold, and else to `left + 1`.
+    /// A leaf leads to itself, so that a descent needs no test for leaves.
+    struct Fork {
+        double threshold = std::numeric_limits<double>::infinity();
+        std::uint32_t input = 0;
+        std::uint32_t left = 0;
+    };
+
+    struct Split {
+        std::uint32_t node = 0;
+        std::uint32_t depth = 0;
+        double gain = 0;  ///< how much it lowers the RSS
+    };
+
+    std::vector<Fork> forks;    ///< by node
+    std::vector<double> means;  ///< by node
+    std::vector<Split> splits;  ///< of the nodes that are not leaves, parents first
+    std::size_t height = 0;     ///< the greatest depth of a node
+
+    [[nodiscard]] bool is_leaf(std::size_t node) const { return forks[node].left == node; }
+
+    /// Writes the leaf in which each point ends.
+    void find_leaves(const Inputs& points, std::uint32_t* leaves, Pacer& pacer) const;
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,26 @@
+#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/knn/neighbours.hpp"
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/study/learner_kind.hpp"
+
+namespace bvsweep {
+namespace {
+
+std::unique_ptr<Learner> make_knn(const Problem& problem, const VectorPath& path) {
+    return learn_by_trial(problem, path,
+                          std::make_unique<Neighbours>(problem.study(), problem.dimension(), path));
+}
+
+}  // namespace
+
+LearnerKind knn_kind() {
+    return {.name = "knn",
+            .description = "the mean target of the K nearest training rows",
+            .k = {"neighbours", "1:30"},
+            .smallest_k = 1,
+            .larger_k_is_simpler = true,
+            .standardizes = true,
+            .make = make_knn};
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,151 @@
+#include "bvsweep/learn/knn/neighbours.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace bvsweep {
+namespace {
+
+/// Queries that are converted and answered in one go. A power of two would crowd the cache's sets.
+constexpr std::size_t query_batch = 80;
+
+/// Among so few sites it is quicker to measure the distances to them all than to use a tree.
+std::size_t few_sites(std::size_t k, std::size_t dimension) {
+    return (128 + 2 * k) * std::clamp<std::size_t>(dimension, 2, 10);
+}
+
+void predict_mean(const FitTask& task, IndexRange cells, const FitOutput& out) {
+    const std::span targets(task.targets, task.training.count);
+    double sum = 0;
+    for (const double target : targets) {
+        sum += target - targets[0];
+    }
+    const double mean = targets[0] + sum / static_cast<double>(targets.size());
+    double squares = 0;
+    for (const double target : targets) {
+        squares += (target - mean) * (target - mean);
+    }
+    for (std::size_t cell = cells.begin; cell < cells.end; ++cell) {
+        std::fill_n(out.of(cell), task.points.count, mean);
+        if (task.wants_residuals) {
+            out.residual_squares[cell] = squares;
+        }
+    }
+}
+
+}  // namespace
+
+Neighbours::Neighbours(const Study& study, std::size_t dimension, const VectorPath& path)
+    : study_(&study),
+      dimension_(dimension),
+      search_(BVSWEEP_OF_PATH(path, make_neighbour_search)()) {}
+
+std::span<const std::size_t> Neighbours::searched(const CellBox& cells, std::size_t rows) const {
+    const auto ks = std::span(study_->grid.complexities).subspan(cells.ks.begin, cells.ks.size());
+    return {ks.begin(), std::lower_bound(ks.begin(), ks.end(), rows)};
+}
+
+FitEffort Neighbours::effort(std::size_t samples, std::size_t points, const CellBox& cells) const {
+    const std::span<const std::size_t> ks = searched(cells, samples);
+    const std::size_t largest = ks.empty() ? 0 : ks.back();
+    const auto k = static_cast<double>(largest);
+    const auto rows = static_cast<double>(samples);
+    const auto dimension = static_cast<double>(dimension_);
+    const auto outputs = static_cast<double>(cells.size());
+    // The tree spares less with each input, and nothing past about twenty.
+    const auto crowding =
+        static_cast<double>(std::size_t{1} << std::min<std::size_t>(dimension_, 30));
+    const double measured = std::min(
+        rows, static_cast<double>(few_sites(largest, dimension_)) + (8 + k / 4) * crowding);
+    const double query = measured * (0.4 + 0.05 * dimension) + outputs +
+                         k * static_cast<double>(std::bit_width(largest));
+    const double building = rows * static_cast<double>(std::bit_width(samples)) * (10 + dimension);
+    return {.nanoseconds = 500 + building + (rows + static_cast<double>(points)) * query,
+            .bytes = rows * (64 + 18 * dimension) + 16 * static_cast<double>(points) +
+                     200 * static_cast<double>(std::min(samples, few_sites(largest, dimension_))) +
+                     1000 * k + 8 * query_batch * (outputs + dimension)};
+}
+
+void Neighbours::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
+    const std::span<const std::size_t> ks = searched(task.cells, task.training.count);
+    predict_mean(task, {ks.size(), task.cells.size()}, out);
+    if (ks.empty()) {
+        return;
+    }
+    Pacer pacer(poll);
+    space_.fit(task.training, study_->standardize);
+    sites_.build(task, space_, few_sites(ks.back(), space_.dimension()), pacer);
+    queries_.resize(query_batch * space_.dimension());
+    means_.resize(query_batch * ks.size());
+    predict(task.points, ks, out, pacer);
+    if (task.wants_residuals) {
+        sum_residuals(task.training, ks, out.residual_squares, pacer);
+    }
+}
+
+/// Lists the points by their boxes, so that consecutive ones have much the same neighbours.
+void Neighbours::order_points(const Inputs& points) {
+    order_.resize(points.count);
+    std::iota(order_.begin(), order_.end(), 0);
+    if (sites_.boxes.size() == 1) {
+        return;
+    }
+    std::vector<std::uint32_t> homes(points.count);
+    std::vector<std::uint32_t> starts(sites_.size() / Sites::shelf_size + 2);
+    for (std::uint32_t point = 0; point < points.count; ++point) {
+        homes[point] = sites_.box_of(queries(points, {&point, 1}).values).begin / Sites::shelf_size;
+        ++starts[homes[point] + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (std::uint32_t point = 0; point < points.count; ++point) {
+        order_[starts[homes[point]]++] = point;
+    }
+}
+
+Inputs Neighbours::queries(const Inputs& points, std::span<const std::uint32_t> chosen) {
+    for (std::size_t axis = 0; axis < space_.dimension(); ++axis) {
+        space_.convert(points, axis, chosen.data(), chosen.size(), &queries_[axis * chosen.size()],
+                       1);
+    }
+    return {queries_.data(), chosen.size(), space_.dimension()};
+}
+
+void Neighbours::predict(const Inputs& points, std::span<const std::size_t> ks,
+                         const FitOutput& out, Pacer& pacer) {
+    order_points(points);
+    for (std::size_t first = 0; first < points.count; first += query_batch) {
+        const std::span chosen(&order_[first], std::min(query_batch, points.count - first));
+        const Inputs batch = queries(points, chosen);
+        if (sites_.boxes.size() == 1) {
+            search_->average(sites_, batch, ks, out.values + first, out.stride, pacer);
+            continue;
+        }
+        search_->average(sites_, batch, ks, means_.data(), query_batch, pacer);
+        for (std::size_t k = 0; k < ks.size(); ++k) {
+            for (std::size_t i = 0; i < chosen.size(); ++i) {
+                out.of(k)[chosen[i]] = means_[k * query_batch + i];
+            }
+        }
+    }
+}
+
+/// A row is its own nearest neighbour here, as it is for any other prediction at its inputs.
+void Neighbours::sum_residuals(const Inputs& training, std::span<const std::size_t> ks, double* out,
+                               Pacer& pacer) {
+    std::fill_n(out, ks.size(), sites_.scatter);
+    for (std::size_t first = 0; first < sites_.size(); first += query_batch) {
+        const std::span chosen(&sites_.rows[first], std::min(query_batch, sites_.size() - first));
+        search_->average(sites_, queries(training, chosen), ks, means_.data(), query_batch, pacer);
+        for (std::size_t k = 0; k < ks.size(); ++k) {
+            double squares = 0;
+            for (std::size_t i = 0; i < chosen.size(); ++i) {
+                const double residual = sites_.targets[first + i] - means_[k * query_batch + i];
+                squares += sites_.copies[first + i] * residual * residual;
+            }
+            out[k] += squares;
+        }
+    }
+}
+
+}  // namespace bvsweep

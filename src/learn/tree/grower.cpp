@@ -1,0 +1,263 @@
+#include "bvsweep/learn/tree/grower.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace bvsweep {
+namespace {
+
+/// Gains that differ by less than this share of the node's RSS are equal. Two inputs that part the
+/// rows alike sum them in different orders, and rounding must not choose between them.
+constexpr double gain_tolerance = 1e-12;
+
+double threshold_between(double low, double high) {
+    const double middle = low / 2 + high / 2;
+    return low <= middle && middle < high ? middle : low;
+}
+
+}  // namespace
+
+const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std::size_t depth,
+                         std::uint64_t seed, Pacer& pacer) {
+    inputs_ = sorted.inputs();
+    targets_ = targets;
+    depth_limit_ = depth;
+    gain_factors_.resize(inputs_.count + 1);
+    deck_.resize(inputs_.dimension);
+    std::iota(deck_.begin(), deck_.end(), 0);
+    swaps_.resize(inputs_.dimension);
+    tried_.resize(inputs_.dimension);
+    gains_.resize(inputs_.dimension);
+    tree_.forks.clear();
+    tree_.means.clear();
+    tree_.splits.clear();
+    tree_.height = 0;
+    buds_.clear();
+
+    SplitMix random(seed);
+    draw_rows(sorted, random);
+    add_node(lists_[0].data(),
+             {.size = static_cast<std::uint32_t>(list_stride_ - 1), .seed = random.next()});
+    pacer.advance(inputs_.count * inputs_.dimension);
+    while (!buds_.empty()) {
+        const Bud bud = buds_.back();
+        buds_.pop_back();
+        SplitMix own(bud.seed);
+        if (const std::optional<Choice> choice = best_split(bud, own)) {
+            divide(bud, *choice, own);
+        }
+        pacer.advance(2 * (bud.size + 8) * inputs_.dimension);
+    }
+    return tree_;
+}
+
+void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
+    const std::size_t count = inputs_.count;
+    rows_.assign(count, {.weight = rules_.bootstrap ? 0U : 1U});
+    std::size_t drawn = rules_.bootstrap ? 0 : count;
+    for (std::size_t draw = 0; rules_.bootstrap && draw < count; ++draw) {
+        drawn += static_cast<std::size_t>(rows_[random.below(count)].weight++ == 0);
+    }
+    list_stride_ = drawn + 1;  // the loop below also writes the rows that it does not keep
+    for (std::vector<RankedRow>& lists : lists_) {
+        lists.resize(std::max(lists.size(), list_stride_ * inputs_.dimension));
+    }
+    for (std::size_t input = 0; input < inputs_.dimension; ++input) {
+        const RankedRow* const from = sorted.by(input);
+        RankedRow* to = lists_[0].data() + input * list_stride_;
+        for (std::size_t i = 0; i < count; ++i) {
+            *to = from[i];
+            to += static_cast<std::size_t>(rows_[from[i].row].weight != 0);
+        }
+    }
+}
+
+RankedRow* Grower::list(const Bud& bud, std::size_t input) {
+    return lists_[bud.depth % 2].data() + input * list_stride_ + bud.begin;
+}
+
+/// Adds a leaf of these rows to the tree, and to the buds if it can be split.
+Grower::Bud Grower::add_node(const RankedRow* rows, Bud bud) {
+    bud.node = static_cast<std::uint32_t>(tree_.means.size());
+    bud.anchor = targets_[rows[0].row];
+    double sum = 0;
+    double spread = 0;
+    for (std::size_t i = 0; i < bud.size; ++i) {
+        const std::uint32_t weight = rows_[rows[i].row].weight;
+        const double step = targets_[rows[i].row] - bud.anchor;
+        bud.weight += weight;
+        sum += weight * step;
+        spread += std::abs(step);
+    }
+    bud.offset = sum / bud.weight;
+    bud.can_split = spread > 0 && bud.depth < depth_limit_ && bud.size >= 2 * rules_.min_leaf;
+    tree_.forks.push_back({.left = bud.node});
+    tree_.means.push_back(bud.anchor + bud.offset);
+    tree_.height = std::max<std::size_t>(tree_.height, bud.depth);
+    if (bud.can_split) {
+        buds_.push_back(bud);
+    }
+    return bud;
+}
+
+/// Prepares `scan` for this node, and returns its RSS. If the deviations on the left add up to S
+/// and weigh w of the node's W, a split lowers the RSS by S²/w + S²/(W − w) = S² W/(w (W − w)).
+double Grower::centre(const Bud& bud) {
+    const RankedRow* const rows = list(bud, 0);
+    double squares = 0;
+    for (std::size_t i = 0; i < bud.size; ++i) {
+        Row& row = rows_[rows[i].row];
+        const double deviation = (targets_[rows[i].row] - bud.anchor) - bud.offset;
+        row.deviation = row.weight * deviation;
+        squares += row.deviation * deviation;
+    }
+    const auto whole = static_cast<std::int32_t>(bud.weight);
+    const double total = whole;
+    double* const factors = gain_factors_.data();
+    for (std::int32_t left = 1; left < whole; ++left) {
+        factors[left] = total / (left * (total - left));
+    }
+    return squares;
+}
+
+/// Puts the inputs to try in `tried_`, and returns how many there are. As in scikit-learn, the
+/// draw goes on past `split_inputs` while all that it has met are constant in this node.
+std::size_t Grower::draw_inputs(const Bud& bud, SplitMix& random) {
+    const std::size_t dimension = inputs_.dimension;
+    std::size_t found = 0;
+    const auto take = [&](std::uint32_t input) {
+        const RankedRow* const rows = list(bud, input);
+        tried_[found] = input;
+        found += static_cast<std::size_t>(rows[rules_.min_leaf - 1].rank !=
+                                          rows[bud.size - rules_.min_leaf].rank);
+        return rows[0].rank != rows[bud.size - 1].rank;
+    };
+    if (rules_.split_inputs >= dimension) {
+        std::for_each(deck_.begin(), deck_.end(), take);
+        return found;
+    }
+    std::size_t drawn = 0;
+    for (bool varies = false; drawn < dimension && (drawn < rules_.split_inputs || !varies);
+         ++drawn) {
+        swaps_[drawn] = static_cast<std::uint32_t>(drawn + random.below(dimension - drawn));
+        std::swap(deck_[drawn], deck_[swaps_[drawn]]);
+        varies = take(deck_[drawn]) || varies;
+    }
+    while (drawn-- > 0) {
+        std::swap(deck_[drawn], deck_[swaps_[drawn]]);
+    }
+    return found;
+}
+
+/// Calls `visit(rows on the left, gain)` for each place to split, until it returns true. Between
+/// equal values the gain is 0, since `gain_factors_[0]` is.
+template <class Visit>
+void Grower::scan(const RankedRow* rows, std::size_t size, Visit visit) const {
+    const Row* const all = rows_.data();
+    const double* const factors = gain_factors_.data();
+    double sum = 0;
+    std::uint32_t weight = 0;
+    std::size_t left = 1;
+    const auto take = [&] {
+        const Row& row = all[rows[left - 1].row];
+        sum += row.deviation;
+        weight += row.weight;
+    };
+    for (; left < rules_.min_leaf; ++left) {
+        take();
+    }
+    for (const std::size_t last = size - rules_.min_leaf; left <= last; ++left) {
+        take();
+        const auto differs = static_cast<std::uint32_t>(rows[left - 1].rank != rows[left].rank);
+        if (visit(left, sum * sum * factors[weight & -differs])) {
+            return;
+        }
+    }
+}
+
+std::optional<Grower::Choice> Grower::best_split(const Bud& bud, SplitMix& random) {
+    const std::size_t tried = draw_inputs(bud, random);
+    if (tried == 0) {
+        return std::nullopt;
+    }
+    const double squares = centre(bud);
+    Choice choice{.left_size = 1};
+    if (bud.size == 2) {  // a third of a full tree's splits, and all inputs tie
+        choice.input = tried_[random.below(tried)];
+        choice.gain = squares;
+        return choice;
+    }
+
+    double best = 0;
+    for (std::size_t t = 0; t < tried; ++t) {
+        double most = 0;
+        scan(list(bud, tried_[t]), bud.size, [&](std::size_t /*left*/, double gain) {
+            most = std::max(gain, most);
+            return false;
+        });
+        gains_[t] = most;
+        best = std::max(best, most);
+    }
+    const double enough = best - gain_tolerance * squares;
+    std::size_t tied = 0;
+    for (std::size_t t = 0; t < tried; ++t) {
+        tried_[tied] = tried_[t];
+        tied += static_cast<std::size_t>(gains_[t] >= enough);
+    }
+    choice.input = tried_[random.below(tied)];
+    const RankedRow* const rows = list(bud, choice.input);
+    scan(rows, bud.size, [&](std::size_t left, double gain) {
+        choice.left_size = static_cast<std::uint32_t>(left);
+        choice.gain = gain;
+        return gain >= enough && rows[left - 1].rank != rows[left].rank;
+    });
+    return choice;
+}
+
+void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
+    const RankedRow* const rows = list(bud, choice.input);
+    const RankedRow* const rest = rows + choice.left_size;
+    const double* const values = inputs_.column(choice.input);
+    const Bud left = add_node(rows, {.depth = bud.depth + 1,
+                                     .begin = bud.begin,
+                                     .size = choice.left_size,
+                                     .seed = random.next()});
+    const Bud right = add_node(rest, {.depth = bud.depth + 1,
+                                      .begin = bud.begin + choice.left_size,
+                                      .size = bud.size - choice.left_size,
+                                      .seed = random.next()});
+    tree_.forks[bud.node] = {threshold_between(values[rest[-1].row], values[rest[0].row]),
+                             choice.input, left.node};
+    tree_.splits.push_back({bud.node, bud.depth, choice.gain});
+    if (left.can_split || right.can_split) {
+        partition(bud, choice);
+    }
+}
+
+/// Copies every input's list to the next depth, the left child's rows first, each side in order.
+void Grower::partition(const Bud& bud, const Choice& choice) {
+    const std::size_t size = bud.size;
+    Row* const all = rows_.data();
+    const RankedRow* const chosen = list(bud, choice.input);
+    for (std::size_t i = 0; i < size; ++i) {
+        all[chosen[i].row].goes_right = static_cast<std::uint32_t>(i >= choice.left_size);
+    }
+    const RankedRow* from = list(bud, 0);
+    RankedRow* to = lists_[(bud.depth + 1) % 2].data() + bud.begin;
+    for (std::size_t input = 0; input < inputs_.dimension; ++input) {
+        std::size_t left = 0;
+        std::size_t right = choice.left_size;
+        for (std::size_t i = 0; i < size; ++i) {
+            const RankedRow row = from[i];
+            const std::size_t side = all[row.row].goes_right;
+            to[side != 0 ? right : left] = row;
+            right += side;
+            left += 1 - side;
+        }
+        from += list_stride_;
+        to += list_stride_;
+    }
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/tree/forest.hpp"
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/study/learner_kind.hpp"
+#include "bvsweep/study/limits.hpp"
+#include "bvsweep/study/values.hpp"
+
+namespace bvsweep {
+namespace {
+
+constexpr std::size_t most_trees = 1'000'000;
+
+constexpr Option min_leaf_option{
+    Option::Group::learner, "min-leaf", "", "COUNT", "1", identity::words, "fewest rows in a leaf"};
+
+constexpr std::array tree_options{min_leaf_option};
+constexpr std::array forest_options{
+    Option{Option::Group::learner, "trees", "", "COUNT", "100", identity::words,
+           "trees in a forest"},
+    Option{Option::Group::learner, "split-inputs", "", "COUNT", "all", identity::words,
+           "inputs tried at each split; all is bagging"},
+    min_leaf_option};
+
+std::size_t parse_split_inputs(std::string_view text, std::optional<std::size_t> inputs) {
+    if (lowercase(trim(text)) == "all") {
+        return inputs.value_or(limits::inputs);
+    }
+    const std::size_t count = parse_count(text, 1, limits::inputs);
+    if (inputs && count > *inputs) {
+        throw InputError(fmt::format("it is more than the number of inputs, which is {}", *inputs));
+    }
+    return count;
+}
+
+std::size_t tree_count(const Study& study) {
+    return study.settings.parse("trees", parse_count, 1U, most_trees);
+}
+
+GrowthRules tree_rules(const Study& study) {
+    return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples)};
+}
+
+GrowthRules forest_rules(const Study& study, std::optional<std::size_t> inputs) {
+    GrowthRules rules = tree_rules(study);
+    rules.split_inputs = study.settings.parse("split-inputs", parse_split_inputs, inputs);
+    rules.bootstrap = true;
+    return rules;
+}
+
+void resolve_tree(Study& study, std::optional<std::size_t> /*inputs*/) {
+    tree_rules(study);
+}
+
+void resolve_forest(Study& study, std::optional<std::size_t> inputs) {
+    tree_count(study);
+    forest_rules(study, inputs);
+}
+
+std::unique_ptr<Learner> make_tree(const Problem& problem, const VectorPath& path) {
+    const Study& study = problem.study();
+    return learn_by_trial(
+        problem, path, std::make_unique<Forest>(study, problem.dimension(), 1, tree_rules(study)));
+}
+
+std::unique_ptr<Learner> make_forest(const Problem& problem, const VectorPath& path) {
+    const Study& study = problem.study();
+    const std::size_t inputs = problem.dimension();
+    return learn_by_trial(
+        problem, path,
+        std::make_unique<Forest>(study, inputs, tree_count(study), forest_rules(study, inputs)));
+}
+
+}  // namespace
+
+LearnerKind tree_kind() {
+    return {.name = "tree",
+            .description = "a CART regression tree",
+            .k = {"greatest depth", "0:12"},
+            .lambda = {"cost of a leaf", "0"},
+            .lambda_scale = "mean",
+            .options = tree_options,
+            .resolve = resolve_tree,
+            .make = make_tree};
+}
+
+LearnerKind forest_kind() {
+    LearnerKind kind = tree_kind();
+    kind.name = "forest";
+    kind.description = "the mean of trees grown on bootstrap samples";
+    kind.options = forest_options;
+    kind.resolve = resolve_forest;
+    kind.make = make_forest;
+    return kind;
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,71 @@
+#include "bvsweep/learn/tree/sorted_inputs.hpp"
+
+#include <algorithm>
+
+namespace bvsweep {
+
+void SortedInputs::sort(const Inputs& inputs, Pacer& pacer) {
+    inputs_ = inputs;
+    const std::size_t count = inputs.count;
+    rows_.resize(count * inputs.dimension);
+    items_.resize(count);
+    bucket_of_.resize(count);
+    for (std::size_t input = 0; input < inputs.dimension; ++input) {
+        sort_items(inputs.column(input));
+        RankedRow* const out = rows_.data() + input * count;
+        std::uint32_t rank = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            rank += static_cast<std::uint32_t>(i > 0 && items_[i].value != items_[i - 1].value);
+            out[i] = {items_[i].row, rank};
+        }
+        pacer.advance(20 * count);
+    }
+}
+
+// Dealing the values into even buckets leaves little to compare, and comparisons are what a
+// processor cannot predict. Equal values stay in the order of their rows.
+void SortedInputs::sort_items(const double* values) {
+    constexpr std::size_t crowded = 24;
+    const std::size_t count = inputs_.count;
+    double low = values[0];
+    double high = values[0];
+    for (std::size_t row = 0; row < count; ++row) {
+        low = std::min(low, values[row]);
+        high = std::max(high, values[row]);
+    }
+    const std::size_t buckets = 2 * count;
+    const double scale = static_cast<double>(buckets - 1) / std::max(high - low, 1e-290);
+    bucket_starts_.assign(buckets, 0);
+    std::uint32_t fullest = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+        bucket_of_[row] = static_cast<std::uint32_t>((values[row] - low) * scale);
+        fullest = std::max(fullest, ++bucket_starts_[bucket_of_[row]]);
+    }
+    std::uint32_t total = 0;
+    for (std::uint32_t& start : bucket_starts_) {
+        start = total += start;
+    }
+    for (std::size_t row = count; row-- > 0;) {
+        items_[--bucket_starts_[bucket_of_[row]]] = {values[row], static_cast<std::uint32_t>(row)};
+    }
+
+    const auto less = [](const Item& a, const Item& b) { return a.value < b.value; };
+    for (std::size_t bucket = 0; fullest > crowded && bucket < buckets; ++bucket) {
+        Item* const begin = items_.data() + bucket_starts_[bucket];
+        Item* const end =
+            items_.data() + (bucket + 1 < buckets ? bucket_starts_[bucket + 1] : count);
+        if (end > begin + crowded && !std::is_sorted(begin, end, less)) {
+            std::stable_sort(begin, end, less);
+        }
+    }
+    for (std::size_t i = 1; i < count; ++i) {
+        const Item item = items_[i];
+        std::size_t place = i;
+        for (; place > 0 && less(item, items_[place - 1]); --place) {
+            items_[place] = items_[place - 1];
+        }
+        items_[place] = item;
+    }
+}
+
+}  // namespace bvsweep
