@@ -6,10 +6,16 @@ namespace bvsweep {
 
 // Each is defined in its learner's folder.
 LearnerKind ridge_kind();
+LearnerKind knn_kind();
+LearnerKind tree_kind();
+LearnerKind forest_kind();
 
 std::span<const LearnerKind> learner_kinds() {
     static const std::array kinds{
         ridge_kind(),
+        knn_kind(),
+        tree_kind(),
+        forest_kind(),
     };
     return kinds;
 }

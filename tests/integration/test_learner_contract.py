@@ -1,0 +1,96 @@
+"""What every learner promises. The learners are those that the program's own help lists."""
+
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from program_driver import Result, write_table
+
+# Only what a learner needs to run at all, or to run quickly. A new one needs no entry.
+OPTIONS = {
+    "ridge": "--basis relu --lambda 0.1,3",
+    "lasso": "--basis relu --lambda 0.01,0.3",
+    "forest": "--trees 3",
+    "network": "--steps 20 --lambda 0.1",
+    "python": "--estimator 'sklearn.tree.ExtraTreeRegressor(max_depth=K)'",
+}
+EVERYTHING = "--samples 12,20 --at 1,4.5 --keep-fits 3 --split-variance --tune cv:3"
+
+
+def listed_learners():
+    program = os.environ.get("BVSWEEP_PROGRAM", "bvsweep")
+    text = subprocess.check_output([program, "run", "--help"], encoding="utf-8")
+    section = text.split("\nLearners:\n")[1].split("\n\n")[0]
+    return re.findall(r"^  (\w+)", section, flags=re.MULTILINE)
+
+
+@pytest.fixture(scope="module", params=listed_learners())
+def learner(request):
+    return f"--learner {request.param} -K 2,4 {OPTIONS.get(request.param, '')}"
+
+
+@pytest.fixture(scope="module")
+def straight(module_cli, learner):
+    return module_cli.run(learner, EVERYTHING, "--trials 139")
+
+
+def test_the_result_names_its_learner_and_adds_up(straight, learner):
+    assert straight.attrs["learner"] == learner.split()[1]
+    for group in ("", "tuned/"):
+        parts = sum(straight[group + name] for name in ("bias2", "variance", "noise"))
+        assert_allclose(straight[group + "loss"], parts, rtol=1e-9)
+    sources = [straight[f"variance_{source}"] for source in ("design", "noise", "learner")]
+    assert_allclose(straight["variance"], sum(sources), rtol=1e-9)
+    assert_allclose(straight["tuned/chosen"].sum(), straight["tuned/loss"].size)
+
+
+def test_the_bits_are_the_same_on_three_ranks(module_cli, learner, straight):
+    assert module_cli.run(learner, EVERYTHING, "--trials 139", ranks=3).differences(straight) == []
+
+
+def test_resumed_shards_merge_to_the_same_bits(cli, learner, straight):
+    for shard, trials in [(0, 41), (0, 139), (1, 139)]:
+        part = f"--trials {trials} --shard {shard}/2 --resume -o {shard}.h5"
+        done = cli.call("run", learner, EVERYTHING, part)
+        assert done.returncode == 0, done.stderr
+    done = cli.call("merge 1.h5 0.h5 -o all.h5")
+    assert Result(cli.folder / "all.h5", done).differences(straight) == []
+
+
+def test_the_training_sets_are_those_of_every_other_learner(module_cli, straight):
+    plain = module_cli.run("--samples 12,20 -K 0 --lambda 0 --keep-fits 3 --trials 3")
+    assert straight.attrs["problem"] == plain.attrs["problem"]
+    for name in ("fits/inputs", "fits/targets"):
+        assert_array_equal(straight[name], plain[name])
+
+
+def test_the_statistics_are_those_of_the_kept_predictions(cli, learner):
+    grid = "--inputs grid:0:9 --samples 10 --at 0:9 --trials 21 --keep-fits 21 --tune cv:2"
+    result = cli.run(learner, grid)
+    predictions, truth = result["fits/prediction"], result["pointwise/truth"]
+    errors = np.mean((predictions - truth) ** 2, axis=-1)
+    residuals = predictions - result["fits/targets"][0, 0]
+    assert_allclose(result["loss"], errors.mean(axis=-1) + 0.64, rtol=1e-6)
+    assert_allclose(result["variance"], predictions.var(axis=-2).mean(axis=-1), rtol=1e-6)
+    assert_allclose(result["pointwise/mean_prediction"], predictions.mean(axis=-2), atol=1e-9)
+    assert_allclose(result["train_loss"], np.mean(residuals**2, axis=(-2, -1)), rtol=1e-4)
+    tuned_axis = -2 if result.attrs["tuned_axes"] == "lambda_" else -3
+    picked = np.sum(errors * result["fits/chosen"], axis=tuned_axis).mean(axis=-1)
+    assert_allclose(result["tuned/loss"].ravel(), picked.ravel() + 0.64, rtol=1e-6)
+    # With a group to each trial, the paired error is the textbook one.
+    differences = errors - errors.reshape(-1, 21)[np.argmin(result["loss"])]
+    expected = differences.std(axis=-1, ddof=1) / np.sqrt(21)
+    assert_allclose(result["excess_loss_se"], expected, rtol=1e-4, atol=1e-7)
+
+
+def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner):
+    rows = np.random.default_rng(0).normal(size=(47, 3))
+    table = write_table(cli.folder / "table.csv", ["a", "b", "y"], rows)
+    study = [learner, "--target y --test-folds 4 --trials 19 --split-variance --data", table]
+    result = cli.run(*study)
+    assert cli.run(*study, ranks=2).differences(result) == []
+    assert_allclose(result["loss"], result["bias2"] + result["variance"], rtol=1e-9)
+    assert np.all(result["loss_test_se"] > result["loss_se"])
