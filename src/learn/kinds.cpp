@@ -9,13 +9,11 @@ LearnerKind ridge_kind();
 LearnerKind knn_kind();
 LearnerKind tree_kind();
 LearnerKind forest_kind();
+LearnerKind network_kind();
 
 std::span<const LearnerKind> learner_kinds() {
     static const std::array kinds{
-        ridge_kind(),
-        knn_kind(),
-        tree_kind(),
-        forest_kind(),
+        ridge_kind(), knn_kind(), tree_kind(), forest_kind(), network_kind(),
     };
     return kinds;
 }

@@ -14,7 +14,7 @@ OPTIONS = {
     "ridge": "--basis relu --lambda 0.1,3",
     "lasso": "--basis relu --lambda 0.01,0.3",
     "forest": "--trees 3",
-    "network": "--steps 20 --lambda 0.1",
+    "network": "--steps 40 --learning-rate 0.05 --lambda 3",
     "python": "--estimator 'sklearn.tree.ExtraTreeRegressor(max_depth=K)'",
 }
 EVERYTHING = "--samples 12,20 --at 1,4.5 --keep-fits 3 --split-variance --tune cv:3"

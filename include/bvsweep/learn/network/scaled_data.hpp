@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "bvsweep/learn/model.hpp"
+#include "bvsweep/learn/network/trainer.hpp"
+
+namespace bvsweep {
+
+/// A column's mean, and the sum of its squares about that.
+struct ColumnMoments {
+    double mean = 0;
+    double squares = 0;
+};
+
+/// The map from a column's own units to those in which a network is trained.
+struct ColumnScale {
+    double centre = 0;
+    double spread = 1;
+
+    [[nodiscard]] float to_network(double value) const {
+        return static_cast<float>((value - centre) / spread);
+    }
+    [[nodiscard]] double from_network(double value) const { return centre + spread * value; }
+};
+
+/// A task's training set and test points, as a network sees them.
+class ScaledData {
+public:
+    /// To standardise is to centre each column and give it unit variance, unless it is constant.
+    void load(const FitTask& task, bool standardize);
+
+    [[nodiscard]] NetworkRows training() const {
+        return {inputs_.data(), targets_.data(), targets_.size()};
+    }
+    [[nodiscard]] NetworkRows points() const { return {points_.data(), nullptr, point_count_}; }
+    [[nodiscard]] const ColumnScale& target_scale() const { return target_scale_; }
+    /// In the target's own units.
+    [[nodiscard]] const ColumnMoments& target_moments() const { return target_moments_; }
+
+private:
+    void convert(const Inputs& from, std::vector<float>& to) const;
+
+    std::vector<ColumnScale> input_scales_;
+    ColumnScale target_scale_;
+    ColumnMoments target_moments_;
+    std::vector<float> inputs_;
+    std::vector<float> targets_;
+    std::vector<float> points_;
+    std::size_t point_count_ = 0;
+};
+
+}  // namespace bvsweep

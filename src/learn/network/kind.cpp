@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/network/network.hpp"
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/study/values.hpp"
+
+namespace bvsweep {
+namespace {
+
+constexpr std::size_t most_steps = 100'000'000;
+constexpr std::size_t most_units = 20'000;
+constexpr double largest_rate = 1e6;
+constexpr double largest_decay = 1e12;  // the square of its gradient must fit single precision
+
+/// A network costs hundreds of times as much as a ridge fit, so a first study takes fewer trials.
+constexpr std::size_t default_trials = 500;
+
+constexpr auto network_options = std::to_array<Option>({
+    {Option::Group::learner, "activation", "", "NAME", "tanh", identity::words,
+     "of the hidden units: tanh or relu"},
+    {Option::Group::learner, "steps", "", "COUNT", "1000", identity::words,
+     "steps of Adam, each on the whole training set"},
+    {Option::Group::learner, "learning-rate", "", "R", "0.01", identity::words,
+     "the size of Adam's steps"},
+});
+
+NetworkTraining read_training(const Settings& settings) {
+    const std::vector<std::string_view> activations{"tanh", "relu"};
+    const NetworkTraining training{
+        static_cast<Activation>(settings.parse("activation", parse_choice, activations)),
+        settings.parse("steps", parse_count, 1U, most_steps),
+        settings.parse("learning-rate", parse_number, Interval{0, largest_rate})};
+    if (training.rate == 0) {
+        settings.refuse("learning-rate", "it must be above 0");
+    }
+    return training;
+}
+
+void resolve_network(Study& study, std::optional<std::size_t> /*inputs*/) {
+    Settings& settings = study.settings;
+    read_training(settings);
+    if (study.grid.complexities.back() > most_units) {
+        settings.refuse("complexity", "the limit is " + counted(most_units, "hidden unit"));
+    }
+    if (study.grid.lambdas.back() > largest_decay) {
+        settings.refuse("lambda", fmt::format("a network is trained in single precision, so the "
+                                              "limit is {:g}",
+                                              largest_decay));
+    }
+    if (!settings.has("trials") && study.precision == 0) {
+        study.trials = default_trials;
+        settings.set_default("trials", std::to_string(default_trials));
+    }
+    study.tallies = {
+        {"unfinished", "share of the trials in which training was far from done",
+         study.standardize
+             ? "training was still far from done, so the steps set the result and not "
+               "only lambda. Raise --steps or --learning-rate."
+             : "training was still far from done, so the steps set the result and not "
+               "only lambda. Raise --steps or --learning-rate, or use --standardize."},
+        {"saturated", "share of the hidden values at which tanh is flat when training starts",
+         "the inputs are so large that most tanh units start flat, and learn little. Use "
+         "--standardize."}};
+}
+
+std::unique_ptr<Learner> make_network(const Problem& problem, const VectorPath& path) {
+    const Study& study = problem.study();
+    return learn_by_trial(
+        problem, path,
+        make_network_model(study, read_training(study.settings), path, problem.dimension()));
+}
+
+}  // namespace
+
+LearnerKind network_kind() {
+    return {
+        .name = "network",
+        .description = "a network with one hidden layer, trained by Adam",
+        .k = {"hidden units", "2,4,8,16,32"},
+        .lambda = {"weight decay", "0.01,0.1,1,10"},
+        .intercept = {"the biases: undecayed, decayed or absent", "free"},
+        .lambda_scale = "sum",
+        .smallest_k = 1,
+        .standardizes = true,
+        .options = network_options,
+        .failure_mark = "training diverged",
+        .failure_advice =
+            "training diverged in some trials: it overflowed, or ended worse than it began. "
+            "Lower --learning-rate, or use --standardize.",
+        .steadier = "more samples or a larger lambda",
+        .resolve = resolve_network,
+        .make = make_network,
+    };
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,202 @@
+#include "bvsweep/learn/network/network.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "bvsweep/learn/network/denormals.hpp"
+#include "bvsweep/learn/network/progress.hpp"
+#include "bvsweep/learn/network/scaled_data.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// scikit-learn's start: uniform on ±√(6 / (inputs + outputs)) of the parameter's layer. The units
+/// of every width come from one stream, so that neighbouring widths start much alike.
+std::vector<float> starting_parameters(const NetworkShape& shape, const FitRandom& random) {
+    std::vector<double> uniforms(shape.parameters());
+    random.uniform(0, std::span(uniforms).first(uniforms.size() - 1));
+    random.uniform(1, std::span(uniforms).last(1));
+    const double hidden_bound = std::sqrt(6 / static_cast<double>(shape.inputs + shape.width));
+    const double output_bound = std::sqrt(6 / static_cast<double>(shape.width + 1));
+    std::vector<float> start(uniforms.size());
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        const bool is_output = i + 1 == start.size() || i % shape.slots() == shape.output_slot();
+        if (shape.biases != Intercept::none || !shape.is_bias(i)) {
+            const double bound = is_output ? output_bound : hidden_bound;
+            start[i] = static_cast<float>(bound * (2 * uniforms[i] - 1));
+        }
+    }
+    return start;
+}
+
+/// The share of the hidden values, over some of the rows, at which tanh has no slope to learn from.
+/// Such a network settles on a constant, and so its objective looks like that of one that is done.
+double saturated_share(const NetworkShape& shape, std::span<const float> parameters,
+                       const NetworkRows& rows) {
+    if (shape.activation != Activation::tanh) {
+        return 0;
+    }
+    const std::size_t examined = std::min<std::size_t>(rows.count, 16);
+    std::size_t flat = 0;
+    for (std::size_t i = 0; i < examined; ++i) {
+        const float* const row = rows.inputs + i * rows.count / examined * shape.inputs;
+        for (std::size_t unit = 0; unit < shape.width; ++unit) {
+            const float* const weights = &parameters[unit * shape.slots()];
+            const float sum =
+                std::inner_product(row, row + shape.inputs, weights, weights[shape.bias_slot()]);
+            flat += std::abs(sum) > tanh_flat_past ? 1 : 0;
+        }
+    }
+    return static_cast<double>(flat) / static_cast<double>(examined * shape.width);
+}
+
+/// The networks that one trainer holds.
+struct SideBySide {
+    NetworkShape shape;
+    std::vector<double> penalties;
+    std::unique_ptr<NetworkTrainer> trainer;
+    std::size_t first_cell = 0;
+    double saturated = 0;
+};
+
+class NetworkModel final : public Model {
+public:
+    NetworkModel(const Study& study, const NetworkTraining& training, const VectorPath& path,
+                 std::size_t inputs)
+        : study_(study), training_(training), path_(path), inputs_(inputs) {}
+
+    // For the widest vectors, so that no box is cut where its networks could share them.
+    [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
+                                   const CellBox& cells) const override {
+        constexpr std::size_t lanes = 16;
+        std::size_t bundles = 0;
+        for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
+            const std::size_t width = study_.grid.complexities[k];
+            bundles += divide_up(cells.lambdas.size(), networks_side_by_side(width, lanes)) *
+                       divide_up(width, lanes);
+        }
+        const auto inputs = static_cast<double>(inputs_);
+        const auto rows = static_cast<double>(samples + points);
+        const double passes = static_cast<double>(training_.steps * (samples + 8)) + rows;
+        const auto widest = static_cast<double>(study_.grid.complexities[cells.ks.end - 1]);
+        const auto outputs = static_cast<double>(std::min(cells.lambdas.size(), lanes));
+        return {static_cast<double>(bundles) * passes * (3 + inputs / 4),
+                4 * rows * (inputs + 1 + outputs) + widest * (32 * (inputs + 2) + 256)};
+    }
+
+    void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
+        data_.load(task, study_.standardize);
+        const IndexRange lambdas = task.cells.lambdas;
+        for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end; ++k) {
+            const NetworkShape shape{task.training.dimension, study_.grid.complexities[k],
+                                     training_.activation, task.intercept};
+            const std::vector<float> start = starting_parameters(shape, task.random);
+            const double saturated = saturated_share(shape, start, data_.training());
+            const std::size_t together = networks_side_by_side(shape.width, 2 * path_.lanes);
+            for (std::size_t first = lambdas.begin; first < lambdas.end; first += together) {
+                SideBySide networks{shape, {}, nullptr, task.cells.index(k, first), saturated};
+                for (std::size_t l = first; l < std::min(first + together, lambdas.end); ++l) {
+                    networks.penalties.push_back(study_.penalty(task.training.count, l));
+                }
+                networks.trainer =
+                    BVSWEEP_OF_PATH(path_, make_network_trainer)(shape, start, networks.penalties);
+                fit_together(networks, out, poll);
+                poll();
+            }
+        }
+    }
+
+private:
+    /// Of one network, in the units in which it is trained.
+    struct Standing {
+        double residual_squares = 0;
+        double objective = 0;
+    };
+
+    std::vector<Standing> measure(const SideBySide& networks, const Poll& poll) {
+        const NetworkRows rows = data_.training();
+        outputs_.resize(networks.penalties.size() * rows.count);
+        networks.trainer->predict(rows, outputs_.data(), poll);
+        std::vector<Standing> standings;
+        for (std::size_t network = 0; network < networks.penalties.size(); ++network) {
+            double squares = 0;
+            for (std::size_t row = 0; row < rows.count; ++row) {
+                const double residual = outputs_[network * rows.count + row] - rows.targets[row];
+                squares += residual * residual;
+            }
+            double norm = 0;
+            const std::vector<float> parameters = networks.trainer->parameters(network);
+            for (std::size_t i = 0; i < parameters.size(); ++i) {
+                const double value = parameters[i];
+                norm += networks.shape.is_decayed(i) ? value * value : 0;
+            }
+            standings.push_back({squares, squares + networks.penalties[network] * norm});
+        }
+        return standings;
+    }
+
+    void fit_together(const SideBySide& networks, const FitOutput& out, const Poll& outer_poll) {
+        const FlushedDenormals flushed;
+        const Poll poll = [&] { flushed.call_outside(outer_poll); };
+        const NetworkRows rows = data_.training();
+        const NetworkRows points = data_.points();
+        NetworkTrainer& trainer = *networks.trainer;
+
+        const std::vector<Standing> start = measure(networks, poll);
+        trainer.train(rows, training_.steps / 2, training_.rate, poll);
+        const std::vector<Standing> halfway = measure(networks, poll);
+        trainer.train(rows, training_.steps - training_.steps / 2, training_.rate, poll);
+        const std::vector<Standing> end = measure(networks, poll);
+        outputs_.resize(end.size() * points.count);
+        trainer.predict(points, outputs_.data(), poll);
+
+        const double spread = data_.target_scale().spread;
+        const double of_constant = data_.target_moments().squares / (spread * spread);
+        const double of_zero =
+            std::inner_product(rows.targets, rows.targets + rows.count, rows.targets, 0.0);
+        for (std::size_t network = 0; network < end.size(); ++network) {
+            const std::size_t cell = networks.first_cell + network;
+            const TrainingProgress progress{start[network].objective, halfway[network].objective,
+                                            end[network].objective, of_zero, of_constant};
+            const auto outputs = std::span(outputs_).subspan(network * points.count, points.count);
+            const bool is_finite = deliver(outputs, end[network], out, cell);
+            const bool failed = !is_finite || progress.diverged() || trainer.overflowed(network);
+            out.failed[cell] = failed ? 1 : 0;
+            out.tallies[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
+            out.tallies[2 * cell + 1] = networks.saturated;
+        }
+    }
+
+    /// Writes a cell's results in the target's own units. If they are not finite, it writes those
+    /// of the targets' mean instead, and returns false.
+    [[nodiscard]] bool deliver(std::span<const float> outputs, const Standing& standing,
+                               const FitOutput& out, std::size_t cell) const {
+        if (!std::isfinite(standing.objective) ||
+            !std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
+            std::fill_n(out.of(cell), outputs.size(), data_.target_moments().mean);
+            out.residual_squares[cell] = data_.target_moments().squares;
+            return false;
+        }
+        const ColumnScale& scale = data_.target_scale();
+        std::ranges::transform(outputs, out.of(cell),
+                               [&](float output) { return scale.from_network(output); });
+        out.residual_squares[cell] = standing.residual_squares * scale.spread * scale.spread;
+        return true;
+    }
+
+    const Study& study_;
+    NetworkTraining training_;
+    const VectorPath& path_;
+    std::size_t inputs_;
+    ScaledData data_;
+    std::vector<float> outputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_network_model(const Study& study, const NetworkTraining& training,
+                                          const VectorPath& path, std::size_t inputs) {
+    return std::make_unique<NetworkModel>(study, training, path, inputs);
+}
+
+}  // namespace bvsweep
