@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bvsweep.export import to_latex, to_markdown
     from bvsweep.findings import explain
     from bvsweep.launch import run
-    from bvsweep.ranking import best, best_lambda, simplest
+    from bvsweep.ranking import best, best_lambda, simplest, tied
     from bvsweep.reading import open
     from bvsweep.report import write_report
     from bvsweep.tidy import table
@@ -45,6 +45,7 @@ __all__ = [
     "simplest",
     "standings",
     "table",
+    "tied",
     "to_latex",
     "to_markdown",
     "write_report",
@@ -61,6 +62,7 @@ _MODULE_OF = {
     "simplest": "ranking",
     "standings": "comparison",
     "table": "tidy",
+    "tied": "ranking",
     "to_latex": "export",
     "to_markdown": "export",
     "write_report": "report",

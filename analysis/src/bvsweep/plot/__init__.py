@@ -6,7 +6,7 @@ and returns the axes. Keywords that name an axis, such as `K=3` or `lambda_=0.1`
 """
 
 from bvsweep.plot.bars import decomposition
-from bvsweep.plot.curves import tradeoff, train_test, variance_parts
+from bvsweep.plot.curves import tallies, tradeoff, train_test, variance_parts
 from bvsweep.plot.descent import double_descent
 from bvsweep.plot.fitted import fits, fits_by_size, intercept_fits
 from bvsweep.plot.heatmaps import heatmap, surfaces
@@ -14,10 +14,12 @@ from bvsweep.plot.learning import best_lambda, loss_by_samples
 from bvsweep.plot.modes import intercept_cost, intercepts
 from bvsweep.plot.pointwise import along_x
 from bvsweep.plot.runs import compare_differences, compare_losses, compare_parts, compare_tradeoffs
+from bvsweep.plot.tuning import choices, tuned_loss
 
 __all__ = [
     "along_x",
     "best_lambda",
+    "choices",
     "compare_differences",
     "compare_losses",
     "compare_parts",
@@ -32,7 +34,9 @@ __all__ = [
     "intercepts",
     "loss_by_samples",
     "surfaces",
+    "tallies",
     "tradeoff",
     "train_test",
+    "tuned_loss",
     "variance_parts",
 ]
