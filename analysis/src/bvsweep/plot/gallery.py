@@ -14,11 +14,10 @@ from bvsweep.cells import PROBLEM, Cell, Result, varies, without
 from bvsweep.comparison import entries, shared_problems
 from bvsweep.plot import modes
 from bvsweep.plot.bars import MOST_BARS
-from bvsweep.plot.curves import tallies
 from bvsweep.plot.descent import threshold
 from bvsweep.plot.quantities import tally_names
 from bvsweep.plot.slices import SWEEP_AXES, at_point, choose, featured_points, sweep_axis
-from bvsweep.plot.tuning import choices, tuned_loss, usual_axis
+from bvsweep.plot.tuning import usual_axis
 from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
 
 # Fewer points, joined by straight lines, would misdraw the truth and the fits.
@@ -41,10 +40,13 @@ class Exhibit:
             drawn = self.draw(**choices)
         figure = (drawn[0] if isinstance(drawn, list) else drawn).figure.figure
         try:
+            # Laid out once, or savefig would draw each format twice.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
             images = {extension: io.BytesIO() for extension in formats}
             for extension, image in images.items():
                 figure.savefig(image, format=extension, dpi=dpi)
-                figure.set_layout_engine("none")  # the first format's layout serves the others
             return {extension: image.getvalue() for extension, image in images.items()}
         finally:
             plt.close(figure)
@@ -131,11 +133,11 @@ def _tuning(data: Result, where: Cell) -> Iterator[Exhibit]:
     if picked:
         along = usual_axis(data)
         caption = "The loss when each trial picks its own cell, beside that of fixed cells."
-        draw = partial(tuned_loss, data, along, **without(where, along, *picked))
+        draw = partial(plot.tuned_loss, data, along, **without(where, along, *picked))
         yield Exhibit("tuned-loss", caption, draw)
     for axis in picked:
         caption = f"How often the trials picked each {axis_name(data, axis)}."
-        draw = partial(choices, data, axis, **without(where, *picked))
+        draw = partial(plot.choices, data, axis, **without(where, *picked))
         yield Exhibit(f"choices-{axis.rstrip('_')}", caption, draw)
 
 
@@ -165,7 +167,7 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
     along = sweep_axis(data, None, ("lambda_", *SWEEP_AXES))
     if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
         caption = "What the learner counts in each fit, as a mean over the trials."
-        yield Exhibit("tallies", caption, partial(tallies, data, along, **without(where, along)))
+        yield Exhibit("tallies", caption, partial(plot.tallies, data, along, **without(where, along)))
 
 
 def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:

@@ -18,7 +18,7 @@ from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.quantities import tally_names
 from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
-from bvsweep.plot.slices import choose
+from bvsweep.plot.slices import choose, in_order
 from bvsweep.trust import could_be_zero, is_sound
 from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, describe, number, quantity_name
 
@@ -78,7 +78,7 @@ def surfaces(
 
 def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = False) -> None:
     plane = cells.surfaces(data).sel(cell).drop_dims("quantile")
-    plane = plane.sortby(["K", "lambda_"]).transpose("lambda_", "K", ...)
+    plane = in_order(plane, "K", "lambda_").transpose("lambda_", "K", ...)
     values, sound = floats(plane, quantity), is_sound(plane)
     if as_excess:
         values = values - values[sound if sound.any() else ~sound].min()

@@ -38,8 +38,9 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     if "K" in free and "lambda_" not in (*free, *fixed):
         fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))
     # Of cells with the very same loss the first wins, so the simplest must come first.
-    plane = dataset[_FOR_RANKING].sortby("K", ascending=not study.larger_k_is_simpler(data))
-    plane = plane.sortby("lambda_", ascending=False).sel(fixed)
+    backwards = ["lambda_", "K"] if study.larger_k_is_simpler(data) else ["lambda_"]
+    plane = in_order(dataset[_FOR_RANKING].sel(fixed), "K", "lambda_")
+    plane = plane.isel(dict.fromkeys(backwards, slice(None, None, -1)), missing_dims="ignore")
     winner = plane.isel(_best_places(plane, [axis for axis in AXES if axis not in fixed]))
     return {axis: winner[axis].item() for axis in AXES if axis not in free}
 
@@ -72,7 +73,13 @@ def sweep(
     named = {
         axis: BEST if cells.varies(data, axis) else curve[axis].values.flat[0] for axis in picked
     }
-    return curve.sortby(along), cell | named
+    return in_order(curve, along), cell | named
+
+
+def in_order(dataset: xr.Dataset, *axes: str) -> xr.Dataset:
+    """With these axes rising. They mostly are already, and sorting would copy every dataset."""
+    unsorted = [a for a in axes if a in dataset.dims and (np.diff(dataset[a].values) < 0).any()]
+    return dataset.sortby(unsorted) if unsorted else dataset
 
 
 def losses_on(data: Result, curve: xr.Dataset) -> Losses:
