@@ -101,7 +101,8 @@ def test_findings_name_a_marked_cell_that_is_far_ahead(fourier):
 
 def test_findings_on_a_table_name_the_test_rows(table_file):
     data = bvsweep.open(table_file)
-    assert "Other test rows" in " ".join(findings(data, data["n"].item(), 0))
+    assert "--test-folds" in data.attrs["notes"]
+    assert set(data.attrs["notes"].splitlines()) <= set(findings(data, data["n"].item(), 0))
 
 
 def test_warnings_are_passed_on(fourier):

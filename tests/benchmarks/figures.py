@@ -15,7 +15,7 @@ PLOT = "import sys; from bvsweep.cli import main; sys.exit(main())"
 ROUNDS = 2
 STUDIES = {
     "no cell under caution": "--samples 500 -K 1:200 --lambda log:1e-3:1e2:512 --trials 8",
-    "most under caution": "--samples 30 -K 1:25 --lambda log:1e-10:1e2:4000 --trials 128",
+    "many under caution": "--samples 30 -K 1:25 --lambda log:1e-10:1e2:4000 --trials 128",
 }
 
 

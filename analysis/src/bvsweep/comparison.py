@@ -36,13 +36,17 @@ class Entry:
 
     @property
     def model(self) -> str:
-        """Such as "K = 3, tuned λ"; empty for a learner without axes."""
+        """Such as "K = 3, tuned λ"; axes with one value are left out if there are others."""
         cell = cells.without(cell_of(self.row), *PROBLEM)
-        if not cells.varies(self.data, "intercept"):
-            del cell["intercept"]
+        swept = {axis: value for axis, value in cell.items() if cells.varies(self.data, axis)}
+        cell = swept if swept or self.tuned else cells.without(cell, "intercept")
         if self.tuned:
             cell |= dict.fromkeys(study.tuned_axes(self.data), "tuned")
         return describe(self.data, cell)
+
+    @property
+    def title(self) -> str:
+        return self.name + (f" ({self.model})" if self.model else "")
 
     def less(self, other: "Entry") -> Difference:
         return difference(*(Losses(e.data, cell_of(e.row), e.tuned) for e in (other, self)))

@@ -12,8 +12,9 @@ from bvsweep.ranking import Row
 from bvsweep.trust import could_be_zero, error_of
 from bvsweep.wording import SYMBOLS, VARIANCE_PARTS, number, with_error
 
+_PARTS = ("bias2", "bias2_plus_noise", "variance", *VARIANCE_PARTS)
 _USUAL = (
-    *("run", "model", "bias2", "bias2_plus_noise", "variance", *VARIANCE_PARTS, "loss", "regret"),
+    *("run", "model", *_PARTS, "loss", "regret"),
     *("model_a", "loss_a", "model_b", "loss_b", "difference"),
 )
 _HEADINGS = {**SYMBOLS, "bias2": "bias²", "bias2_plus_noise": "bias² + noise"}
@@ -63,8 +64,10 @@ def as_text(
     if columns is None:
         axes = [axis for axis in AXES if axis in rows and rows[axis].nunique() > 1]
         if len(rows) == 1:
-            axes = [axis for axis in ("K", "lambda_") if axis in rows]
-        columns = [*axes, *(name for name in _USUAL if name in rows)]
+            used = rows.attrs.get("axes", AXES)
+            axes = [axis for axis in ("K", "lambda_") if axis in rows and axis in used]
+        absent = [part for part in VARIANCE_PARTS if part in rows and not rows[part].any()]
+        columns = [*axes, *(name for name in _USUAL if name in rows and name not in absent)]
     for name in columns:
         if name not in rows:
             raise SelectionError(
@@ -73,6 +76,8 @@ def as_text(
     body = [[_entry(row, name) for name in columns] for row in rows.to_dict("records")]
     marked = {text for line in body for text in line}
     notes = [note for mark, note in _FOOTNOTES.items() if any(t.endswith(mark) for t in marked)]
+    if "loss_test_se" in rows and rows["loss_test_se"].any() and set(columns) & set(_PARTS):
+        notes.append("The errors of the loss's parts leave out the test sample.")
     return [[_HEADINGS.get(name, name.replace("_", " ")) for name in columns], *body], notes
 
 
@@ -82,6 +87,8 @@ def _entry(row: Row, name: str) -> str:
         return str(value)
     if f"{name}_se" not in row and name not in _MAY_VANISH:
         text = number(value, 3 if name in AXES else 4)
+    elif name == "bias2_plus_noise" and row.get("loss_test_se"):
+        text = number(value)  # nearly all its error is the test rows', as for the loss
     elif name in _MAY_VANISH and value != 0 and not row.get("caution") and could_be_zero(row, name):
         text = "≈ 0"
     else:

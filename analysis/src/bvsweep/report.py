@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bvsweep import cells, page, study
@@ -20,6 +21,7 @@ from bvsweep.tidy import table
 from bvsweep.wording import counted, listing, number, trial_count
 
 _MOST_ROWS = 25
+_MOST_FEATURES = 100
 _DPI = 130
 _MARKS = (
     "Bands span two standard errors each way. Faint lines and hollow markers are under caution. "
@@ -148,6 +150,11 @@ def _figures(figures: Sequence[Exhibit]) -> Iterator[str]:
 
 def _study(data: Result) -> Iterator[str]:
     yield _attributes(data, _STUDY)
+    if cells.has_group(data, "table"):
+        names = np.asarray(data["table/features"]).tolist()
+        more = f", and {len(names) - _MOST_FEATURES:,} more" * (len(names) > _MOST_FEATURES)
+        yield page.element("p", f"The features are {', '.join(names[:_MOST_FEATURES])}{more}.")
+    yield page.bullets(study.lines(data, "table_notes"), "findings")
     yield "<p>Saved as a study file, this text repeats the run.</p>"
     yield page.element("pre", data.attrs["study"])
 

@@ -49,10 +49,9 @@ def distinct_rows(data: Result, n: int) -> float | None:
 
 
 def lines(data: Result, attribute: str) -> list[str]:
-    """The program's `warnings` or `notes`."""
+    """One of the program's lists of remarks, such as `warnings` or `notes`."""
     return str(data.attrs.get(attribute, "")).splitlines()
 
 
 def _listed_axes(data: Result, attribute: str) -> list[str]:
-    names = [name.rstrip("_") for name in str(data.attrs[attribute]).split()]
-    return [axis for axis in AXES if axis.rstrip("_") in names]
+    return [axis for axis in AXES if axis in str(data.attrs[attribute]).split()]

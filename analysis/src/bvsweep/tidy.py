@@ -7,17 +7,19 @@ import pandas as pd
 import xarray as xr
 
 from bvsweep import cells, study
-from bvsweep.cells import AXES, PROBLEM, Result
+from bvsweep.cells import AXES, Result
 from bvsweep.errors import SelectionError
 
 _FIRST = ("bias2", "variance", "noise", "loss")
 
 
 def table(data: Result, *, tuned: bool = False, **where: Any) -> pd.DataFrame:
-    """One row for each cell: the axes that the learner uses, then every statistic.
+    """One row for each cell: the five axes, then every statistic.
 
     Keywords such as `K=3` or `K=[2, 3]` keep only those rows. Each loss quantile gets a column,
     from `loss_q05` to `loss_q95`. For a resampled table, `bias2` is named `bias2_plus_noise`.
+    The columns are those of `bvsweep show --csv`.
+
     With `tuned`, the rows are those of the whole procedure of `--tune`, and lack the tuned axes.
     """
     return for_users(data, tuned_rows(data, where) if tuned else cell_rows(data, where))
@@ -40,9 +42,12 @@ def tuned_rows(data: Result, where: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def for_users(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows without the learner's unused axes, and with honest names for a table's bias."""
-    unused = [axis for axis in AXES if axis not in (*study.used_axes(data), *PROBLEM)]
-    rows = rows.drop(columns=unused, errors="ignore").reset_index(drop=True)
+    """The rows with each cell's tuned results, and with honest names for a table's bias."""
+    rows = rows.reset_index(drop=True)
+    if cells.has_group(data, "tuned") and set(AXES) <= set(rows):
+        results = _rows(cells.group(data, "tuned"), list(AXES)).set_index(list(AXES))
+        rows = rows.join(results.add_prefix("tuned_"), on=list(AXES))
+    rows.attrs["axes"] = study.used_axes(data)
     if study.from_table(data):
         return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))
     return rows

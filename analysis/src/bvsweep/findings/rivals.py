@@ -1,6 +1,7 @@
 """Which of several runs wins, and why."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -8,7 +9,11 @@ from bvsweep import study
 from bvsweep.cells import Cell, Result
 from bvsweep.comparison import Entry, entries
 from bvsweep.findings.phrases import loss_of, percent, size_of
+from bvsweep.ranking import Row
+from bvsweep.trust import could_be_zero
 from bvsweep.wording import describe, listing, number, quantity_name
+
+_MOST_STRETCHES = 6
 
 
 def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) -> list[str]:
@@ -24,7 +29,7 @@ def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) ->
         return sentences
     winner, *rest = ranked
     return [
-        f"With {setting}, {_name(winner)} has the least loss: {loss_of(winner.row)}.",
+        f"With {setting}, {winner.title} has the least loss: {loss_of(winner.row)}.",
         *(_against(winner, entry) for entry in rest),
         *sentences,
         *_other_problems(runs, problems),
@@ -32,23 +37,20 @@ def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) ->
     ]
 
 
-def _name(entry: Entry) -> str:
-    return entry.name + (f" ({entry.model})" if entry.model else "")
-
-
 def _against(winner: Entry, entry: Entry) -> str:
     gap = entry.less(winner)
     pairing = "paired" if gap.paired else "not paired"
     if math.isnan(gap.error):
-        return f"{_name(entry)} shows a loss of {loss_of(entry.row)}, from too few trials to judge."
+        return f"{entry.title} shows a loss of {loss_of(entry.row)}, from too few trials to judge."
     if not gap.is_clear:
         return (
-            f"{_name(entry)} ties with it: the difference of {size_of(gap)} ({pairing}) "
-            "is within two standard errors of 0."
+            f"{entry.title} ties with it: the difference of {size_of(gap)} ({pairing}) "
+            f"is within two standard errors of 0. Its {_versus(entry, winner, 'bias2')}, "
+            f"and its {_versus(entry, winner, 'variance')}."
         )
     share = percent(float(gap.value), winner.row["loss"])
     return (
-        f"{_name(entry)} is worse by {size_of(gap)} ({pairing}), or {share}. {_why(winner, entry)}"
+        f"{entry.title} is worse by {size_of(gap)} ({pairing}), or {share}. {_why(winner, entry)}"
     )
 
 
@@ -56,16 +58,18 @@ def _why(winner: Entry, entry: Entry) -> str:
     gaps = {part: entry.row[part] - winner.row[part] for part in ("bias2", "variance", "noise")}
     main = max(gaps, key=lambda part: gaps[part])
     other = "variance" if main == "bias2" else "bias2"
+    link = "although" if gaps[other] < 0 else "and"
+    return (
+        f"The main cause is that its {_versus(entry, winner, main)}, "
+        f"{link} its {_versus(entry, winner, other)}."
+    )
 
-    def both(part: str) -> str:
-        return f"{number(entry.row[part])} against {number(winner.row[part])}"
 
-    cause, rest = (quantity_name(entry.data, part) for part in (main, other))
-    if gaps[other] < 0:
-        return (
-            f"The cause is its {cause}, {both(main)}, although its {rest} is lower, {both(other)}."
-        )
-    return f"The main cause is its {cause}, {both(main)}; its {rest} is {both(other)}."
+def _versus(entry: Entry, winner: Entry, part: str) -> str:
+    def amount(row: Row) -> str:
+        return "about 0" if part == "bias2" and could_be_zero(row, part) else number(row[part])
+
+    return f"{quantity_name(entry.data, part)} is {amount(entry.row)} against {amount(winner.row)}"
 
 
 def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Iterator[str]:
@@ -79,12 +83,15 @@ def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Ite
 
     first = next(iter(runs.values()))
     varying = [axis for axis in problems[0] if len({problem[axis] for problem in problems}) > 1]
+    verdicts = [verdict(problem) for problem in problems]
     stretches = []
-    for said, group in groupby(problems, verdict):
-        ends = [describe(first, {axis: problem[axis] for axis in varying}) for problem in group]
+    for said, group in groupby(zip(verdicts, problems, strict=True), lambda pair: pair[0]):
+        ends = [describe(first, {axis: problem[axis] for axis in varying}) for _, problem in group]
         place = f"at {ends[0]}" if len(ends) == 1 else f"from {ends[0]} to {ends[-1]}"
         stretches.append(f"{said} {place}")
-    yield f"Over all that the runs share, {'; '.join(stretches)}."
+    if len(varying) > 1 or len(stretches) > _MOST_STRETCHES:
+        stretches = [f"{said} in {count}" for said, count in Counter(verdicts).most_common()]
+    yield f"Of the {len(problems)} settings that the runs share, {'; '.join(stretches)}."
 
 
 def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:

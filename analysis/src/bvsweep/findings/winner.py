@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -105,21 +106,22 @@ def _ties(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
     if not others:
         yield "No other sound cell ties with it: each is over two paired standard errors behind."
         return
+    swept = [axis for axis in cells.AXES if rows[axis].nunique() > 1]
     if len(others) <= _MOST_NAMED:
-        which = "; ".join(model_of(data, row) for row in others)
+        which = "; ".join(describe(data, {axis: row[axis] for axis in swept}) for row in others)
     else:
-        which = ", ".join(
-            f"{SYMBOLS[axis]} from {number(tying[axis].min())} to {number(tying[axis].max())}"
-            if tying[axis].nunique() > 1
-            else describe(data, {axis: winner[axis]})
-            for axis in ("K", "lambda_")
-            if axis in study.used_axes(data)
-        )
+        which = ", ".join(_span(data, axis, sorted(set(tying[axis]))) for axis in swept)
     verb = "ties" if len(others) == 1 else "tie"
     yield (
         f"{counted(len(others), 'other cell')} {verb} with it, "
         f"within two paired standard errors: {which}."
     )
+
+
+def _span(data: Result, axis: str, values: list[Any]) -> str:
+    if axis == "intercept" or len(values) == 1:
+        return " or ".join(describe(data, {axis: value}) for value in values)
+    return f"{SYMBOLS[axis]} from {number(values[0])} to {number(values[-1])}"
 
 
 def _alternatives(data: Result, problem: Cell, rows: pd.DataFrame, winner: Row) -> Iterator[str]:

@@ -59,8 +59,9 @@ def axes_for_rows(ax: Axes | None, count: int) -> Axes:
 def name_row(ax: Axes, index: int, text: str) -> None:
     size = "x-small" if canvas.is_narrow(canvas.width_in_points(ax)) else "small"
     text = labels.wrapped(text, size, canvas.width_in_points(ax))
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0}
     place = (0.005, index - _THICKNESS / 2 - 0.03)
-    ax.text(*place, text, transform=ax.get_yaxis_transform(), va="bottom", size=size)
+    ax.text(*place, text, transform=ax.get_yaxis_transform(), va="bottom", size=size, bbox=backing)
 
 
 def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequence[Row]) -> Axes:

@@ -92,8 +92,11 @@ def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best:
     ax.set_ylabel(_agreed([layer.ylabel for layer in layers], "squared error"))
     if first.signed:
         ax.axhline(0, color=canvas.GREY, linewidth=canvas.line_width(0.5))
-    for curve in curves:
-        frame.draw(curve)
+    # The bands of rival losses would lie on top of each other.
+    are_rivals = len(curves) > 1 and (first.tight or len(curves) == len(layers))
+    for index, curve in enumerate(curves):
+        shift = canvas.line_width() * (index - (len(curves) - 1) / 2)
+        frame.draw(replace(curve, whisker_shift=shift) if are_rivals and curve.marker else curve)
     marked = [curve for curve in curves if curve.marker]
     if marked and all(np.array_equal(curve.caution, marked[0].caution) for curve in marked):
         frame.strip(np.where(np.isin(across.values, marked[0].x[~marked[0].sound]), 1.0, 0.0))

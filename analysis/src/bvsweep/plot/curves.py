@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from bvsweep import cells, study
 from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
-from bvsweep.plot import chart, labels, quantities
+from bvsweep.plot import canvas, chart, labels, quantities
 from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
@@ -87,7 +87,7 @@ def variance_parts(
     layer = sweep_layer(data, along, where, ["bias2", "variance", *parts])
     bias, total, *rest = layer.curves
     # A table's bias holds its noise, which would dwarf the variance.
-    curves = [bias] * (quantity_name(data, "bias2") == "bias²")
+    curves = [] if study.from_table(data) else [replace(bias, colour=canvas.GREY, leads=False)]
     curves.append(replace(total, weight=1.4))
     curves += [
         replace(part, name=part.name.removeprefix("variance "), leads=False) for part in rest

@@ -167,7 +167,9 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
     along = sweep_axis(data, None, ("lambda_", *SWEEP_AXES))
     if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
         caption = "What the learner counts in each fit, as a mean over the trials."
-        yield Exhibit("tallies", caption, partial(plot.tallies, data, along, **without(where, along)))
+        yield Exhibit(
+            "tallies", caption, partial(plot.tallies, data, along, **without(where, along))
+        )
 
 
 def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
 
 from bvsweep.cells import Floats, Mask
 from bvsweep.plot import canvas
@@ -13,6 +14,7 @@ from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
 _FAINT = 0.3
 _STRIP = "#F0D08C"
+_TWO_ERRORS = "± 2 standard errors"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Curve:
     leads: bool = True  # whether the vertical axis must hold all of it
     starred: bool = False  # whether its least sound value is marked
     error: Floats | None = None
+    whisker_shift: float | None = None  # in points; if set, whiskers show the error, and no band
     quartiles: tuple[Floats, Floats] | None = None
     median: Floats | None = None  # stands in where the mean is unreliable
     could_be_zero: Mask | None = None
@@ -109,7 +112,10 @@ class Frame:
         if curve.error is not None:
             known = curve.sound & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
             y, margin = np.where(known, curve.y, np.nan), 2 * curve.error
-            self._band(x, y - margin, y + margin, curve.colour, known, "± 2 standard errors")
+            if curve.whisker_shift is None:
+                self._band(x, y - margin, y + margin, curve.colour, known, _TWO_ERRORS)
+            else:
+                self._whiskers(curve, x, y - margin, y + margin)
             if np.isnan(curve.error[curve.sound & np.isfinite(curve.y)]).any():
                 self.keys["errors unknown"] = {"marker": "$?$", "color": canvas.GREY, "mew": 0}
 
@@ -127,6 +133,18 @@ class Frame:
         width = canvas.marker_size()
         self.ax.vlines(x[alone], low[alone], high[alone], color=colour, alpha=0.25, lw=width)
         self.keys[label] = {"color": "#D5D5D5", "ls": "-", "lw": width, "solid_capstyle": "butt"}
+
+    def _whiskers(self, curve: Curve, x: Floats, low: Floats, high: Floats) -> None:
+        shown = self._spaced(x) & ~np.isnan(low)
+        if self.up.is_visible(low[shown], high[shown]):
+            shift = offset_copy(
+                self.ax.transData, self.ax.figure.figure, curve.whisker_shift or 0, 0, "points"
+            )
+            style: dict[str, Any] = {"color": curve.colour, "lw": canvas.line_width(0.6)}
+            ends = self.up.clip(low[shown]), self.up.clip(high[shown])
+            self.ax.vlines(x[shown], *ends, alpha=0.6, transform=shift, **style)
+            key = {"marker": "|", "markersize": canvas.marker_size(1.5), "color": canvas.GREY}
+            self.keys.setdefault(_TWO_ERRORS, key)
 
     def _doubts(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
         """Hollow markers under caution, and triangles past the scale or where a value may be 0."""

@@ -112,7 +112,7 @@ def changes_from(data: Result, sweep: xr.Dataset, along: str, names: Sequence[st
 def hides_its_changes(data: Result, sweep: xr.Dataset, along: str) -> bool:
     """Whether a constant, such as a table's noise, dwarfs what happens along the sweep."""
     loss = curves_of(data, sweep, along, ["loss"])[0]
-    if loss.least is None or loss.usable.sum() < 3:
+    if not loss.starred or loss.least is None or loss.usable.sum() < 3:
         return False
     least, most = loss.y[loss.least], loss.y[loss.usable].max()
     lies_on_bias = floats(sweep, "variance")[loss.usable].max() < 0.15 * least

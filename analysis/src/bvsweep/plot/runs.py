@@ -37,7 +37,9 @@ def compare_parts(
 ) -> Axes:
     """Each run's loss as a bar of bias², variance and noise, from the least loss up."""
     ranked, facts = _ranked(named(runs), where, tuned)
-    ax = bars.stacked_bars(ax, ranked[0].data, [_name(e) for e in ranked], [e.row for e in ranked])
+    ax = bars.stacked_bars(
+        ax, ranked[0].data, [literal(e.title) for e in ranked], [e.row for e in ranked]
+    )
     return labels.finish(ax, labels.heading("Each run at its best", facts), title, legend)
 
 
@@ -63,10 +65,10 @@ def compare_differences(
         style |= {"marker": "o" if gap.paired else "s", "markersize": canvas.marker_size(0.9)}
         ax.plot([value - 2 * error, value + 2 * error], [index] * 2, color=style["color"])
         ax.plot([value], [index], label=label, **style)
-        bars.name_row(ax, index, f"{_name(entry)}: {with_error(value, error)}")
+        bars.name_row(ax, index, f"{literal(entry.title)}: {with_error(value, error)}")
     ax.axvline(0, color=canvas.GREY, linewidth=canvas.line_width(0.6), zorder=1)
     ax.set_xlabel("extra loss")
-    text = labels.heading(f"The loss beyond that of {_name(winner)}", facts)
+    text = labels.heading(f"The loss beyond that of {literal(winner.title)}", facts)
     return labels.finish(ax, text, title, legend)
 
 
@@ -124,10 +126,6 @@ def compare_tradeoffs(
         model = terms(data, cells.without(cell, along, *PROBLEM, "intercept"))
         layers[", ".join([literal(name), *model])] = replace(layer, yscale=yscale)
     return chart.draw_panels(ax, "The trade-off of each run", layers, title, legend)
-
-
-def _name(entry: Entry) -> str:
-    return literal(entry.name) + (f" ({entry.model})" if entry.model else "")
 
 
 def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[Entry], list[str]]:

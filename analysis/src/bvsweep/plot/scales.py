@@ -183,7 +183,7 @@ class ErrorAxis:
         if high - low < _TINY:
             return cls(-1, 1)
         flattest = min(size for c in changes if (size := float(np.abs(c).max(initial=0))) > 0)
-        if scale == "linear" or (scale is None and high - low < 12 * flattest):
+        if scale == "linear" or (scale is None and high - low < 40 * flattest):
             return cls(low - 0.06 * (high - low), high + 0.06 * (high - low))
         within = 10.0 ** round(math.log10(max(flattest / 2, (high - low) / 1e3)))
         return cls(min(1.4 * low, low - 0.2 * within), max(1.4 * high, within), False, within)

@@ -61,7 +61,9 @@ def tuned_loss(
         "s" if along not in picked or not is_sound(values).all() else "",
         error=spread(loss_error(values)),
     )
-    name = f"fixed {SYMBOLS[along]}" if along in picked else f"oracle: the best {_symbols(picked)}"
+    name = f"oracle: the best {_symbols(picked)}"
+    if along in picked:
+        name = ", ".join([f"fixed {SYMBOLS[along]}", *(f"best {SYMBOLS[axis]}" for axis in oracle)])
     layer = replace(
         layer,
         what=f"Choosing {_symbols(picked)} from the training set",
@@ -106,7 +108,7 @@ def choices(
             label=f"oracle, {SYMBOLS[along]} = {number(oracle[along])}",
         )
     ax.set(xlabel=axis_name(data, along), ylabel="share of the trials")
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     text = labels.heading(f"The {SYMBOLS[along]} that each trial picks", labels.context(data, cell))
     return labels.finish(ax, text, title, legend)
 
