@@ -42,6 +42,10 @@ Settings gather_settings(const World& world, const Arguments& arguments) {
         world.on_root([&] { bytes = read_study(arguments.files[0]); });
         world.share(bytes);
         settings = parse_study_file(bytes, arguments.files[0]);
+        if (sets_nothing(settings) && world.is_root()) {
+            print_warning(
+                fmt::format("the study file '{}' sets no option", arguments.files[0].string()));
+        }
     }
     for (const auto& [name, value] : arguments.options) {
         settings.set(name, value);

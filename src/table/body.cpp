@@ -163,7 +163,7 @@ private:
         if (record.extent() > names_.size() || record.fault == Record::Fault::too_wide) {
             throw InputError(fmt::format(
                 "line {} has {}, but {} {}; {}quote any field that holds the delimiter{}", line,
-                counted(record.extent(), "cell"),
+                counted(record.extent(), "field"),
                 layout_.header_line > 0 ? "the header names" : "the other rows have", names_.size(),
                 layout_.header_line > 0 ? "name every column, and " : "", doubt_of_header()));
         }

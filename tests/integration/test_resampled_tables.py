@@ -165,7 +165,7 @@ def test_incomplete_rows_are_dropped_on_request_and_counted(cli, tmp_path, clean
         (CLEAN + "1,2\n", ["line 8", "price", "--drop-missing"]),
         (CLEAN + "1,old,3\n", ["line 8", "age in years", "'old'", "--features"]),
         (CLEAN + "1,inf,3\n", ["line 8", "'inf'"]),
-        (CLEAN + "1,2,3,4\n", ["line 8", "4 cells"]),
+        (CLEAN + "1,2,3,4\n", ["line 8", "4 fields"]),
         (CLEAN + '1,"2,3\n', ["quot"]),
         ("a;price\n1.234;2\n3;4\n5;6\n", ["1.234", "ambiguous"]),
         (CLEAN.replace("area", "price"), ["price", "ambiguous"]),

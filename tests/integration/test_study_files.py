@@ -89,3 +89,10 @@ def test_inputs_lie_beside_the_study_and_the_output_in_the_current_folder(cli, t
     (tmp_path / "studies" / "s.ini").write_text(study)
     assert cli.call("run studies/s.ini").returncode == 0
     assert (tmp_path / "out.h5").exists()
+
+
+@pytest.mark.parametrize("text", ["", "# truth = x\n\n[study]\n"])
+def test_a_study_file_that_sets_nothing_gets_a_warning(cli, tmp_path, text):
+    (tmp_path / "study.ini").write_text(text)
+    result = cli.run("study.ini -K 1 --lambda 1 --trials 4", ranks=2)
+    assert sum("'study.ini' sets no option" in line for line in result.warnings) == 1

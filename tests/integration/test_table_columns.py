@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from program_driver import Result
 from table_reading import ALL_ROWS, rows_of, run_on_all_rows
 
 ROWS = 12
@@ -119,3 +120,14 @@ def test_a_study_resumes_only_with_the_same_columns(cli, tmp_path):
     assert cli.call(study, "--trials 10 --categorical a,b").returncode == 0
     assert "categorical" in cli.refusal(study, "--trials 20 --resume --categorical a")
     assert cli.call(study, "--trials 20 --resume --categorical b,a").returncode == 0
+
+
+def test_a_merged_result_keeps_the_names_and_what_was_said(cli, tmp_path):
+    write(tmp_path / "table.csv", soil=SOILS, z=with_field(X, 2, "NA"))
+    study = "--data table.csv --target y --drop-missing --lambda 1 --trials 2000"
+    shards = [cli.run(study, f"--shard {shard}/2").path for shard in (0, 1)]
+    merged = Result(tmp_path / "all.h5", cli.call("merge --output all.h5", *shards))
+    assert list(merged["table/features"]) == ["x", "soil=loam", "soil=sand", "z"]
+    shown = cli.call("show all.h5").stdout
+    assert "encoded 'soil'" in shown
+    assert "dropped 1 incomplete row" in shown

@@ -105,6 +105,7 @@ def test_every_cell_is_as_pandas_reads_it(cli, tmp_path, layout, seed):
     content, encoding = dress(text, rng)
     (tmp_path / "table").write_bytes(content)
     result = run_on_all_rows(cli, "table", f"--target y --drop-missing --encoding {encoding}")
+    assert list(result["table/features"]) == list(expected.columns[:-1])
     # Not every version of pandas reads all 17 digits.
     assert_allclose(rows_of(result), by_target(expected.to_numpy()), rtol=1e-12)
 
