@@ -1,7 +1,7 @@
 """Times the network learner beside JAX on one core, and checks that their answers agree.
 
 bvsweep is timed as a whole process. JAX is timed from its first training to its last prediction,
-without its start and its compilation. They take turns, and each one's fastest turn counts.
+without its start and its compilation. They take turns, and each one's least processor time counts.
 
 Usage: network.py BUILD_DIR [WORKLOAD...]
 """
@@ -42,7 +42,7 @@ class Workload:
 
 
 WORKLOADS = {
-    "small": Workload(1, 50, (4, 16, 64), (0.001, 0.01, 0.1, 1), 512, 1000, 96, 8),
+    "small": Workload(1, 50, (4, 16, 64), (0.001, 0.01, 0.1, 1), 512, 400, 64, 8),
     "large": Workload(20, 1000, (256,), (1,), 10_000, 12, 4, 1),
 }
 
@@ -104,9 +104,9 @@ def run_peer(name):
         train = jax_trainer(work, width)
         count = work.peer_trials // work.peer_batch
         batches = [draw_batch(work, width, random) for _ in range(count)]
-        start = time.perf_counter()
+        start = time.process_time()
         losses.append((np.concatenate([train(*batch) for batch in batches]) + SIGMA**2).tolist())
-        seconds += time.perf_counter() - start
+        seconds += time.process_time() - start
     print(json.dumps({"seconds": seconds / work.peer_trials, "losses": losses}))
 
 
@@ -141,8 +141,8 @@ def compare(name, path, build, result):
         own_turns.append(timed(command, {"BVSWEEP_ISA": path}, CORE))
         peer = timed([sys.executable, __file__, "--peer", name], {"XLA_FLAGS": flags}, CORE)
         peer_turns.append(json.loads(peer.output))
-    own = min(own_turns, key=lambda turn: turn.seconds)
-    seconds = own.seconds / work.trials
+    own = min(own_turns, key=lambda turn: turn.cpu_seconds)
+    seconds = own.cpu_seconds / work.trials
     peer_seconds = min(turn["seconds"] for turn in peer_turns)
     gap = largest_gap(result, work, peer_turns[0]["losses"])
     print(

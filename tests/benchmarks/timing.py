@@ -1,4 +1,4 @@
-"""Runs whole processes, and measures their wall time and memory."""
+"""Runs whole processes, and measures their wall time, processor time and memory."""
 
 import os
 import subprocess
@@ -12,6 +12,7 @@ class Timed:
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float  # which other work on the machine disturbs less
 
 
 def timed(command, environment=None, core=None):
@@ -27,7 +28,7 @@ def timed(command, environment=None, core=None):
     pinning = [] if core is None else ["taskset", "-c", str(core)]
     with tempfile.NamedTemporaryFile("r") as usage:
         # GNU time forks a small process; a child of this one would start out with Python's memory.
-        measuring = ["time", "-f", "%M", "-o", usage.name]
+        measuring = ["time", "-f", "%M %U %S", "-o", usage.name]
         start = time.perf_counter()
         done = subprocess.run(
             [*measuring, *pinning, *map(str, command)],
@@ -39,4 +40,5 @@ def timed(command, environment=None, core=None):
         seconds = time.perf_counter() - start
         if done.returncode != 0:
             raise SystemExit(f"{command[0]} failed:\n{done.stderr}")
-        return Timed(seconds, int(usage.read()) * 1.024e-3, done.stdout)
+        kibibytes, user, system = map(float, usage.read().split())
+        return Timed(seconds, kibibytes * 1.024e-3, done.stdout, user + system)

@@ -1,7 +1,8 @@
 """Times `tree`, `forest` and `knn` beside their peers, and checks the answers.
 
-Each program is a whole process on one core; bvsweep keeps to AVX2. They take turns, and each one's
-fastest turn counts. `growth` times bvsweep alone, on more samples and points and on a large table.
+bvsweep is timed as a whole process on one core, and keeps to AVX2. A peer is timed over its trials,
+without its imports. They take turns, and each one's least processor time counts. `growth` times
+bvsweep alone, on more samples and points and on a large table.
 
 Usage: trees.py BUILD_DIR [tree|forest|knn|growth]...
 """
@@ -16,7 +17,6 @@ import numpy as np
 import trees_peer as peer
 from timing import timed
 
-PEERS = []  # scikit-learn and NumPy, which the tests need too
 CORE = max(os.sched_getaffinity(0))
 REPEATS = 3
 FRIEDMAN = "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5"
@@ -24,13 +24,13 @@ PROBLEM = ["--truth", FRIEDMAN, "--dim", peer.INPUTS, "--inputs", "uniform:0:1",
 
 # For each learner: its options, its trials, and each peer's function and trials.
 WORKLOADS = {
-    "tree": (["-K", f"1:{peer.DEPTHS}"], 20_000, {"one_tree": 5000}),
+    "tree": (["-K", f"1:{peer.DEPTHS}"], 10_000, {"one_tree": 1500}),
     "forest": (
         ["-K", f"1:{peer.DEPTHS}", "--trees", peer.TREES],
-        800,
-        {"bagged_trees": 150, "forest_by_depth": 10},
+        400,
+        {"bagged_trees": 40, "forest_by_depth": 6},
     ),
-    "knn": (["-K", f"1:{peer.NEIGHBOURS}"], 6000, {"argsort": 1000, "packed_sort": 3000}),
+    "knn": (["-K", f"1:{peer.NEIGHBOURS}"], 3000, {"argsort": 400, "packed_sort": 800}),
 }
 
 
@@ -59,9 +59,9 @@ def compare(build, folder, learner):
         own_turns.append(run_own(build, folder, learner, sized(peer.SAMPLES, peer.POINTS), trials))
         for function, count in peers.items():
             command = [sys.executable, peer.__file__, function, count, folder / f"{function}.npy"]
-            peer_turns[function].append(timed(command, core=CORE).seconds / count)
-    own = min(own_turns, key=lambda turn: turn.seconds)
-    seconds = own.seconds / trials
+            peer_turns[function].append(float(timed(command, core=CORE).output))
+    own = min(own_turns, key=lambda turn: turn.cpu_seconds)
+    seconds = own.cpu_seconds / trials
     print(f"{learner}: bvsweep {seconds * 1e6:,.0f} µs a trial, {own.megabytes:.0f} MB")
     gaps = {function: largest_gap(folder, function) for function in peers}
     for function, turns in peer_turns.items():
@@ -86,7 +86,7 @@ def growth(build, folder):
             ("100,000 rows", table, 4),
         ]:
             own = run_own(build, folder, learner, source, count)
-            timing = f"{own.seconds / count * 1e3:>10,.2f} ms a trial"
+            timing = f"{own.cpu_seconds / count * 1e3:>10,.2f} ms a trial"
             print(f"  {name:<16}{timing}, {own.megabytes:.0f} MB", flush=True)
     return True
 

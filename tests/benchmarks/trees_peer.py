@@ -1,11 +1,13 @@
 """The peers of `tree`, `forest` and `knn`, on Friedman's first function.
 
-Saves each K's loss, and its standard errors from the trials and from the test points.
+Saves each K's loss, and its standard errors from the trials and from the test points. Prints the
+processor time of a trial.
 
 Usage: trees_peer.py PEER TRIALS OUTPUT
 """
 
 import sys
+import time
 
 import numpy as np
 
@@ -88,13 +90,16 @@ def main(peer, trials, output):
     state = np.random.RandomState(0)
     points = state.rand(POINTS, INPUTS)
     truth = friedman(points)
+    predict(points[:SAMPLES], truth[:SAMPLES], points, state)  # for its imports
     by_point, by_trial = 0, []
+    start = time.process_time()
     for _ in range(int(trials)):
         x = state.rand(SAMPLES, INPUTS)
         errors = predict(x, friedman(x) + state.randn(SAMPLES), points, state) - truth
         errors *= errors
         by_point += errors
         by_trial.append(errors.mean(axis=1))
+    print((time.process_time() - start) / len(by_trial))
     trial_error = np.std(by_trial, axis=0, ddof=1) / np.sqrt(len(by_trial))
     point_error = np.std(by_point / len(by_trial), axis=1, ddof=1) / np.sqrt(POINTS)
     np.save(output, [np.mean(by_trial, axis=0) + 1, trial_error, point_error])
