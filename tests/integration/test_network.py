@@ -154,6 +154,15 @@ def test_decayed_biases_cost_nothing_for_a_step_at_the_origin(cli):
     assert absent < decayed < free
 
 
+def test_width_removes_the_variance_from_the_start_and_not_that_from_the_data(cli):
+    result = cli.run(STUDIES / "network-width.ini", "-K 10,128 --lambda 0 --trials 30")
+    peak, wide = result["variance"].ravel()
+    peak_from_start, wide_from_start = result["variance_learner"].ravel()
+    assert wide < 0.6 * peak
+    assert wide_from_start < 0.2 * peak_from_start
+    assert wide_from_start < 0.3 * wide
+
+
 def test_ranks_change_no_bit(cli):
     study = f"{SINE} -K 2,9 --intercept free,none --steps 60 --trials 75 --at 0 --keep-fits 3"
     assert cli.run(study, ranks=2).differences(cli.run(study)) == []
