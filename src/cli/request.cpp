@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bvsweep/cli/arguments.hpp"
+#include "bvsweep/cli/signals.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/resolve.hpp"
@@ -53,6 +54,15 @@ Settings gather_settings(const World& world, const Arguments& arguments) {
     return settings;
 }
 
+std::unique_ptr<Worker> make_worker(const World& world, const Request& request) {
+    WorkerSetup setup;
+    world.on_root([&] { setup = read_worker_setup(request.settings); });
+    world.share(setup.python);
+    world.share(setup.objects);
+    return std::make_unique<Worker>(request.settings, std::move(setup), request.study_file,
+                                    stop_signalled);
+}
+
 }  // namespace
 
 Request read_request(const World& world, const Words& words) {
@@ -87,6 +97,7 @@ Request read_request(const World& world, const Words& words) {
     request.time_limit =
         settings.has("time-limit") ? settings.parse("time-limit", parse_duration) : HUGE_VAL;
     request.checkpoint_every = settings.parse("checkpoint-every", parse_duration);
+    request.worker = make_worker(world, request);
     return request;
 }
 

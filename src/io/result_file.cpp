@@ -11,6 +11,7 @@
 #include "bvsweep/core/build_info.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/sections.hpp"
+#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/study_file.hpp"
 
@@ -89,11 +90,17 @@ void write_settings(Hdf5File& file, const Settings& settings) {
     }
 }
 
+std::string study_text(const Settings& settings) {
+    const std::string remark = why_unrepeatable(settings);
+    return (remark.empty() ? "" : "# " + remark + "\n") +
+           format_study_file(without_temporary_folders(settings));
+}
+
 Texts texts_of(const Results& results) {
     const Study& study = results.study;
     Texts texts{{"format", "bvsweep"},
                 {"version", std::string(build_info::version())},
-                {"study", format_study_file(study.settings)},
+                {"study", study_text(study.settings)},
                 {"status", results.complete ? "complete" : "partial"},
                 {"source", study.resampling ? "table" : "simulation"},
                 {"problem", problem_hash(results)},
@@ -186,7 +193,7 @@ void write_result(const std::filesystem::path& path, const Results& results, con
             file.set_attribute("/", name, static_cast<std::int64_t>(count));
         }
     }
-    write_settings(file, results.study.settings);
+    write_settings(file, without_temporary_folders(results.study.settings));
     write_datasets(file, results);
     write_state(file, state, checksum_of([&](const std::string& name) { return texts[name]; }));
     file.close();

@@ -10,10 +10,11 @@ LearnerKind knn_kind();
 LearnerKind tree_kind();
 LearnerKind forest_kind();
 LearnerKind network_kind();
+LearnerKind python_kind();
 
 std::span<const LearnerKind> learner_kinds() {
     static const std::array kinds{
-        ridge_kind(), knn_kind(), tree_kind(), forest_kind(), network_kind(),
+        ridge_kind(), knn_kind(), tree_kind(), forest_kind(), network_kind(), python_kind(),
     };
     return kinds;
 }

@@ -9,6 +9,8 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/random.hpp"
 #include "bvsweep/study/limits.hpp"
+#include "bvsweep/study/python_text.hpp"
+#include "bvsweep/worker/python_truth.hpp"
 
 namespace bvsweep {
 namespace {
@@ -40,7 +42,9 @@ Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(s
     const Simulation& simulation = study.simulation;
     intervals_.assign(simulation.dimension, simulation.inputs.interval());
     const auto compile = [&](std::string_view text) { return Expression(text, dimension()); };
-    if (simulation.beta.empty()) {
+    if (python_truth(simulation.truth)) {
+        fingerprints_["truth_packages"] = load_python_truth(study);
+    } else if (simulation.beta.empty()) {
         truth_ = study.settings.parse("truth", compile);
     }
     if (trim(simulation.noise_scale) != "1") {
@@ -67,6 +71,10 @@ std::unique_ptr<Basis> Problem::make_basis(std::size_t k, const NormalDraws& dra
 void Problem::truth(const Points& points, double* out) const {
     if (truth_) {
         truth_->evaluate(points.inputs, points.count, out, points.math, points.scratch);
+        return;
+    }
+    if (!study_->simulation.truth.empty()) {
+        evaluate_python_truth(points.inputs, points.count, dimension(), out);
         return;
     }
     std::fill_n(out, points.count, 0.0);
@@ -102,7 +110,7 @@ void Problem::require_finite(std::string_view option, const Points& points,
     const std::string cause = std::isfinite(*bad)
                                   ? fmt::format("beyond the limit of {}", limits::magnitude)
                                   : std::string("not finite");
-    study_->settings.refuse(option == "truth" && !truth_ ? "beta" : option,
+    study_->settings.refuse(option == "truth" && study_->settings.has("beta") ? "beta" : option,
                             fmt::format("it is {} at x = {}", cause,
                                         excerpt(fmt::format("{:.6g}", fmt::join(x, ", ")))));
 }

@@ -7,6 +7,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/ranking.hpp"
+#include "bvsweep/study/python_text.hpp"
 
 namespace bvsweep {
 namespace {
@@ -103,6 +104,9 @@ std::vector<std::string> resampling_warnings(const Study& study, const TableReco
 
 std::vector<std::string> result_notes(const Results& results) {
     std::vector<std::string> notes;
+    if (std::string remark = why_unrepeatable(results.study.settings); !remark.empty()) {
+        notes.push_back(std::move(remark));
+    }
     const std::vector<std::size_t> winners = Ranking(results).winners();
     std::set<std::string_view> edges;
     for (const std::size_t best : winners) {

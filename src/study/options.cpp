@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
 
@@ -51,8 +52,8 @@ std::string seed_identity(const Settings& settings, std::string_view name) {
 }
 
 constexpr auto general_options = std::to_array<Option>({
-    {Group::simulation, "truth", "", "EXPR", fourier_truth, identity::formula,
-     "the true function, of x or x1...xD"},
+    {Group::simulation, "truth", "", "EXPR", fourier_truth, identity::truth,
+     "the true function, of x or x1...xD; or python:EXPR"},
     {Group::simulation, "beta", "", "LIST", "", beta_identity,
      "a linear truth: D slopes, or one for all"},
     {Group::simulation, "dim", "", "D", "1", identity::words, "number of independent inputs"},
@@ -113,6 +114,10 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::control, "time-limit", "", "TIME", "", identity::none,
      "save and exit 75 after 90s, 30m, 2h or HH:MM:SS"},
     {Group::control, "checkpoint-every", "", "TIME", "5m", identity::none, "save this often"},
+    {Group::control, "python", "", "PATH", "", identity::none,
+     "the Python that runs --estimator and --truth python:EXPR"},
+    {Group::control, "python-objects", "", "FILE", "", identity::none,
+     "pickled estimators and functions; bvsweep.run gives this"},
     {Group::control, "dry-run", "", "", "", identity::none,
      "check the study; print its size, memory and time"},
     {Group::control, "quiet", "q", "", "", identity::none, "warnings and errors only"},

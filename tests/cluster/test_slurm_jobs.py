@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import sys
 
 import pytest
 from cluster_tools import (
@@ -225,3 +226,12 @@ def test_an_array_never_replaces_more_trials_or_another_study(jobs, slurm, work)
 
     assert_exit(jobs.attempt(*words), BAD_INPUT, "9,000")
     assert_exit(jobs.attempt(*words[:-1], 9000, "--seed", 6), BAD_INPUT, "different study")
+
+
+def test_an_estimator_runs_on_two_nodes_with_the_same_bits(jobs, work):
+    tree = "sklearn.tree.ExtraTreeRegressor(max_depth=K)"
+    work.study.write_text(f"estimator = {tree}\ncomplexity = 1, 3\npython = {sys.executable}\n")
+    (job,) = jobs.submit(*TWO_NODES, work.study, "--trials", 100)
+    jobs.assert_ends(job, DONE)
+    assert attributes(work.output)["ranks"] == 2
+    work.assert_matches_straight_run("--trials", 100)

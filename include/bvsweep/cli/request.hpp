@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 #include "bvsweep/cli/commands.hpp"
 #include "bvsweep/parallel/world.hpp"
 #include "bvsweep/problem/table_rows.hpp"
 #include "bvsweep/study/study.hpp"
+#include "bvsweep/worker/worker.hpp"
 
 namespace bvsweep {
 
@@ -21,6 +23,7 @@ struct Request {
     bool quiet = false;
     double time_limit = 0;
     double checkpoint_every = 0;
+    std::unique_ptr<Worker> worker;  ///< while it lives, the study's Python can be evaluated
 };
 
 /// Rank 0 reads the study file and shares it. Collective; throws `InputError` on every rank.

@@ -1,0 +1,32 @@
+"""Collect the warnings of the user's code, for the program to count and print once."""
+
+import re
+import warnings
+from typing import Any
+
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w|\.\d)")
+_LONGEST = 400
+_MOST_KINDS = 20
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._pending: dict[str, None] = {}
+        self._kinds: set[str] = set()
+        warnings.showwarning = self._record
+        # Last in line, so that what Python or the user ignores stays ignored.
+        warnings.simplefilter("always", append=True)
+
+    def take(self) -> str:
+        """The distinct warnings since the last call, one to a line."""
+        lines = "\n".join(self._pending)
+        self._pending.clear()
+        return lines
+
+    def _record(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        # A number such as a duality gap would make each fit's warning a new one.
+        text = _NUMBER.sub("#", " ".join(str(message).split()))
+        text = f"{category.__name__}: {text[:_LONGEST]}{'...' if len(text) > _LONGEST else ''}"
+        if len(self._kinds) < _MOST_KINDS:
+            self._kinds.add(text)
+        self._pending[text if text in self._kinds else "warnings of still other kinds"] = None

@@ -1,0 +1,141 @@
+"""Answer the requests of one rank until it hangs up."""
+
+import io
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from bvsweep.worker.channel import Array, Channel, as_part, as_rows
+from bvsweep.worker.estimator import Estimator, Intercept, Recipe
+from bvsweep.worker.expression import Expression
+from bvsweep.worker.failures import describe
+from bvsweep.worker.notices import Notices
+from bvsweep.worker.parcel import Parcel, is_stand_in
+from bvsweep.worker.seeding import seed_global_generators
+from bvsweep.worker.truth import Truth
+from bvsweep.worker.versions import loaded_versions
+
+PROTOCOL = b"1"
+
+_DESCRIPTOR = 3
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
+
+
+class Session:
+    """One method for each request, which takes and returns the parts of a message."""
+
+    def __init__(self) -> None:
+        self._preloaded: Collection[str] = set(sys.modules)
+        self._estimator: Estimator
+        self._truth: Truth
+        self._points: dict[bytes, Array] = {}
+        self.parcel = Parcel()
+
+    def setup(self, parcel: bytes, *folders: bytes) -> list[bytes]:
+        # After the packages, so that a stray random.py beside a study hides nothing.
+        sys.path.extend(os.path.abspath(os.fsdecode(folder)) for folder in folders)
+        if parcel:
+            self.parcel = pickle.loads(parcel)
+            self.parcel.install()
+        return []
+
+    def truth(self, text: bytes) -> list[bytes]:
+        seed_global_generators(0)  # a module may draw numbers as it loads
+        source = text.decode()
+        function = (
+            self.parcel.open(source) if is_stand_in(source) else Expression(source).evaluate({})
+        )
+        self._truth = Truth(function)
+        return []
+
+    def evaluate(self, dimension: bytes, points: bytes) -> list[bytes]:
+        return [self._truth(as_rows(points, int(dimension))).tobytes()]
+
+    def estimator(self, text: bytes, *axes: bytes) -> list[bytes]:
+        seed_global_generators(0)
+        source = text.decode()
+        if is_stand_in(source):
+            recipe = Recipe.from_object(self.parcel.open(source))
+        else:
+            recipe = Recipe.from_text(source)
+        recipe.match([axis.decode() for axis in axes])
+        self._estimator = Estimator(recipe)
+        return []
+
+    def check(self, k: bytes, penalty: bytes, intercept: bytes) -> list[bytes]:
+        self._estimator.check(_cell(k, penalty, intercept))
+        return []
+
+    def versions(self) -> list[bytes]:
+        return [as_part(loaded_versions(self._preloaded))]
+
+    def points(self, slot: bytes, dimension: bytes, points: bytes) -> list[bytes]:
+        self._points[slot] = as_rows(points, int(dimension)).copy(order="C")
+        return []
+
+    def fit(
+        self,
+        k: bytes,
+        penalty: bytes,
+        intercept: bytes,
+        bits: bytes,
+        slot: bytes,
+        with_training: bytes,
+        inputs: bytes,
+        targets: bytes,
+    ) -> list[bytes]:
+        points = self._points[slot]
+        training = as_rows(inputs, points.shape[1]).copy(order="C")
+        # One call of predict serves both, since its checks take longer than most predictions.
+        at = np.concatenate([points, training]) if with_training == b"1" else points.copy()
+        predictions = self._estimator.fit_and_predict(
+            _cell(k, penalty, intercept), int(bits), training, np.frombuffer(targets).copy(), at
+        )
+        return [predictions.tobytes()]
+
+
+def _cell(k: bytes, penalty: bytes, intercept: bytes) -> dict[str, Any]:
+    """An axis that the study does not use is empty."""
+    cell: dict[str, Any] = {}
+    if k:
+        cell["K"] = int(k)
+    if penalty:
+        cell["lambda_"] = float(penalty)
+    if intercept:
+        cell["intercept"] = Intercept(intercept.decode())
+    return cell
+
+
+def _leave_stop_signals_to_the_rank() -> None:
+    """SLURM signals every process of a job. The rank then saves, and ends its worker itself."""
+
+    def handle_all(handler: Any) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, handler)
+
+    # Not SIG_IGN, which the processes that an estimator starts would inherit.
+    handle_all(lambda *_: None)
+    os.register_at_fork(after_in_child=lambda: handle_all(signal.SIG_DFL))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+
+
+def main() -> None:
+    _leave_stop_signals_to_the_rank()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
+    channel = Channel(_DESCRIPTOR)
+    notices = Notices()
+    session = Session()
+    channel.send([b"bvsweep", PROTOCOL])
+    while request := channel.receive():
+        answer: Callable[..., list[bytes]] = getattr(session, request[0].decode())
+        try:
+            status, parts = b"ok", answer(*request[1:])
+        except BaseException as error:  # sys.exit() in a fit is a failure like any other
+            status, parts = b"error", [as_part(session.parcel.name_cells(describe(error)))]
+        channel.send([status, as_part(notices.take()), *parts])

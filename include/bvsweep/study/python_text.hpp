@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// What can be told of a study's Python from its text alone. Nothing here evaluates it.
+namespace bvsweep {
+
+class Settings;
+
+/// The EXPR of a truth that is written `python:EXPR`.
+std::optional<std::string> python_truth(std::string_view truth);
+
+/// A sentence that says why these settings cannot repeat their run; empty if they can.
+std::string why_unrepeatable(const Settings& settings);
+
+/// The same settings, with each file that stands for an object under its bare name, as `<data>`.
+Settings without_temporary_folders(Settings settings);
+
+namespace identity {
+
+/// Letter case counts, and white space only within strings and between words.
+std::string python(const Settings& settings, std::string_view name);
+/// `python` for a truth in Python, else `formula`.
+std::string truth(const Settings& settings, std::string_view name);
+
+}  // namespace identity
+}  // namespace bvsweep

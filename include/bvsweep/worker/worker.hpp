@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bvsweep/core/errors.hpp"
+#include "bvsweep/study/settings.hpp"
+#include "bvsweep/worker/process.hpp"
+
+namespace bvsweep {
+
+/// The user's code has failed. The text is one line, perhaps followed by a traceback.
+class PythonError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// How many requests raised each warning.
+using WarningCounts = std::map<std::string, std::size_t>;
+
+/// What one rank reads for all, since other nodes may have neither the variable nor the file.
+struct WorkerSetup {
+    std::string python;   ///< of --python or BVSWEEP_PYTHON; empty if neither is given
+    std::string objects;  ///< the bytes of --python-objects
+};
+
+/// Throws `InputError`.
+WorkerSetup read_worker_setup(const Settings& settings);
+
+/// The one Python process of this rank, which serves the truth and every model. It starts with the
+/// first request. Only `run` makes a `Worker`, so no other command can evaluate anything.
+/// docs/estimators.md lists the requests.
+class Worker {
+public:
+    using Request = std::initializer_list<std::string_view>;
+
+    /// `study_file` may be empty. `signalled` tells whether a stop signal has come.
+    Worker(Settings settings, WorkerSetup setup, const std::filesystem::path& study_file,
+           std::function<bool()> signalled);
+    ~Worker();
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    static Worker& of_this_rank();
+
+    /// The parts of the answer. Throws `PythonError`, or `InputError` if no Python can be started.
+    /// If `poll` throws the process is killed, and the next request starts another.
+    Message ask(Request request, const Poll& poll, WarningCounts& warnings);
+
+    /// A request whose effect lasts: it is made once of each process.
+    void define(Request request, const Poll& poll, WarningCounts& warnings);
+
+    /// Changes whenever the process is lost, and with it all that `ask` has stored there.
+    [[nodiscard]] std::size_t generation() const { return generation_; }
+
+    /// The versions of Python and of the packages that are loaded when this is first asked after a
+    /// definition. Later imports depend on the fits that a rank happens to get.
+    const std::string& versions(const Poll& poll);
+
+    /// For a caller that has no `Poll`. It ends a request that is still busy well after a signal.
+    [[nodiscard]] Poll patient_poll() const;
+
+private:
+    void start(const Poll& poll);
+    Message exchange(std::span<const std::string_view> request, const Poll& poll,
+                     WarningCounts& warnings);
+
+    Settings settings_;
+    std::function<bool()> signalled_;
+    std::string named_python_;
+    std::vector<Message> definitions_;
+    std::unique_ptr<WorkerProcess> process_;
+    std::size_t generation_ = 0;
+    std::string versions_;
+};
+
+/// Numbers as a part of a message.
+inline std::string_view as_part(const double* values, std::size_t count) {
+    return {reinterpret_cast<const char*>(values), count * sizeof(double)};
+}
+
+/// Copies the one part of `answer`, which must be of just this size.
+void read_numbers(const Message& answer, std::span<double> out);
+
+}  // namespace bvsweep

@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/study/learner_kind.hpp"
+#include "bvsweep/study/python_text.hpp"
+#include "bvsweep/worker/worker.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// The values that the estimator's names take in one cell. Those of unused axes are empty.
+struct EstimatorArguments {
+    std::string k;
+    std::string lambda;
+    std::string intercept;
+
+    /// "with K = 3, lambda_ = 0.1: ", or nothing if no axis is used.
+    [[nodiscard]] std::string as_prefix() const {
+        std::string text;
+        for (const auto& [name, value] :
+             {std::pair{"K", k}, std::pair{"lambda_", lambda}, std::pair{"intercept", intercept}}) {
+            if (!value.empty()) {
+                text += fmt::format("{} {} = {}", text.empty() ? "with" : ",", name, value);
+            }
+        }
+        return text.empty() ? text : text + ": ";
+    }
+};
+
+/// Any estimator with `fit` and `predict`, in this rank's Python worker.
+class PythonModel final : public Model {
+public:
+    explicit PythonModel(const Problem& problem)
+        : study_(problem.study()), dimension_(problem.dimension()) {}
+
+    [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
+                                   const CellBox& cells) const override {
+        // Nothing is known of the estimator, and a fit may take minutes. So large a cost makes each
+        // cell a unit of its own, with trials in the smallest groups.
+        constexpr double nanoseconds_per_fit = 1e9;
+        constexpr double interpreter_bytes = 150e6;
+        constexpr double copies = 5;  // in the messages, and for the estimator to overwrite
+        const auto values = static_cast<double>((samples + points) * (dimension_ + 1));
+        return {nanoseconds_per_fit * static_cast<double>(cells.size()),
+                interpreter_bytes + copies * values * sizeof(double)};
+    }
+
+    void prepare(const Poll& poll) override {
+        Worker& worker = Worker::of_this_rank();
+        const auto name_if_used = [](std::string_view use, std::string_view name) {
+            return use.empty() ? "" : name;
+        };
+        try {
+            worker.define(
+                {"estimator", study_.settings.text("estimator"), name_if_used(study_.axes.k, "K"),
+                 name_if_used(study_.axes.lambda, "lambda_"),
+                 name_if_used(study_.axes.intercept, "intercept")},
+                poll, warnings_);
+        } catch (const PythonError& error) {
+            study_.settings.refuse("estimator", error.what());
+        }
+        for (const Intercept intercept : study_.grid.intercepts) {
+            for (std::size_t k = 0; k < study_.grid.complexities.size(); ++k) {
+                for (std::size_t lambda = 0; lambda < study_.grid.lambdas.size(); ++lambda) {
+                    check(arguments(intercept, k, lambda), poll);
+                }
+            }
+        }
+        versions_ = worker.versions(poll);
+    }
+
+    void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
+        send_points(task, poll);
+        const CellBox& cells = task.cells;
+        for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
+            for (std::size_t lambda = cells.lambdas.begin; lambda < cells.lambdas.end; ++lambda) {
+                const EstimatorArguments values = arguments(task.intercept, k, lambda);
+                try {
+                    predict(task, values, poll);
+                } catch (const PythonError& error) {
+                    // The engine names only the box, which holds all candidates of --tune.
+                    throw PythonError((cells.size() > 1 ? values.as_prefix() : "") + error.what());
+                }
+                const std::size_t cell = cells.index(k, lambda);
+                std::copy_n(predictions_.begin(), task.points.count, out.of(cell));
+                for (std::size_t i = task.points.count; i < predictions_.size(); ++i) {
+                    const double residual = predictions_[i] - task.targets[i - task.points.count];
+                    out.residual_squares[cell] += residual * residual;
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] std::map<std::string, std::string> fingerprints() const override {
+        return {{"estimator_packages", versions_}};
+    }
+
+    [[nodiscard]] std::map<std::string, std::size_t> notices() const override { return warnings_; }
+
+private:
+    [[nodiscard]] EstimatorArguments arguments(Intercept intercept, std::size_t k,
+                                               std::size_t lambda) const {
+        const auto text_if_used = [](std::string_view use, const auto& value) {
+            return use.empty() ? std::string() : fmt::format("{}", value);
+        };
+        return {text_if_used(study_.axes.k, study_.grid.complexities[k]),
+                text_if_used(study_.axes.lambda, study_.grid.lambdas[lambda]),
+                text_if_used(study_.axes.intercept, name_of(intercept))};
+    }
+
+    void check(const EstimatorArguments& cell, const Poll& poll) const {
+        WarningCounts repeated_by_fits;
+        try {
+            Worker::of_this_rank().ask({"check", cell.k, cell.lambda, cell.intercept}, poll,
+                                       repeated_by_fits);
+        } catch (const PythonError& error) {
+            study_.settings.refuse("estimator", cell.as_prefix() + error.what());
+        }
+    }
+
+    void send_points(const FitTask& task, const Poll& poll) {
+        Worker& worker = Worker::of_this_rank();
+        const std::pair wanted{worker.generation(), task.points_key};
+        if (task.points_key == 0 || sent_points_ != wanted) {
+            worker.ask({"points", slot_, std::to_string(dimension_),
+                        as_part(task.points.values, task.points.count * dimension_)},
+                       poll, warnings_);
+            sent_points_ = wanted;
+        }
+    }
+
+    void predict(const FitTask& task, const EstimatorArguments& cell, const Poll& poll) {
+        const std::size_t rows = task.training.count;
+        predictions_.resize(task.points.count + (task.wants_residuals ? rows : 0));
+        read_numbers(
+            Worker::of_this_rank().ask(
+                {"fit", cell.k, cell.lambda, cell.intercept, std::to_string(task.random.bits(0)),
+                 slot_, task.wants_residuals ? "1" : "0",
+                 as_part(task.training.values, rows * dimension_), as_part(task.targets, rows)},
+                poll, warnings_),
+            predictions_);
+    }
+
+    /// With --test-folds a rank has several models, each with points of its own in the worker.
+    static inline std::size_t models_made = 0;
+
+    const Study& study_;
+    std::size_t dimension_;
+    std::string slot_ = std::to_string(models_made++);
+    std::optional<std::pair<std::size_t, std::size_t>> sent_points_;  ///< generation and key
+    std::vector<double> predictions_;  ///< at the points, then perhaps at the training rows
+    std::string versions_;
+    WarningCounts warnings_;
+};
+
+void require_estimator(Study& study, std::optional<std::size_t> /*inputs*/) {
+    if (!study.settings.has("estimator")) {
+        study.settings.refuse("learner", "it needs --estimator, as in 'sklearn.svm.SVR()'");
+    }
+}
+
+std::unique_ptr<Learner> make_python_learner(const Problem& problem, const VectorPath& path) {
+    return learn_by_trial(problem, path, std::make_unique<PythonModel>(problem));
+}
+
+constexpr auto estimator_options = std::to_array<Option>({
+    {Option::Group::learner, "estimator", "", "EXPR", "", identity::python,
+     "Python code for an estimator, of K, lambda_, intercept and seed"},
+});
+
+}  // namespace
+
+LearnerKind python_kind() {
+    return {.name = "python",
+            .description = "any estimator with fit and predict, given with --estimator",
+            .k = {"the estimator's K", ""},
+            .lambda = {"the estimator's lambda_", ""},
+            .intercept = {"the estimator's intercept", ""},
+            .options = estimator_options,
+            .implied_by = "estimator",
+            .resolve = require_estimator,
+            .make = make_python_learner};
+}
+
+}  // namespace bvsweep
