@@ -71,7 +71,7 @@ def test_a_data_frame_gives_the_result_of_its_file():
 
 def test_a_function_is_not_taken_for_a_formula():
     with pytest.raises(TypeError, match="formula is text"):
-        bvsweep.run(truth=np.sin)
+        bvsweep.run(noise_scale=np.sin)
 
 
 def test_ranks_do_not_change_the_result():

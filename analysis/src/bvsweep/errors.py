@@ -26,7 +26,10 @@ class RunError(BvsweepError, RuntimeError):
 
 
 class InputError(RunError, ValueError):
-    """The program refused the study and wrote nothing."""
+    """The study was refused, and nothing was written."""
+
+    def __init__(self, message: str, returncode: int = 2) -> None:
+        super().__init__(message, returncode)
 
 
 class BvsweepWarning(UserWarning):

@@ -1,30 +1,30 @@
 """Run the bvsweep program and read what it wrote."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 
 from bvsweep import reading
 from bvsweep.errors import BvsweepWarning, InputError, RunError
 from bvsweep.program import clean_environment, start_command
+from bvsweep.sending.keywords import Keywords
 from bvsweep.wording import trial_count
 
 _BAD_INPUT = 2
 _PARTIAL = 75
 _ERROR_PREFIX = "bvsweep: error: "
-_OPTION_FOR_AXIS = {"K": "complexity", "n": "samples", "lambda_": "lambda"}
-# Rounded as the program rounds its own ranges, so that `.sel` finds the 0.3 of np.linspace.
-_REAL_AXES = ("--lambda", "--sigma", "--at")
-# False must reach the program for these, to override a study file.
-_STUDY_FLAGS = ("--standardize", "--split-variance", "--drop-missing")
+_LINES_KEPT = 5000  # an estimator may print without end
+# mpirun appends its own account of the exit status, between rules of dashes.
+_LAUNCHERS_REMARKS = re.compile(r"^(?:-{70,}$|srun: )", re.MULTILINE)
 
 
 def run(
@@ -41,7 +41,14 @@ def run(
 
     Other keywords are the options of `bvsweep run`, with `_` for `-`. The axis names `K`, `n`
     and `lambda_` work too. A sequence becomes a list, True and False switch a flag, and None
-    leaves an option out. `data` and `test_data` take a path or a pandas DataFrame.
+    leaves an option out. These also take objects:
+
+    - `data` and `test_data`: a data frame or an array. `target` is then a column's label or the
+      values themselves, and `test_target` gives those of the test rows.
+    - `estimator`: an estimator, or a function of any of `K`, `lambda_`, `intercept` and `seed`
+      that makes one.
+    - `truth`: a function of an (m, D) array, which returns m values.
+    - `covariance`: a matrix.
 
     Without `output` no file is kept. More than one rank, or a `launcher` such as
     "srun --mpi=pmix", starts the program through that launcher (by default `mpirun`) with
@@ -62,8 +69,8 @@ def run(
         command.append("--quiet")
     with tempfile.TemporaryDirectory(prefix="bvsweep-") as scratch:
         path = Path(scratch, "bvsweep.h5") if output is None else Path(output).expanduser()
-        arguments = _arguments(options, Path(scratch))
-        _execute([*command, *arguments, f"--output={path}"], progress)
+        keywords = Keywords(options, Path(scratch))
+        _execute([*command, *keywords.arguments, f"--output={path}"], progress, keywords.reword)
         data = reading.open(path)
     if output is None:
         del data.encoding["source"]
@@ -71,43 +78,11 @@ def run(
     return data
 
 
-def _arguments(options: Mapping[str, Any], scratch: Path) -> list[str]:
-    arguments = []
-    for keyword, value in options.items():
-        option = "--" + _OPTION_FOR_AXIS.get(keyword, keyword).replace("_", "-")
-        if value is True:
-            arguments.append(option)
-        elif value is False and option in _STUDY_FLAGS:
-            arguments.append(f"{option}=no")
-        elif isinstance(value, pd.DataFrame) and option in ("--data", "--test-data"):
-            path = scratch / f"{keyword}.csv"
-            value.to_csv(path, index=False)
-            arguments.append(f"{option}={path}")
-        elif callable(value):
-            raise TypeError(f"{keyword} cannot be a function; a formula is text, as in 'sin(x)'")
-        elif value is not None and value is not False:
-            # Joined by "=", so that a value with a leading minus is not taken for an option.
-            arguments.append(f"{option}={_text(value, rounded=option in _REAL_AXES)}")
-    return arguments
-
-
-def _text(value: Any, *, rounded: bool) -> str:
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(_text(item, rounded=rounded) for item in value)
-    if rounded and isinstance(value, float):
-        return f"{value:.14g}"
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-
-
-def _execute(command: list[str], progress: bool) -> None:
-    lines = []
+def _execute(command: list[str], progress: bool, reword: Callable[[str], str]) -> None:
+    lines: deque[str] = deque(maxlen=_LINES_KEPT)
     with subprocess.Popen(
         command,
-        env=clean_environment(),
+        env={"BVSWEEP_PYTHON": sys.executable, **clean_environment()},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -119,7 +94,7 @@ def _execute(command: list[str], progress: bool) -> None:
             for line in process.stderr or ():
                 lines.append(line)
                 if progress:
-                    print(line, end="", file=sys.stderr, flush=True)
+                    print(reword(line), end="", file=sys.stderr, flush=True)
         except BaseException:
             # SIGTERM lets the program save its trials; reading on keeps its stderr writable.
             process.terminate()
@@ -128,14 +103,13 @@ def _execute(command: list[str], progress: bool) -> None:
     status = process.returncode
     if status not in (0, _PARTIAL):
         error = InputError if status == _BAD_INPUT else RunError
-        raise error(_message("".join(lines), status), status)
+        raise error(reword(_message("".join(lines), status)), status)
 
 
 def _message(stderr: str, status: int) -> str:
     _, found, message = stderr.partition(_ERROR_PREFIX)
     if found:
-        # mpirun appends its own account of the exit status, between rules of dashes.
-        return message.split("\n-----")[0].strip()
+        return _LAUNCHERS_REMARKS.split(message)[0].strip()
     ending = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
     return f"the run {ending}\n{stderr[-2000:]}".strip()
 

@@ -1,0 +1,1 @@
+"""Turn the keywords of `bvsweep.run` into arguments and files for the program."""

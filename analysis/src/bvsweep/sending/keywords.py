@@ -1,0 +1,113 @@
+"""The keywords of one call, as the program's arguments; and its messages in the caller's terms."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bvsweep.errors import InputError
+from bvsweep.sending.objects import Objects
+from bvsweep.sending.tables import COLUMN_LISTS, take_tables
+
+_OPTION_FOR_AXIS = {"K": "complexity", "n": "samples", "lambda_": "lambda"}
+# Rounded as the program rounds its own ranges, so that `.sel` finds the 0.3 of np.linspace.
+_REAL_AXES = ("lambda", "sigma", "at")
+_LISTS_OF_TEXTS = (*COLUMN_LISTS, "missing")
+#: False must reach the program for these, to override a study file.
+FLAGS = (
+    "drop-missing",
+    "drop-state",
+    "header",
+    "missing-as-level",
+    "no-header",
+    "redraw-features",
+    "split-variance",
+    "standardize",
+)
+
+
+class Keywords:
+    """What no argument can hold goes into files in `scratch`, which have names such as `<data>`."""
+
+    def __init__(self, keywords: Mapping[str, Any], scratch: Path) -> None:
+        options = dict(keywords)
+        self._scratch = scratch
+        self._tables = take_tables(options, scratch)
+        _take_objects(options, scratch)
+        _take_covariance(options, scratch)
+        self.arguments = [word for item in options.items() for word in _argument(*item)]
+
+    def reword(self, message: str) -> str:
+        for table in self._tables:
+            about_table = f"{self._scratch / f'<{table.keyword}>'}: "
+            if message.startswith(about_table):
+                return f"{table.keyword}: {table.name_rows(message.removeprefix(about_table))}"
+        return message.replace(f"{self._scratch}{os.sep}", "")
+
+
+def _take_objects(options: dict[str, Any], scratch: Path) -> None:
+    objects = Objects()
+    estimator, truth = options.get("estimator"), options.get("truth")
+    if estimator is not None and not isinstance(estimator, str):
+        options["estimator"] = objects.add("estimator", estimator)
+    if callable(truth):
+        options["truth"] = "python:" + objects.add("truth", truth)
+    has_python = estimator is not None or str(options.get("truth")).startswith("python:")
+    if objects and options.get("python") is None:
+        options["python"] = sys.executable  # another release of Python could not read the pickles
+    if objects or (has_python and not options.get("python") and "BVSWEEP_PYTHON" not in os.environ):
+        options["python_objects"] = objects.write(scratch / "objects")
+
+
+def _take_covariance(options: dict[str, Any], scratch: Path) -> None:
+    matrix = options.get("covariance")
+    if matrix is None or isinstance(matrix, str | os.PathLike):
+        return
+    if np.ndim(matrix) != 2:
+        raise InputError("covariance must be a square matrix, a path, or text such as 'ar1:0.5'")
+    options["covariance"] = scratch / "<covariance>"
+    np.savetxt(options["covariance"], np.asarray(matrix, dtype=float), fmt="%.17g", delimiter=",")
+
+
+def _argument(keyword: str, value: Any) -> list[str]:
+    name = _OPTION_FOR_AXIS.get(keyword, keyword).replace("_", "-")
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if value is True:
+        return [f"--{name}"]
+    if value is False and name in FLAGS:
+        return [f"--{name}=no"]
+    if value is None or value is False:
+        return []
+    if callable(value):
+        raise TypeError(f"{keyword} cannot be a function; a formula is text, as in 'sin(x)'")
+    text = _text(name, value)
+    if not text and name in ("exclude", "categorical", "missing"):
+        return []
+    # Joined by "=", so that a value with a leading minus is not taken for an option.
+    return [f"--{name}={text.replace('lambda_', 'lambda') if name == 'tune-over' else text}"]
+
+
+def _text(name: str, value: Any) -> str:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        items = [_text(name, item) for item in value]
+        return ",".join(map(_as_field, items) if name in _LISTS_OF_TEXTS else items)
+    if name in _REAL_AXES and isinstance(value, float):
+        return f"{value:.14g}"
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _as_field(text: str) -> str:
+    """The program reads a list of names as one CSV record."""
+    is_quoted_already = re.fullmatch(r'"[^"]*,[^"]*"', text)
+    if is_quoted_already or not ("," in text or text.lstrip().startswith(('"', "--"))):
+        return text
+    return '"' + text.replace('"', '""') + '"'

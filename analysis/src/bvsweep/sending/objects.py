@@ -1,0 +1,78 @@
+"""Estimators and functions of the caller's session, packed for the workers."""
+
+import inspect
+import io
+import linecache
+import marshal
+import os
+import pickle
+import sys
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from bvsweep.errors import InputError
+from bvsweep.sending.digest import Digest
+from bvsweep.worker.parcel import Parcel
+from bvsweep.worker.seeding import without_fit
+
+_LONGEST_NAME = 100
+
+
+class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+    """Keeps the file names of code, which cloudpickle drops and a traceback needs."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.sources: set[str] = set()
+
+    def reducer_override(self, item: object) -> Any:
+        if not isinstance(item, CodeType):
+            return super().reducer_override(item)
+        self.sources.add(item.co_filename)
+        return marshal.loads, (marshal.dumps(item),)
+
+
+class Objects:
+    def __init__(self) -> None:
+        self._parcel = Parcel(path=[os.path.abspath(folder) for folder in sys.path])
+
+    def __bool__(self) -> bool:
+        return bool(self._parcel.pickles)
+
+    def add(self, keyword: str, given: object) -> str:
+        """Returns the stand-in, by whose checksum a resume or merge notices another object."""
+        pickled = io.BytesIO()
+        pickler = _Pickler(pickled)
+        try:
+            given = without_fit(given)
+            pickler.dump(given)
+            digest = Digest(given)
+        except Exception as error:
+            raise InputError(
+                f"{keyword} cannot be sent to another process: {error}; make what cannot be "
+                "pickled inside a function, or import it from a module"
+            ) from error
+        stand_in = f"<{_name_of(given)}, {digest.text}>"
+        self._parcel.pickles[stand_in] = pickled.getvalue()
+        for source in pickler.sources:
+            if not os.path.exists(source) and (lines := linecache.getlines(source)):
+                self._parcel.cells[source] = lines
+        return stand_in
+
+    def write(self, path: Path) -> Path:
+        path.write_bytes(pickle.dumps(self._parcel))
+        return path
+
+
+def _name_of(given: object) -> str:
+    if inspect.isclass(given):
+        return f"class {given.__name__}"
+    if callable(given) and not hasattr(given, "fit"):
+        name = getattr(given, "__name__", type(given).__name__)
+        return "function" if name == "<lambda>" else f"function {name}"
+    shown = " ".join(repr(given).split())
+    is_usable = " at 0x" not in shown and len(shown) <= _LONGEST_NAME and shown.isprintable()
+    return shown if is_usable else type(given).__name__

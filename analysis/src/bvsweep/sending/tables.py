@@ -1,0 +1,217 @@
+"""Arrays and data frames, written as the tables that the program reads."""
+
+import csv
+import os
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bvsweep.errors import InputError
+
+COLUMN_LISTS = ("features", "exclude", "categorical")
+
+_PLACE = re.compile(r"\bline (\d+)(?:, column \d+ \(('.*?')\))?")
+
+
+class Table:
+    """A table in memory. Its labels may be anything, and each has a name that a file can hold."""
+
+    def __init__(self, keyword: str, given: Any) -> None:
+        self.keyword = keyword
+        self.is_labelled = hasattr(given, "columns") or bool(_fields(given))
+        self.frame = _as_frame(keyword, given)
+        self._positions: dict[Hashable, list[int]] = {}
+        for position, label in enumerate(self.frame.columns):
+            self._positions.setdefault(label, []).append(position)
+        self.names = _distinct(
+            _name_for(label, position) if self.is_labelled else f"x{position}"
+            for position, label in enumerate(self.frame.columns)
+        )
+
+    def name_of(self, label: Any) -> str | None:
+        """None unless just one column has this label. The program then looks for the name."""
+        if not pd.api.types.is_hashable(label):
+            return None
+        found = self._positions.get(label, [])
+        return self.names[found[0]] if len(found) == 1 else None
+
+    def add_target(self, keyword: str, given: Any, name: str | None = None) -> str:
+        """Appends a column, by position as scikit-learn would take it, and returns its name."""
+        column = _as_frame(keyword, given)
+        if column.shape != (len(self.frame), 1):
+            raise InputError(
+                f"{keyword} has shape {np.shape(given)}, and needs one value for each of the "
+                f"{len(self.frame):,} rows of {self.keyword}"
+            )
+        values = column.iloc[:, 0].set_axis(self.frame.index)
+        own = values.name if isinstance(values.name, str) else "target"
+        name = name or _name_for(own, len(self.names))
+        if name in self.names and values.equals(self.frame.iloc[:, self.names.index(name)]):
+            return name  # as in data=frame, target=frame["price"]
+        while name in self.names:
+            name += "_"
+        self.frame = self.frame.copy(deep=False)
+        self.frame.insert(len(self.names), name, values.array, allow_duplicates=True)
+        self.names.append(name)
+        return name
+
+    def categories(self) -> list[str]:
+        """The columns whose type says that they are categories. Ordered numbers stay numbers."""
+        return [
+            name
+            for name, kind in zip(self.names, self.frame.dtypes, strict=True)
+            if isinstance(kind, pd.CategoricalDtype)
+            and not (kind.ordered and kind.categories.dtype.kind in "iuf")
+        ]
+
+    def could_be_misread(self) -> bool:
+        """Whether the header could pass for a row, or a row for a comment."""
+        first = self.frame.iloc[:, 0]
+        has_hash = first.dtype.kind == "O" and first.astype(str).str.contains("#").any()
+        return bool(has_hash) or not all(name[0].isalpha() for name in self.names)
+
+    def write(self, folder: Path) -> Path:
+        path = folder / f"<{self.keyword}>"
+        self.frame.set_axis(self.names, axis="columns").to_csv(
+            path,
+            index=False,
+            quoting=csv.QUOTE_ALL if self.could_be_misread() else csv.QUOTE_MINIMAL,
+        )
+        return path
+
+    def name_rows(self, message: str) -> str:
+        """Replaces the lines of the file, in a message about it, with the labels of the rows."""
+        texts = [column for _, column in self.frame.items() if column.dtype.kind == "O"]
+        heights = np.ones(len(self.frame), dtype=int)
+        for column in texts:
+            heights += column.astype(str).str.count(r"\r\n|\r|\n").fillna(0).to_numpy(dtype=int)
+        last_lines = 1 + np.cumsum(heights)
+
+        def place(match: re.Match[str]) -> str:
+            row = int(np.searchsorted(last_lines, int(match[1])))
+            if match[1] == "1" or row == len(last_lines):
+                return match[0]
+            column = f", column {match[2]}" if match[2] else ""
+            return f"row {self.frame.index[row : row + 1].tolist()[0]!r}{column}"
+
+        return _PLACE.sub(place, message)
+
+
+def take_tables(options: dict[str, Any], folder: Path) -> list[Table]:
+    """Writes the tables in memory, and puts their paths and their columns' names in `options`."""
+    data, test = (
+        None if _is_path(options.get(keyword)) else Table(keyword, options[keyword])
+        for keyword in ("data", "test_data")
+    )
+    test_target = options.pop("test_target", None)
+    if test:
+        _match_columns(test, data, options.get("target"), test_target)
+    elif test_target is not None:
+        raise InputError("test_target needs test_data as an array or a data frame")
+    if data:
+        _name_target(data, options, test is not None and test_target is None)
+        _name_columns(data, options)
+    elif _holds_values(options.get("target")):
+        raise InputError("target must name a column, unless data is an array or a data frame")
+    if test and test_target is not None:
+        test.add_target("test_target", test_target, options.get("target"))
+    tables = [table for table in (data, test) if table]
+    for table in tables:
+        options[table.keyword] = table.write(folder)
+    # The flag would hold for a file of the user's too, which may have a title above its header.
+    has_file = data is None or (test is None and options.get("test_data"))
+    if not has_file and any(table.could_be_misread() for table in tables):
+        options["header"] = True
+    return tables
+
+
+def _name_columns(data: Table, options: dict[str, Any]) -> None:
+    for keyword in COLUMN_LISTS:
+        given = options.get(keyword)
+        if name := data.name_of(given):
+            options[keyword] = [name]
+        elif isinstance(given, Iterable) and not isinstance(given, str):
+            options[keyword] = [data.name_of(label) or label for label in given]
+    if categories := [name for name in data.categories() if name != options.get("target")]:
+        given = options.get("categorical") or []
+        listed = (
+            next(csv.reader([given], skipinitialspace=True)) if isinstance(given, str) else given
+        )
+        options["categorical"] = [*listed, *categories]
+
+
+def _name_target(data: Table, options: dict[str, Any], lacks_test_target: bool) -> None:
+    target, columns = options.get("target"), len(data.names)
+    if name := data.name_of(target):
+        options["target"] = name
+    elif _holds_values(target):
+        options["target"] = data.add_target("target", target)
+        if lacks_test_target and len(data.names) > columns:
+            raise InputError("test_data needs test_target, since target is no column of data")
+    elif isinstance(target, int) and not data.is_labelled and -columns <= target < 0:
+        options["target"] = data.names[target]
+
+
+def _match_columns(test: Table, data: Table | None, target: Any, test_target: Any) -> None:
+    """Two data frames are matched by their labels, and an array by position."""
+    if test.is_labelled and (data is None or data.is_labelled):
+        return
+    if data is None:
+        raise InputError("test_data needs labels to match the columns of a file; use a data frame")
+    left_out = data.name_of(target) if test_target is not None else None
+    names = [name for name in data.names if name != left_out]
+    if len(test.names) != len(names):
+        raise InputError(f"test_data has {len(test.names)} columns, where {len(names)} are needed")
+    test.names = names
+
+
+def _is_path(given: Any) -> bool:
+    return given is None or given is False or isinstance(given, str | os.PathLike)
+
+
+def _holds_values(target: Any) -> bool:
+    return np.ndim(target) > 0
+
+
+def _fields(given: Any) -> tuple[str, ...]:
+    names = given.dtype.names if isinstance(given, np.ndarray) else None
+    return tuple(given) if isinstance(given, dict) else names or ()
+
+
+def _as_frame(keyword: str, given: Any) -> pd.DataFrame:
+    try:
+        if isinstance(given, pd.DataFrame | pd.Series | np.ma.MaskedArray) or _fields(given):
+            frame = pd.DataFrame(given)
+        elif hasattr(given, "columns"):  # the frame of another library, such as Polars
+            frame = pd.DataFrame({label: np.asarray(given[label]) for label in given.columns})
+        else:
+            frame = pd.DataFrame(given.toarray() if hasattr(given, "toarray") else np.array(given))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{keyword} is not a table of rows and columns: {error}") from None
+    if frame.empty:
+        raise InputError(f"{keyword} is empty: its shape is {frame.shape}")
+    return frame
+
+
+def _name_for(label: Any, position: int) -> str:
+    levels = label if isinstance(label, tuple) else (label,)
+    words = re.sub(r"[\x00-\x1f\x7f]", " ", " ".join(map(str, levels))).strip()
+    # The program takes a word that starts with two hyphens for an option.
+    return re.sub(r"^--+", "-", words) or f"x{position}"
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """Numbers the names that are shared, as the program does for a file: `a#1`, `a#2`."""
+    listed = list(names)
+    uses = Counter(listed)
+    seen: Counter[str] = Counter()
+    for position, name in enumerate(listed):
+        if uses[name] > 1:
+            seen[name] += 1
+            listed[position] = f"{name}#{seen[name]}"
+    return listed if len(uses) == len(listed) else _distinct(listed)
