@@ -96,6 +96,9 @@ void Projection::to_coordinates(std::span<const double> coefficients, std::span<
     for (std::size_t j = 1; j < count; ++j) {
         out[j] = independent ? factor[terms() + j] * coefficients[j] : product_from(j, row(j));
     }
+    if (independent) {
+        add_couplings(coefficients.data(), count, out.data());
+    }
     std::ranges::fill(out.subspan(count), 0.0);
 }
 

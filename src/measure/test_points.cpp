@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bvsweep/problem/covariance.hpp"
 #include "bvsweep/problem/random.hpp"
 
 namespace bvsweep {
@@ -39,12 +40,9 @@ TestPoints drawn_points(const Problem& problem, const Distribution& distribution
     return {size, [&problem, distribution, size](IndexRange range) {
                 TestChunk chunk = evenly_weighted(range.size(), problem.dimension(), size);
                 Random random(problem.study().seed, scalar_math());
-                Draws draws{
+                const Draws draws{
                     .purpose = Purpose::test_points, .first = range.begin, .count = range.size()};
-                for (; draws.channel < problem.dimension(); ++draws.channel) {
-                    random.inputs(distribution, size, draws,
-                                  &chunk.inputs[draws.channel * range.size()]);
-                }
+                draw_inputs(problem, distribution, size, draws, random, chunk.inputs.data());
                 evaluate_formulas(problem, chunk);
                 return chunk;
             }};

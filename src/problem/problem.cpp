@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/problem/covariance.hpp"
 #include "bvsweep/problem/random.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/python_text.hpp"
@@ -41,6 +42,14 @@ Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(s
     }
     const Simulation& simulation = study.simulation;
     intervals_.assign(simulation.dimension, simulation.inputs.interval());
+    if (study.settings.has("covariance")) {
+        covariance_ = study.settings.parse("covariance", [&](std::string_view text) {
+            return std::make_shared<Covariance>(parse_covariance(text, dimension()), dimension());
+        });
+        if (!covariance_->checksum().empty()) {
+            fingerprints_["covariance_sha256"] = covariance_->checksum();
+        }
+    }
     const auto compile = [&](std::string_view text) { return Expression(text, dimension()); };
     if (python_truth(simulation.truth)) {
         fingerprints_["truth_packages"] = load_python_truth(study);

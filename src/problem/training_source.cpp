@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "bvsweep/problem/covariance.hpp"
 #include "bvsweep/problem/random.hpp"
 
 namespace bvsweep {
@@ -31,9 +32,7 @@ public:
         const std::size_t count = rows * draws_.lanes;
         draws_.count = rows;
         draws_.purpose = Purpose::inputs;
-        for (draws_.channel = 0; draws_.channel < simulation.dimension; ++draws_.channel) {
-            random_.inputs(simulation.inputs, samples_, draws_, &inputs_[draws_.channel * count]);
-        }
+        draw_inputs(problem_, simulation.inputs, samples_, draws_, random_, inputs_.data());
         const Problem::Points points{inputs_.data(), count, math_, scratch_};
         problem_.truth(points, signal_.data());
         problem_.require_finite("truth", points, signal_.data());

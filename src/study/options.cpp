@@ -11,6 +11,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/python_text.hpp"
+#include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
 
@@ -32,6 +33,11 @@ std::string beta_identity(const Settings& settings, std::string_view /*name*/) {
 std::string test_inputs_identity(const Settings& settings, std::string_view name) {
     const std::string own = identity::words(settings, name);
     return own == identity::words(settings, "inputs") ? "" : own;
+}
+
+std::string covariance_identity(const Settings& settings, std::string_view name) {
+    return (names_covariance_file(settings.text(name)) ? identity::file : identity::words)(settings,
+                                                                                           name);
 }
 
 std::string period_identity(const Settings& settings, std::string_view name) {
@@ -56,9 +62,11 @@ constexpr auto general_options = std::to_array<Option>({
      "the true function, of x or x1...xD; or python:EXPR"},
     {Group::simulation, "beta", "", "LIST", "", beta_identity,
      "a linear truth: D slopes, or one for all"},
-    {Group::simulation, "dim", "", "D", "1", identity::words, "number of independent inputs"},
+    {Group::simulation, "dim", "", "D", "1", identity::words, "number of inputs"},
     {Group::simulation, "inputs", "", "SPEC", "uniform:0:10", identity::words,
      "uniform:A:B, normal:MEAN:SD or grid:A:B"},
+    {Group::simulation, "covariance", "", "SPEC", "", covariance_identity,
+     "of normal inputs: ar1:RHO, equal:RHO, power:A or a matrix file"},
     {Group::simulation, "test-inputs", "", "SPEC", "", test_inputs_identity,
      "where the error is measured (default: as --inputs)"},
     {Group::simulation, "test-size", "", "COUNT", "", identity::words,

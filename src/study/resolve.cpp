@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/values.hpp"
 
@@ -108,6 +109,10 @@ void record_defaults(Study& study) {
         }
     } else {
         names.insert(names.end(), {"inputs", "sigma", "noise"});
+        if (const std::string text = settings.text("covariance");
+            !text.empty() && names_covariance_file(text)) {
+            settings.set("covariance", std::filesystem::absolute(text).string());
+        }
         if (study.simulation.beta.empty()) {
             names.emplace_back("truth");
         }
@@ -137,6 +142,9 @@ Study resolve_study(Settings settings, std::optional<TableShape> table) {
                 slopes.size() > 1) {
                 study.settings.set("dim", std::to_string(slopes.size()));
             }
+        }
+        if (study.settings.has("covariance")) {
+            study.settings.set_default("inputs", "normal:0:1");
         }
         study.simulation = resolve_simulation(study.settings);
         inputs = study.simulation.dimension;

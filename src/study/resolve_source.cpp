@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/options.hpp"
 #include "bvsweep/study/resolve.hpp"
@@ -105,10 +107,18 @@ Simulation resolve_simulation(const Settings& settings) {
         result.truth = settings.text("truth");
     }
 
+    const bool is_correlated = settings.has("covariance");
+    if (is_correlated) {
+        std::ignore = settings.parse("covariance", parse_covariance, result.dimension);
+    }
     const auto distribution = [&](std::string_view name) {
         const Distribution parsed = settings.parse(name, parse_distribution);
         if (parsed.kind == Distribution::Kind::grid && result.dimension > 1) {
             settings.refuse(name, "a grid has one input, which contradicts --dim");
+        }
+        if (is_correlated && parsed.kind != Distribution::Kind::normal) {
+            settings.refuse("covariance", fmt::format("it needs --{} normal:MEAN:SD, not {}", name,
+                                                      excerpt(settings.text(name))));
         }
         return parsed;
     };

@@ -9,6 +9,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/typed_text.hpp"
+#include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/options.hpp"
 
 namespace bvsweep {
@@ -61,9 +62,7 @@ std::string bare_value(std::string_view text) {
 /// An input lies beside its study file. The output goes to the current folder.
 bool names_input_file(const Option& option, std::string_view value) {
     if (option.name == "covariance") {
-        const std::vector<std::string> parts = split(lowercase(value), ':');
-        return parts.size() == 1 ||
-               (parts[0] != "ar1" && parts[0] != "equal" && parts[0] != "power");
+        return names_covariance_file(value);
     }
     return option.value_name == "FILE" && option.group != Option::Group::control;
 }

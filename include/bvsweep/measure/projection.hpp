@@ -29,6 +29,21 @@ struct Projection {
 
     /// u = R w. `out` may be longer than `coefficients`, which then count as padded with zeros.
     void to_coordinates(std::span<const double> coefficients, std::span<double> out) const;
+    /// Inputs with a structured `Covariance` are stored as `independent` ones, followed by its
+    /// decay and its couplings. This adds their part of R w to u, for single fits or for lanes of
+    /// them.
+    template <class Number>
+    void add_couplings(const Number* w, std::size_t count, Number* u) const {
+        if (factor.size() == 3 * terms()) {
+            const double* const couplings = &factor[2 * terms()];
+            const double decay = couplings[0];
+            Number later(0.0);
+            for (std::size_t j = count - 1; j > 0; --j) {
+                u[j] += couplings[j] * later;
+                later = w[j] + decay * later;
+            }
+        }
+    }
     /// Indexed by column, from `j` on.
     [[nodiscard]] const double* row(std::size_t j) const {
         return factor.data() + j * terms() - j * (j + 1) / 2;

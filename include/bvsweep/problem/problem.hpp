@@ -13,18 +13,22 @@
 
 namespace bvsweep {
 
+class Covariance;
+
 using Fingerprints = std::map<std::string, std::string>;
 
 /// Where a study's data comes from: a truth with its noise, or a table.
 class Problem {
 public:
-    /// `study` must outlive this. Throws `InputError` for a bad formula.
+    /// `study` must outlive this. Throws `InputError` for a bad formula or matrix.
     Problem(const Study& study, TableRows table);
 
     [[nodiscard]] const Study& study() const { return *study_; }
     [[nodiscard]] const TableRows& table() const { return table_; }
     [[nodiscard]] std::size_t dimension() const { return intervals_.size(); }
     [[nodiscard]] bool has_noise_scale() const { return noise_scale_.has_value(); }
+    /// Null for independent inputs.
+    [[nodiscard]] const Covariance* covariance() const { return covariance_.get(); }
 
     /// The basis at position `k` of the K axis.
     [[nodiscard]] std::unique_ptr<Basis> make_basis(std::size_t k) const;
@@ -54,6 +58,7 @@ private:
     TableRows table_;
     Fingerprints fingerprints_;
     std::vector<Interval> intervals_;
+    std::shared_ptr<const Covariance> covariance_;
     std::optional<Expression> truth_;
     std::optional<Expression> noise_scale_;
 };

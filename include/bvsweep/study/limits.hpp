@@ -11,6 +11,7 @@ constexpr std::size_t trials = 1'000'000'000;  // the exact sums have room for t
 constexpr std::size_t samples = 1'000'000'000;
 constexpr std::size_t features = 20'000;
 constexpr std::size_t inputs = 20'000;
+constexpr std::size_t matrix_inputs = 3'000;  // with a file of covariances
 constexpr std::size_t points = 10'000;
 constexpr std::size_t kept_fits = 1'000'000;
 constexpr std::size_t test_size = 10'000'000;

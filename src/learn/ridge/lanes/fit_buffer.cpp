@@ -81,6 +81,7 @@ inline BlockMoments FitBuffer::moments_of(const Lanes* values) const {
                 u[j] = diagonal[j] * w[j];
             }
             u[0] = mean;
+            projection.add_couplings(w, terms, u);
         }
         return;
     }
