@@ -1,0 +1,64 @@
+#include <array>
+
+#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/lasso/model.hpp"
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/study/learner_kind.hpp"
+#include "bvsweep/study/values.hpp"
+
+namespace bvsweep {
+
+LearnerKind ridge_kind();
+
+namespace {
+
+constexpr std::array lasso_options{
+    Option{Option::Group::learner, "l1-ratio", "", "R", "1", identity::words,
+           "the share of the penalty on absolute weights; below 1, the elastic net"}};
+
+double l1_ratio_of(const Study& study) {
+    return study.settings.parse("l1-ratio", parse_number, Interval{0, 1});
+}
+
+void resolve_lasso(Study& study, std::optional<std::size_t> /*inputs*/) {
+    study.axes.lambda = l1_ratio_of(study) < 1 ? "elastic net penalty" : "lasso penalty";
+    study.tallies = {{"nonzero", "mean number of non-zero weights"}};
+    if (!study.simulation.beta.empty() && study.basis->inputs == BasisKind::Inputs::first_k) {
+        study.tallies.push_back(
+            {"true_positives", "mean number of non-zero weights whose true slope is not zero"});
+        study.tallies.push_back(
+            {"false_positives", "mean number of non-zero weights whose true slope is zero"});
+    }
+}
+
+std::unique_ptr<Learner> make_lasso(const Problem& problem, const VectorPath& path) {
+    return learn_by_trial(problem, path,
+                          make_lasso_model(problem, path, l1_ratio_of(problem.study())));
+}
+
+}  // namespace
+
+LearnerKind lasso_kind() {
+    return {
+        .name = "lasso",
+        .description = "as ridge, with a penalty on absolute weights, which sets some to zero",
+        .k = {"model size", "0:13"},
+        .lambda = {"lasso penalty", "log:1e-4:1e1:26"},
+        .intercept = {"treatment of the intercept", "free"},
+        .lambda_scale = "mean",
+        .has_basis = true,
+        .defaults_to_all_inputs = true,
+        .standardizes = true,
+        .options = lasso_options,
+        .failure_mark = "not optimal",
+        .failure_advice =
+            "the features are so nearly dependent that some fits could not be shown to be "
+            "optimal. Use a larger lambda, a smaller K, or a better scaled basis such as legendre.",
+        .steadier = "a larger lambda or more samples",
+        .resolve = resolve_lasso,
+        // Ridge's theory is of λ = 0, where no fit has smaller weights than its own.
+        .predict_caution = ridge_kind().predict_caution,
+        .make = make_lasso};
+}
+
+}  // namespace bvsweep
