@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/covariance_spec.hpp"
+#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
 

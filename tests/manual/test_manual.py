@@ -66,6 +66,11 @@ def test_the_conversion_of_lambda_runs(tmp_path):
     assert (tmp_path / "one.h5").exists()
 
 
+def test_the_example_of_tuning_runs(tmp_path):
+    follow("tuning.md", tmp_path)
+    assert (tmp_path / "tuned.h5").exists()
+
+
 def test_every_option_is_documented(tmp_path):
     offered = re.findall(
         r"^  (?:-\w, )?(--[\w-]+)", call(["bvsweep", "run", "--help"], tmp_path), re.MULTILINE
