@@ -77,8 +77,9 @@ RankedRow* Grower::list(const Bud& bud, std::size_t input) {
     return lists_[bud.depth % 2].data() + input * list_stride_ + bud.begin;
 }
 
-/// Adds a leaf of these rows to the tree, and to the buds if it can be split.
-Grower::Bud Grower::add_node(const RankedRow* rows, Bud bud) {
+/// Adds a leaf of these rows to the tree, and to the buds if it can be split. As a call, it would
+/// stall on copying a `Bud` that was only just written.
+[[gnu::always_inline]] inline Grower::Bud Grower::add_node(const RankedRow* rows, Bud bud) {
     bud.node = static_cast<std::uint32_t>(tree_.means.size());
     bud.anchor = targets_[rows[0].row];
     double sum = 0;
@@ -243,20 +244,40 @@ void Grower::partition(const Bud& bud, const Choice& choice) {
     for (std::size_t i = 0; i < size; ++i) {
         all[chosen[i].row].goes_right = static_cast<std::uint32_t>(i >= choice.left_size);
     }
-    const RankedRow* from = list(bud, 0);
-    RankedRow* to = lists_[(bud.depth + 1) % 2].data() + bud.begin;
-    for (std::size_t input = 0; input < inputs_.dimension; ++input) {
-        std::size_t left = 0;
-        std::size_t right = choice.left_size;
-        for (std::size_t i = 0; i < size; ++i) {
-            const RankedRow row = from[i];
-            const std::size_t side = all[row.row].goes_right;
-            to[side != 0 ? right : left] = row;
-            right += side;
-            left += 1 - side;
+    std::size_t input = 0;
+    for (; input + 4 <= inputs_.dimension; input += 4) {
+        partition_lists<4>(bud, choice.left_size, input);
+    }
+    for (; input + 2 <= inputs_.dimension; input += 2) {
+        partition_lists<2>(bud, choice.left_size, input);
+    }
+    if (input < inputs_.dimension) {
+        partition_lists<1>(bud, choice.left_size, input);
+    }
+}
+
+/// Where a row is written depends on what was just read, and many processors hold later reads back
+/// until they know. So several lists are read before any is written.
+template <std::size_t Count>
+void Grower::partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input) {
+    const std::size_t size = bud.size;
+    const std::size_t stride = list_stride_;
+    const Row* const all = rows_.data();
+    const RankedRow* const from = list(bud, first_input);
+    RankedRow* const to = lists_[(bud.depth + 1) % 2].data() + first_input * stride + bud.begin;
+    std::array<std::size_t, Count> on_right{};
+    for (std::size_t i = 0; i < size; ++i) {
+        std::array<RankedRow, Count> rows;
+        std::array<std::size_t, Count> places;
+        for (std::size_t c = 0; c < Count; ++c) {
+            rows[c] = from[c * stride + i];
+            const std::size_t side = all[rows[c].row].goes_right;
+            places[c] = side != 0 ? left_size + on_right[c] : i - on_right[c];
+            on_right[c] += side;
         }
-        from += list_stride_;
-        to += list_stride_;
+        for (std::size_t c = 0; c < Count; ++c) {
+            to[c * stride + places[c]] = rows[c];
+        }
     }
 }
 

@@ -64,6 +64,8 @@ private:
     std::optional<Choice> best_split(const Bud& bud, SplitMix& random);
     void divide(const Bud& bud, const Choice& choice, SplitMix& random);
     void partition(const Bud& bud, const Choice& choice);
+    template <std::size_t Count>
+    void partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input);
 
     GrowthRules rules_;
     Inputs inputs_;
