@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(bvsweep
   VERSION 1.0.0
-  DESCRIPTION "Bias, variance and loss of ridge regression over model size and penalty"
+  DESCRIPTION "Bias, variance and loss of a regression over model size and penalty"
   LANGUAGES C CXX) # FindHDF5 needs C
 
 option(BVSWEEP_TESTS "Build the unit tests and the benchmark's peers" OFF)
@@ -28,6 +28,10 @@ if(BVSWEEP_TESTS)
   add_subdirectory(tests)
 endif()
 
+if(SKBUILD) # pip puts these folders of a wheel at the top of the environment
+  set(CMAKE_INSTALL_BINDIR "${SKBUILD_SCRIPTS_DIR}")
+  set(CMAKE_INSTALL_DATAROOTDIR "${SKBUILD_DATA_DIR}/share")
+endif()
 include(GNUInstallDirs)
 install(TARGETS bvsweep)
 install(DIRECTORY jobs/studies jobs/slurm

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds bvsweep, runs the two founding studies and draws them.
+# Installs what is missing, builds bvsweep, runs three studies and draws them.
 # Usage: jobs/quickstart.sh [FOLDER]    (default: results)
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
@@ -9,9 +9,11 @@ results=${1:-results}
 build_program -DBVSWEEP_WERROR=OFF
 install_python_package ""
 
+# Open MPI 4 and 5 would refuse a rank for each hardware thread.
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 mkdir -p "$results"
-for study in fourier intercept; do
-    mpirun "$BVSWEEP_PROGRAM" run "$root/jobs/studies/$study.ini" \
+for study in fourier intercept network-biases; do
+    mpirun -n "$cores" "$BVSWEEP_PROGRAM" run "$root/jobs/studies/$study.ini" \
         --output "$results/$study.h5" --force
     "$venv/bin/bvsweep-plot" "$results/$study.h5" \
         --output "$results/$study" --html "$results/$study.html"
