@@ -1,13 +1,23 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds bvsweep and runs every test. Arguments go to pytest.
+# Installs what is missing, builds bvsweep and runs the tests.
+# Usage: tests/run.sh [--all] [PYTEST OPTIONS]
+# --all adds the tests that need SLURM, Chromium or QEMU, and installs those.
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"
 
-install_packages "${build_packages[@]}" catch2 netcdf-bin chromium qemu-user slurm-wlm munge iproute2 procps
+scope=(--skip-heavy)
+options=()
+for word in "$@"; do
+    if [[ $word == --all ]]; then scope=(); else options+=("$word"); fi
+done
+
+build_packages+=(catch2)
 build_program -DBVSWEEP_TESTS=ON -DBVSWEEP_WERROR="${CI:-OFF}"
+install_packages procps
+((${#scope[@]} > 0)) || install_packages slurm-wlm munge iproute2 chromium qemu-user netcdf-bin
 install_python_package "[test]"
 
 ctest --test-dir "$build" --output-on-failure
 cd "$root"
-OPENBLAS_NUM_THREADS=1 "$venv/bin/python" -m pytest "$@"
+OPENBLAS_NUM_THREADS=1 "$venv/bin/python" -m pytest "${scope[@]}" "${options[@]}"

@@ -93,7 +93,7 @@ class Program:
         for argument in arguments:
             command += shlex.split(argument) if isinstance(argument, str) else [str(argument)]
         if ranks is not None:
-            command = ["mpirun", "--oversubscribe", "-n", str(ranks), *command]
+            command = ["mpirun", "-n", str(ranks), *command]
         environment = os.environ | {
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

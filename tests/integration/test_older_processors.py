@@ -10,6 +10,7 @@ from program_driver import Program
 STUDY = "-K 0,2,30 --lambda 0,1 --trials 9 --at 1 --keep-fits 1 --standardize"
 
 
+@pytest.mark.heavy("QEMU")
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
