@@ -104,8 +104,13 @@ Request read_request(const World& world, const Words& words) {
 std::pair<TableRows, TableFacts> load_table(const World& world, Request& request) {
     std::pair<TableRows, TableFacts> loaded;
     if (request.study.resampling) {
+        const Poll poll = [] {
+            if (stop_signalled()) {
+                throw Interrupted();
+            }
+        };
         world.on_root(
-            [&] { loaded = load_table_rows(*request.study.resampling, request.study.seed); });
+            [&] { loaded = load_table_rows(*request.study.resampling, request.study.seed, poll); });
         TableRows& rows = loaded.first;
         world.share_value(rows.features);
         world.share_value(rows.test);

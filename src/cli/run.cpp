@@ -8,19 +8,20 @@
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/progress.hpp"
 #include "bvsweep/cli/request.hpp"
+#include "bvsweep/cli/saver.hpp"
 #include "bvsweep/cli/signals.hpp"
 #include "bvsweep/cli/sizing.hpp"
 #include "bvsweep/cli/summary.hpp"
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/io/output_file.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/parallel/launcher.hpp"
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/combine.hpp"
 #include "bvsweep/results/remarks.hpp"
-#include "bvsweep/sweep/kept_fits.hpp"
+#include "bvsweep/sweep/notices.hpp"
 #include "bvsweep/sweep/sharing.hpp"
 #include "bvsweep/sweep/sweep.hpp"
+#include "bvsweep/worker/python_truth.hpp"
 
 namespace bvsweep {
 namespace {
@@ -46,58 +47,50 @@ void record_table(const TableRows& rows, const TableFacts& facts, Results& resul
 class Run {
 public:
     Run(const World& world, const Words& words, Stopwatch started)
-        : world_(world), request_(read_request(world, words)), study_(request_.study) {
+        : world_(world),
+          request_(read_request(world, words)),
+          study_(request_.study),
+          saver_(world, request_) {
         control_.started = started;
         control_.time_limit = request_.dry_run ? HUGE_VAL : request_.time_limit;
         control_.checkpoint_every = request_.checkpoint_every;
         control_.signalled = stop_signalled;
-        control_.save = [this] { save(); };
+        control_.checkpoint = [this] { save(); };
     }
 
     int perform() {
-        world_.on_root([&] { claim_output(); });
         load_problem();
         bool has_work = true;
         world_.on_root([&] { has_work = read_earlier(); });
         world_.share_value(has_work);
         if (!has_work) {
-            return report();
+            return report(true);
         }
         plan();
-        bool finished = false;
+        SweepEnding ending;
         try {
             prepare();
             if (request_.dry_run) {
                 world_.on_root([&] { describe_dry_run(); });
                 return exit_status::done;
             }
-            finished = sweep();
+            ending = sweep();
         } catch (const Interrupted&) {
             // Stopped during the set-up. The state is valid, if empty, and is saved as usual.
             if (request_.dry_run) {
                 throw SharedFailure("interrupted");
             }
         }
-        results_.complete = finished;
-        world_.on_root([&] { save(); });
-        return report();
+        results_.complete = ending.is_finished;
+        const bool is_saved = save();
+        if (ending.failure) {
+            saver_.release();
+            std::rethrow_exception(ending.failure);
+        }
+        return report(is_saved);
     }
 
 private:
-    void claim_output() {
-        if (request_.dry_run) {
-            return;
-        }
-        const Resampling table = study_.resampling.value_or(Resampling{});
-        protect_inputs(request_.output, {request_.study_file, table.file, table.test_file});
-        output_.emplace(request_.output);
-        if (output_->exists() && !request_.force && !request_.resume) {
-            throw InputError(fmt::format(
-                "--output '{}': it exists; add --force to replace it, or --resume to continue it",
-                request_.output.string()));
-        }
-    }
-
     void load_problem() {
         TableRows rows;
         std::tie(rows, table_) = load_table(world_, request_);
@@ -105,7 +98,6 @@ private:
     }
 
     /// False if the output holds all that is asked for already.
-
     bool read_earlier() {
         if (request_.resume && std::filesystem::exists(request_.output)) {
             StoredResult stored = read_result(request_.output);
@@ -118,6 +110,7 @@ private:
                 return true;
             }
             is_resumed_ = true;
+            saver_.continue_from(stored.results);
             results_ = std::move(stored.results);
             state_ = std::move(stored.state);
             if (results_.complete && results_.study.trials == study_.trials &&
@@ -128,6 +121,7 @@ private:
         results_.study = study_;
         results_.complete = false;
         earlier_wall_time_ = results_.provenance.wall_time;
+        earlier_notices_ = results_.provenance.notices;
         record_table(problem_->table(), table_, results_);
         return true;
     }
@@ -218,34 +212,41 @@ private:
             format_sizing(*problem_, state_, *learner_, world_.size(), control_.started.seconds()));
     }
 
-    bool sweep() {
-        world_.on_root([&] {
-            keep_fits(*problem_, *path_, *learner_, state_.blocking.block_trials, local_poll(),
-                      results_.datasets);
-        });
+    SweepEnding sweep() {
+        kept_.emplace(world_, *problem_, *path_, results_.datasets);
         ProgressPrinter printer(static_cast<double>(state_.coverage.trials()));
         control_.report = [&](const Progress& progress) {
             if (!request_.quiet) {
                 printer.update(progress);
             }
         };
-        const bool finished = run_sweep(world_, study_, *learner_, control_, state_);
-        if (auto notices = gather_notices(world_, *learner_); !notices.empty()) {
-            results_.provenance.notices = std::move(notices);
+        return run_sweep(world_, study_, *learner_, control_, state_, *kept_);
+    }
+
+    /// False if the output is still as this run found it.
+    bool save() {
+        if (kept_) {
+            kept_->store();
         }
-        return finished;
+        Provenance& provenance = results_.provenance;
+        provenance.notices = gather_notices(world_, {learner_->notices(), python_truth_warnings()},
+                                            earlier_notices_);
+        provenance.ranks = world_.size();
+        provenance.wall_time = earlier_wall_time_ + control_.started.seconds();
+        has_saved_ = saver_.save(state_, results_) || has_saved_;
+        return has_saved_;
     }
 
-    void save() {
-        results_.provenance.ranks = world_.size();
-        results_.provenance.wall_time = earlier_wall_time_ + control_.started.seconds();
-        derive_results(state_, results_);
-        output_->replace([&](const auto& path) { write_result(path, results_, state_); });
-    }
-
-    int report() {
+    int report(bool is_saved) {
         world_.on_root([&] {
-            output_.reset();  // MPI_Finalize may not return after a signal
+            saver_.release();  // MPI_Finalize may not return after a signal
+            if (!is_saved) {
+                print_warning(fmt::format(
+                    "stopped early, with no new trials; '{}' is left as it was. To try again, give "
+                    "the same command.",
+                    request_.output.string()));
+                return;
+            }
             print_summary(results_, request_.quiet);
             if (!results_.complete) {
                 print_warning(
@@ -263,16 +264,19 @@ private:
     const World& world_;
     Request request_;
     const Study& study_;
+    Saver saver_;
+    bool has_saved_ = false;
     SweepControl control_;
-    std::optional<OutputFile> output_;
     std::optional<Problem> problem_;
     TableFacts table_;
     bool is_resumed_ = false;
     State state_;
     Results results_;
     double earlier_wall_time_ = 0;
+    std::vector<std::string> earlier_notices_;
     const VectorPath* path_ = nullptr;
     std::unique_ptr<Learner> learner_;
+    std::optional<KeptFits> kept_;
 };
 
 }  // namespace
@@ -298,6 +302,11 @@ int run_command(const Words& words) {
             std::this_thread::sleep_for(std::chrono::milliseconds(500));
         }
         return speaks ? print_error(error) : exit_status::bad_input;
+    } catch (const Interrupted&) {
+        if (world.is_root()) {
+            print_warning("stopped before the run began; nothing was written");
+        }
+        return exit_status::incomplete;
     } catch (const SharedFailure& error) {
         return world.is_root() ? print_error(error) : exit_status::failure;
     } catch (const std::exception& error) {

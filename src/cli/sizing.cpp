@@ -8,7 +8,6 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/parallel/memory_limit.hpp"
 #include "bvsweep/results/precision.hpp"
-#include "bvsweep/sweep/rounds.hpp"
 
 namespace bvsweep {
 namespace {
@@ -19,7 +18,8 @@ double measure_speed(const Study& study, const State& state, Learner& learner) {
     const Plan& plan = learner.plan();
     const Stopwatch watch;
     std::vector<CellSums> sums = state.empty_sums(study);
-    const FitReceiver receiver = adding_to(sums);
+    const FitReceiver receiver = {
+        [&](std::size_t cell, const BlockSummary& block) { sums[cell].add(block); }};
     const auto poll = [&] {
         if (watch.seconds() > 1) {
             throw Interrupted();
@@ -27,7 +27,7 @@ double measure_speed(const Study& study, const State& state, Learner& learner) {
     };
     const std::size_t trials = plan.blocking.block_trials;
     double work = 0;
-    double speed = nominal_speed;
+    double speed = 1e9;
     try {
         for (std::size_t unit = 0; watch.seconds() < 0.2; ++unit) {
             const std::size_t tile = unit % plan.tile_costs.size();

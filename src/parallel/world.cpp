@@ -140,18 +140,6 @@ std::size_t World::minimum(std::size_t value) const {
     return static_cast<std::size_t>(least);
 }
 
-std::int64_t World::sum_of_lower_ranks(std::int64_t value) const {
-    std::int64_t sum = 0;
-    MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, run_ranks);
-    return sum - value;
-}
-
-void World::sum_everywhere(std::span<std::int64_t> values) const {
-    in_messages(values, [](std::int64_t* data, int count) {
-        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT64_T, MPI_SUM, run_ranks);
-    });
-}
-
 void World::maximum_everywhere(std::span<std::int32_t> values) const {
     in_messages(values, [](std::int32_t* data, int count) {
         MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT32_T, MPI_MAX, run_ranks);

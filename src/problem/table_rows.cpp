@@ -88,8 +88,9 @@ TableRows TableRows::testing_on(std::size_t test_fold) const {
     return view;
 }
 
-std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std::uint64_t seed) {
-    LoadedTables loaded = load_tables(request);
+std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std::uint64_t seed,
+                                                 const Poll& poll) {
+    LoadedTables loaded = load_tables(request, poll);
     TableRows table;
     table.features = loaded.feature_names.size();
     table.folds = request.folds;

@@ -1,9 +1,11 @@
 #include "bvsweep/sweep/kept_fits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <numeric>
+#include <utility>
 
+#include "bvsweep/parallel/gather.hpp"
 #include "bvsweep/problem/training_source.hpp"
 
 namespace bvsweep {
@@ -13,7 +15,7 @@ constexpr double padding = std::numeric_limits<double>::quiet_NaN();
 
 /// Draws as the solvers do, with their lanes and their functions, to get the very same numbers.
 void keep_training_sets(const Problem& problem, const VectorPath& path, std::size_t trials,
-                        const Poll& poll, Datasets& kept) {
+                        Datasets& kept) {
     const Grid& grid = problem.study().grid;
     const std::size_t longest = grid.samples.back();
     const std::size_t dimension = problem.dimension();
@@ -45,7 +47,6 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
             for (std::size_t row = 0; row < grid.samples[n]; row += TrainingSource::chunk_rows) {
                 keep_rows(n, first,
                           {row, std::min(grid.samples[n], row + TrainingSource::chunk_rows)});
-                poll();
             }
         }
     }
@@ -53,51 +54,106 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
     kept["fits/input"] = counting_axis(dimension);
 }
 
-void keep_results(const Study& study, Learner& learner, Unit all, std::size_t block_trials,
-                  const Poll& poll, Datasets& kept) {
-    const std::size_t most_terms =
-        study.has_coefficients() ? study.features(study.grid.complexities.size() - 1) + 1 : 0;
-    const auto keep = [&](const KeptFit& fit) {
-        const auto store = [&](const char* path, std::size_t width,
-                               std::span<const double> values) {
-            if (!values.empty()) {
-                std::vector<double>& stored = kept[path];
-                stored.resize(study.grid.size() * all.trials * width, padding);
-                std::ranges::copy(
-                    values, &stored[(study.grid.index(fit.cell) * all.trials + fit.trial) * width]);
-            }
-        };
-        const double chosen = fit.is_chosen ? 1 : 0;
-        store("fits/coefficients", most_terms, fit.coefficients);
-        store("fits/prediction", study.points.size(), fit.predictions);
-        store("fits/score", 1, fit.score);
-        store("fits/chosen", 1, {&chosen, fit.score.size()});
+/// A record is a cell's five positions, a trial, and then the count and the values of each of
+/// these.
+constexpr std::array recorded_paths{"fits/coefficients", "fits/prediction", "fits/score",
+                                    "fits/chosen"};
+
+std::size_t most_terms(const Study& study) {
+    return study.has_coefficients() ? study.features(study.grid.complexities.size() - 1) + 1 : 0;
+}
+
+/// Makes room for more trials in each cell.
+void widen(std::vector<double>& values, std::size_t cells, IndexRange new_trials) {
+    const std::size_t before = values.size() / cells;
+    const std::size_t after = before / new_trials.begin * new_trials.end;
+    std::vector<double> wider(cells * after, padding);
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+        std::copy_n(&values[cell * before], before, &wider[cell * after]);
+    }
+    values = std::move(wider);
+}
+
+void store_records(const Study& study, std::size_t trials, std::span<const double> records,
+                   Datasets& datasets) {
+    const std::array<std::size_t, recorded_paths.size()> widths{most_terms(study),
+                                                                study.points.size(), 1, 1};
+    const auto next = [&] {
+        return static_cast<std::size_t>(std::exchange(records, records.subspan(1)).front());
     };
-    const FitReceiver receiver{.take = [](std::size_t /*cell*/, const BlockSummary& /*block*/) {},
-                               .keep = keep};
-    for (std::size_t first = 0; first < all.trials; first += block_trials) {
-        for (std::size_t tile = 0; tile < learner.plan().tile_costs.size(); ++tile) {
-            learner.fit({tile, first, std::min(block_trials, all.trials - first)}, receiver, poll);
+    while (!records.empty()) {
+        const std::size_t cell = study.grid.index({next(), next(), next(), next(), next()});
+        const std::size_t row = cell * trials + next();
+        for (std::size_t part = 0; part < widths.size(); ++part) {
+            if (const std::size_t count = next(); count > 0) {
+                std::vector<double>& stored = datasets[recorded_paths.at(part)];
+                stored.resize(study.grid.size() * trials * widths.at(part), padding);
+                std::copy_n(records.begin(), count, &stored[row * widths.at(part)]);
+                records = records.subspan(count);
+            }
         }
     }
-    kept["fits/term"] = counting_axis(most_terms);
 }
 
 }  // namespace
 
-void keep_fits(const Problem& problem, const VectorPath& path, Learner& learner,
-               std::size_t block_trials, const Poll& poll, Datasets& datasets) {
+void store_fits(const Problem& problem, const VectorPath& path, std::size_t trials,
+                const std::vector<std::vector<double>>& records, Datasets& datasets) {
     const Study& study = problem.study();
-    const std::size_t trials = std::min(study.kept_fits, study.trials);
-    const auto known = datasets.find("fits/trial");
-    if (study.shard.index > 0 || trials == (known == datasets.end() ? 0 : known->second.size())) {
+    for (const char* const name : recorded_paths) {
+        if (const auto known = datasets.find(name); known != datasets.end()) {
+            widen(known->second, study.grid.size(), {datasets.at("fits/trial").size(), trials});
+        }
+    }
+    for (const std::vector<double>& part : records) {
+        store_records(study, trials, part, datasets);
+    }
+    datasets["fits/trial"] = counting_axis(trials);
+    datasets["fits/term"] = counting_axis(most_terms(study));
+    keep_training_sets(problem, path, trials, datasets);
+}
+
+KeptFits::KeptFits(const World& world, const Problem& problem, const VectorPath& path,
+                   Datasets& datasets)
+    : world_(world), problem_(problem), path_(path), datasets_(datasets) {
+    const Study& study = problem.study();
+    wanted_ = study.shard.index > 0 ? 0 : std::min(study.kept_fits, study.trials);
+    if (const auto known = datasets.find("fits/trial"); known != datasets.end()) {
+        stored_ = known->second.size();
+    }
+    world.share_value(stored_);
+    if (stored_ > wanted_) {  // a stopped run goes on to fewer trials than it has kept
+        std::erase_if(datasets, [](const auto& entry) { return entry.first.starts_with("fits/"); });
+        stored_ = 0;
+    }
+    trials = stored_;
+}
+
+void record_fit(const KeptFit& fit, std::vector<double>& records) {
+    const Cell& cell = fit.cell;
+    for (const std::size_t place :
+         {cell.intercept, cell.n, cell.sigma, cell.k, cell.lambda, fit.trial}) {
+        records.push_back(static_cast<double>(place));
+    }
+    const double chosen = fit.is_chosen ? 1 : 0;
+    for (const std::span<const double> values :
+         {fit.coefficients, fit.predictions, fit.score, std::span(&chosen, fit.score.size())}) {
+        records.push_back(static_cast<double>(values.size()));
+        records.insert(records.end(), values.begin(), values.end());
+    }
+}
+
+void KeptFits::take(const std::vector<double>& records) {
+    records_.insert(records_.end(), records.begin(), records.end());
+}
+
+void KeptFits::store() {
+    if (trials == stored_) {
         return;
     }
-    Datasets kept{{"fits/trial", counting_axis(trials)}};
-    keep_training_sets(problem, path, trials, poll, kept);
-    keep_results(study, learner, {.trials = trials}, block_trials, poll, kept);
-    kept.merge(datasets);
-    datasets = std::move(kept);
+    const auto parts = gather_on_root(world_, std::exchange(records_, {}));
+    world_.on_root([&] { store_fits(problem_, path_, trials, parts, datasets_); });
+    stored_ = trials;
 }
 
 void keep_basis(const Problem& problem, Datasets& datasets) {

@@ -1,10 +1,6 @@
 #include "bvsweep/sweep/sharing.hpp"
 
-#include <fmt/format.h>
-
-#include <sstream>
-
-#include "bvsweep/core/text.hpp"
+#include "bvsweep/parallel/reduce.hpp"
 
 namespace bvsweep {
 
@@ -34,27 +30,13 @@ void share_state(const World& world, const Study& study, State& state) {
     world.share_value(state.coverage.tail_end);
 }
 
-std::vector<std::string> gather_notices(const World& world, const Learner& learner) {
-    std::string own;
-    for (const auto& [text, count] : learner.notices()) {
-        own += fmt::format("{} {}\n", count, replace_all(text, "\n", " "));
+void reduce_state(const World& world, State& state) {
+    if (state.coverage.blocks() > 0) {
+        reduce_to_root(world, state.body);
     }
-    std::map<std::string, std::size_t> counts;
-    const bool has_any = world.minimum(own.empty() ? 1 : 0) == 0;
-    for (std::size_t rank = 0; has_any && rank < world.size(); ++rank) {
-        std::string lines = own;
-        world.share(lines, rank);
-        std::istringstream stream(lines);
-        std::size_t count = 0;
-        for (std::string text; stream >> count && std::getline(stream, text);) {
-            counts[std::string(trim(text))] += count;
-        }
+    if (state.coverage.tail_trials() > 0) {
+        reduce_to_root(world, state.tail);
     }
-    std::vector<std::string> notices;
-    for (const auto& [text, count] : counts) {
-        notices.push_back(fmt::format("{} ({})", text, counted(count, "time")));
-    }
-    return notices;
 }
 
 }  // namespace bvsweep

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "bvsweep/parallel/reduce.hpp"
 #include "bvsweep/results/precision.hpp"
-#include "bvsweep/sweep/rounds.hpp"
+#include "bvsweep/sweep/pass.hpp"
+#include "bvsweep/sweep/sharing.hpp"
 
 namespace bvsweep {
 namespace {
@@ -14,71 +14,74 @@ namespace {
 class Sweep {
 public:
     Sweep(const World& world, const Study& study, Learner& learner, const SweepControl& control,
-          State& state)
+          State& state, KeptFits& kept)
         : world_(world),
           study_(study),
+          learner_(learner),
           control_(control),
           state_(state),
-          rounds_(world, study, state, learner,
-                  {[this] { return control_.should_stop(); },
-                   [this](double trials) { report(trials); }}) {}
+          kept_(kept),
+          times_(guess_times(learner.plan())) {}
 
-    bool run() {
+    SweepEnding run() {
         const Coverage& coverage = state_.coverage;
         for (std::size_t least = coverage.trials();; least = coverage.trials() + 1) {
             const std::size_t goal =
                 study_.precision > 0
                     ? std::min(study_.trials, next_precision_check(least, coverage.block_trials))
                     : study_.trials;
-            progress_.trials_expected =
-                std::max(progress_.trials_expected, static_cast<double>(coverage.share_of(goal)));
-            const bool reached = work_until(goal);
-            reduce();
+            const PassEnding ending = work_until(goal);
+            const bool reached = !coverage.next(goal) && kept_.missing().size() == 0;
             if (reached && (goal == study_.trials || is_precise())) {
-                return true;
+                return {true, {}};
             }
-            if (!reached || stopping_) {
-                return false;
+            if (ending.was_stopped) {
+                return {false, ending.failure};
             }
         }
     }
 
 private:
-    bool work_until(std::size_t goal) {
-        while (const std::optional<BlockRun> run = state_.coverage.next(goal)) {
-            if (stopping_) {
-                return false;
-            }
-            checkpoint_if_due();
-            const double time_left = control_.time_limit - control_.started.seconds();
-            const double seconds = std::min({10.0, control_.checkpoint_every / 2, time_left / 2});
-            stopping_ = !rounds_.advance(*run, seconds, state_);
-        }
-        return true;
-    }
-
-    void checkpoint_if_due() {
-        bool due = since_checkpoint_.seconds() >= control_.checkpoint_every &&
-                   state_.coverage.trials() > saved_trials_;
-        world_.share_value(due);
-        if (due) {
-            reduce();
-            world_.on_root(control_.save);
+    PassEnding work_until(std::size_t goal) {
+        const auto before = static_cast<double>(state_.coverage.trials());
+        const auto after = static_cast<double>(state_.coverage.share_of(goal));
+        progress_.trials_expected = std::max(progress_.trials_expected, after);
+        const auto report = [&](double share) {
+            progress_.trials_done =
+                std::max(progress_.trials_done, before + share * (after - before));
+            control_.report(progress_);
+        };
+        const auto is_checkpoint_due = [this] {
+            return since_checkpoint_.seconds() >= control_.checkpoint_every;
+        };
+        const auto checkpoint = [this] {
+            control_.checkpoint();
             since_checkpoint_ = {};
-            saved_trials_ = state_.coverage.trials();
+        };
+
+        const Agenda agenda(state_.coverage, goal, kept_.missing());
+        std::optional<Dispatcher> dispatcher;
+        if (world_.is_root()) {
+            dispatcher.emplace(
+                world_, agenda, times_,
+                Dispatcher::Hooks{[this] { return deal_seconds(); }, is_checkpoint_due, report});
         }
+        Hand hand(agenda, learner_, state_, kept_);
+        return run_pass(world_, dispatcher ? &*dispatcher : nullptr, hand,
+                        {[this] { return control_.should_stop(); }, checkpoint});
     }
 
-    void reduce() {
-        if (state_.coverage.blocks() > 0) {
-            reduce_to_root(world_, state_.body);
-        }
-        if (state_.coverage.tail_trials() > 0) {
-            reduce_to_root(world_, state_.tail);
-        }
+    /// Deals start short, while the times are guesses. With thousands of ranks they grow longer, so
+    /// that rank 0 keeps up with the requests.
+    [[nodiscard]] double deal_seconds() const {
+        const double usual = std::max(0.25, 2.5e-4 * static_cast<double>(world_.size()));
+        const double time_left = control_.time_limit - control_.started.seconds();
+        return std::max(0.02, std::min({usual, since_start_.seconds(),
+                                        control_.checkpoint_every / 2, time_left / 4}));
     }
 
     bool is_precise() {
+        reduce_state(world_, state_);
         bool precise = false;
         world_.on_root([&] {
             const PrecisionCheck check = check_precision(study_, state_);
@@ -92,31 +95,25 @@ private:
         return precise;
     }
 
-    void report(double trials_in_round) {
-        if (world_.is_root()) {
-            progress_.trials_done = static_cast<double>(state_.coverage.trials()) + trials_in_round;
-            control_.report(progress_);
-        }
-    }
-
     const World& world_;
     const Study& study_;
+    Learner& learner_;
     const SweepControl& control_;
     State& state_;
-    Rounds rounds_;
+    KeptFits& kept_;
+    std::vector<TileTime> times_;
     Progress progress_;
+    Stopwatch since_start_;
     Stopwatch since_checkpoint_;
-    std::size_t saved_trials_ = state_.coverage.trials();
-    bool stopping_ = false;
 };
 
 }  // namespace
 
-bool run_sweep(const World& world, const Study& study, Learner& learner,
-               const SweepControl& control, State& state) {
-    const bool finished = Sweep(world, study, learner, control, state).run();
+SweepEnding run_sweep(const World& world, const Study& study, Learner& learner,
+                      const SweepControl& control, State& state, KeptFits& kept) {
+    SweepEnding ending = Sweep(world, study, learner, control, state, kept).run();
     state.coverage.join_if_finished(study.trials);
-    return finished;
+    return ending;
 }
 
 }  // namespace bvsweep

@@ -78,3 +78,11 @@ def test_the_time_limit_does_not_wait_for_a_slow_trial(work, ranks, kept):
 def test_a_time_limit_that_is_not_reached_changes_nothing(work):
     assert_exit(work.run("--time-limit", "01:00:00"), DONE)
     work.assert_matches_straight_run()
+
+
+@pytest.mark.parametrize("how", ["--resume", "--force"])
+def test_a_run_that_is_stopped_before_it_gains_a_trial_leaves_the_file_alone(work, how):
+    before = work.make(work.output.name, "--trials", 500).read_bytes()
+    done = work.run("--trials", 5000, how, "--time-limit", "0.000001s")
+    assert_exit(done, INCOMPLETE, "left as it was")
+    assert work.output.read_bytes() == before

@@ -50,8 +50,6 @@ public:
     }
 
     [[nodiscard]] std::size_t minimum(std::size_t value) const;
-    [[nodiscard]] std::int64_t sum_of_lower_ranks(std::int64_t value) const;
-    void sum_everywhere(std::span<std::int64_t> values) const;
     void maximum_everywhere(std::span<std::int32_t> values) const;
     void sum_on_root(std::span<std::int64_t> values) const;
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/ranges.hpp"
 #include "bvsweep/study/study.hpp"
 
@@ -49,6 +50,7 @@ struct TableFacts {
 };
 
 /// Reads the files, and holds out the test rows or deals the folds. Throws `InputError`.
-std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std::uint64_t seed);
+std::pair<TableRows, TableFacts> load_table_rows(
+    const Resampling& request, std::uint64_t seed, const Poll& poll = [] {});
 
 }  // namespace bvsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <string>
 
@@ -7,11 +8,12 @@
 #include "bvsweep/learn/learner.hpp"
 #include "bvsweep/parallel/world.hpp"
 #include "bvsweep/state/state.hpp"
+#include "bvsweep/sweep/kept_fits.hpp"
 
 namespace bvsweep {
 
 struct Progress {
-    double trials_done = 0;
+    double trials_done = 0;  ///< a part of a trial counts too
     double trials_expected = 0;
     std::string note;  ///< the worst cell of the last precision check
 };
@@ -22,18 +24,22 @@ struct SweepControl {
     double checkpoint_every = 0;
     std::function<bool()> signalled;
 
-    // Called on rank 0 alone; for `save`, the state there is whole.
-    std::function<void()> save;
-    std::function<void(const Progress&)> report;
+    std::function<void()> checkpoint;             ///< collective
+    std::function<void(const Progress&)> report;  ///< on rank 0 alone
 
     [[nodiscard]] bool should_stop() const {
         return signalled() || started.seconds() >= time_limit;
     }
 };
 
-/// The one loop: compute, reduce, check, save. Returns whether the study is finished, with the
-/// state whole on rank 0 but not yet saved. Collective.
-bool run_sweep(const World& world, const Study& study, Learner& learner,
-               const SweepControl& control, State& state);
+struct SweepEnding {
+    bool is_finished = false;
+    std::exception_ptr failure;  ///< of a fit; to be thrown once the state is saved
+};
+
+/// The one loop: compute, check the precision, and call for checkpoints. Each rank is left with its
+/// part of the sums and of the kept fits, not yet saved. Collective.
+SweepEnding run_sweep(const World& world, const Study& study, Learner& learner,
+                      const SweepControl& control, State& state, KeptFits& kept);
 
 }  // namespace bvsweep

@@ -64,6 +64,22 @@ void check_kept_fits(const Problem& problem, const Datasets& kept) {
     }
 }
 
+Datasets keep_fits(const Problem& problem, const VectorPath& path, Learner& learner) {
+    std::vector<double> records;
+    const FitReceiver receiver{.take = [](std::size_t /*cell*/, const BlockSummary& /*block*/) {},
+                               .keep = [&](const KeptFit& fit) { record_fit(fit, records); }};
+    const std::size_t trials = problem.study().kept_fits;
+    const std::size_t block = learner.plan().blocking.block_trials;
+    for (std::size_t first = 0; first < trials; first += block) {
+        for (std::size_t tile = 0; tile < learner.plan().tile_costs.size(); ++tile) {
+            learner.fit({tile, first, std::min(block, trials - first)}, receiver, [] {});
+        }
+    }
+    Datasets kept;
+    store_fits(problem, path, trials, {records}, kept);
+    return kept;
+}
+
 }  // namespace
 
 TEST_CASE("every solver on every vector path equals the SVD") {
@@ -87,12 +103,9 @@ TEST_CASE("every solver on every vector path equals the SVD") {
     }
     for (const VectorPath& path : available_paths()) {
         CAPTURE(shape, spectral, path.name);
-        Datasets kept;
         const auto learner = learn_in_lanes(problem, path, tiles, nullptr);
         learner->prepare(measure, [] {});
-        keep_fits(
-            problem, path, *learner, learner->plan().blocking.block_trials, [] {}, kept);
-        check_kept_fits(problem, kept);
+        check_kept_fits(problem, keep_fits(problem, path, *learner));
     }
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "bvsweep/state/coverage.hpp"
-#include "bvsweep/sweep/schedule.hpp"
 #include "catch.hpp"
 #include "studies.hpp"
 
@@ -22,33 +21,6 @@ TEST_CASE("the tiles cover each cell once") {
         }
     }
     CHECK(visits == std::vector(visits.size(), 1));
-}
-
-TEST_CASE("the shares of a round take every unit once, each near its share of the cost") {
-    std::mt19937_64 engine = seeded(GENERATE(range(0, 50)));
-    std::uniform_real_distribution<double> fraction(0, 1);
-    std::vector<double> tiles(1 + engine() % 9);
-    double block_cost = 0;
-    for (double& cost : tiles) {
-        block_cost += cost = fraction(engine);
-    }
-    const std::size_t blocks = 1 + engine() % 20;
-    std::vector<double> edges(engine() % 70);
-    std::generate(edges.begin(), edges.end(), [&] { return fraction(engine); });
-    edges.insert(edges.end(), {0, 1});
-    std::sort(edges.begin(), edges.end());
-    std::size_t next = 0;
-    for (std::size_t rank = 0; rank + 1 < edges.size(); ++rank) {
-        const Interval share{edges[rank], edges[rank + 1]};
-        const IndexRange units = units_in_share(tiles, blocks, share);
-        REQUIRE(units.begin == next);
-        double cost = 0;
-        for (; next < units.end; ++next) {
-            cost += tiles[next % tiles.size()];
-        }
-        CHECK_THAT(cost, WithinAbs(share.width() * static_cast<double>(blocks) * block_cost, 1));
-    }
-    CHECK(next == blocks * tiles.size());
 }
 
 TEST_CASE("shards together do each trial once") {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "bvsweep/cli/request.hpp"
+#include "bvsweep/io/output_file.hpp"
+#include "bvsweep/results/results.hpp"
+
+namespace bvsweep {
+
+/// The output of one run. It never replaces a file by one with less in it.
+class Saver {
+public:
+    /// Claims the output, unless this is a dry run. Collective; throws `InputError`.
+    Saver(const World& world, const Request& request);
+
+    /// On rank 0: what the output holds that this run continues.
+    void continue_from(const Results& earlier);
+
+    /// Derives `results`, which count on rank 0 alone, and writes them, unless the run is
+    /// unfinished and has gained nothing on the file. Returns whether it wrote. Collective.
+    bool save(State& state, Results& results);
+
+    void release() { output_.reset(); }
+
+private:
+    [[nodiscard]] bool is_a_gain(std::size_t trials, const Results& results) const;
+
+    const World& world_;
+    std::optional<OutputFile> output_;
+    std::size_t saved_trials_ = 0;
+    std::size_t saved_fits_ = 0;
+    bool is_own_ = false;  ///< whether the file is of this study, and not one to be replaced
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "bvsweep/sweep/agenda.hpp"
+
+namespace bvsweep {
+
+/// The units that one rank does in one go: some tiles of one block, or all tiles of some blocks.
+struct Deal {
+    IndexRange blocks;  ///< positions in the agenda
+    IndexRange tiles;
+    /// If so, its rank may ask for the next deal in advance, since that one will not wait long.
+    bool is_quick = false;
+};
+
+/// What a trial of a tile takes: the plan's guess at first, and then what the ranks report.
+struct TileTime {
+    double seconds = 0;
+    bool is_measured = false;
+};
+
+std::vector<TileTime> guess_times(const Plan& plan);
+
+/// Decides which units are done next. It knows nothing of MPI, and its choices change no result.
+///
+/// Blocks are dealt out in order, since only the blocks before the first unfinished one can be
+/// saved. A slow tile is dealt some blocks ahead of the others, so that the tiles of a block end
+/// together: then a stop loses little, and no rank starts a long fit when the rest are nearly done.
+class Dealer {
+public:
+    /// It improves `times`, for the next agenda too.
+    Dealer(const Agenda& agenda, std::vector<TileTime>& times, std::size_t ranks);
+
+    /// Work for about `seconds`, or less near the end, or else one unit. `now` is on any clock.
+    std::optional<Deal> deal(double seconds, double now);
+    void finish(const Deal& deal, double seconds);
+
+    /// All blocks before this position are finished, and no deal reaches across it.
+    [[nodiscard]] std::size_t finished_blocks() const;
+    /// All blocks before this position are dealt out.
+    [[nodiscard]] std::size_t dealt_blocks() const { return dealt_blocks_; }
+    [[nodiscard]] double finished_share() const;
+
+private:
+    struct Waiting {
+        std::size_t position;
+        std::size_t tile;
+    };
+    struct Tile {
+        std::size_t next = 0;  ///< the first position that is neither dealt nor waiting
+        double finished_trials = 0;
+        double first_dealt = HUGE_VAL;
+    };
+
+    [[nodiscard]] double expected(const Deal& deal) const;
+    [[nodiscard]] double expected(const Waiting& unit) const;
+    [[nodiscard]] double shortened(double seconds) const;
+    void take_stock(double now);
+    std::optional<Deal> whole_blocks(double seconds);
+    void line_up(double seconds);
+    Deal next_in_line(double seconds);
+
+    const Agenda& agenda_;
+    std::vector<TileTime>& times_;
+    double ranks_;
+    std::vector<Tile> tiles_;
+    std::deque<Waiting> line_;
+    std::multiset<std::size_t> open_;  ///< the first position of each unfinished deal
+    std::size_t dealt_blocks_ = 0;
+    double trial_seconds_ = 0;  ///< of all tiles
+    double seconds_left_ = 0;   ///< of the units not yet dealt
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <list>
+
+#include "bvsweep/core/clock.hpp"
+#include "bvsweep/parallel/mailbox.hpp"
+#include "bvsweep/sweep/dealer.hpp"
+
+namespace bvsweep {
+
+/// From any rank to rank 0.
+struct Note {
+    static constexpr int channel = 1;
+    enum class Kind { asking, finished, stopping, leaving };
+
+    Kind kind = Kind::asking;
+    std::size_t rank = 0;
+    std::size_t blocks_awaited = 0;  ///< when asking; see `Hand`
+    Deal deal = {};                  ///< the finished one
+    double seconds = 0;              ///< that it took
+};
+
+/// From rank 0 to any rank. A rank answers `end` by leaving, and gets nothing after it.
+struct Order {
+    static constexpr int channel = 2;
+    enum class Kind { deal, checkpoint, end };
+
+    Kind kind = Kind::deal;
+    std::size_t finished_blocks = 0;
+    Deal deal = {};
+};
+
+/// Rank 0's work beside its own fits: it answers notes with orders. A signal can reach a rank twice
+/// or not at all, so the ranks stop only on an order.
+class Dispatcher {
+public:
+    struct Hooks {
+        std::function<double()> deal_seconds;
+        std::function<bool()> is_checkpoint_due;
+        std::function<void(double share_of_agenda)> on_progress;
+    };
+
+    Dispatcher(const World& world, const Agenda& agenda, std::vector<TileTime>& times, Hooks hooks);
+
+    /// Never waits.
+    void serve(Mailbox& notes, Mailbox& orders);
+
+    [[nodiscard]] bool have_all_left() const { return left_ == ranks_; }
+    [[nodiscard]] bool was_stopped() const { return was_stopped_; }
+    [[nodiscard]] std::size_t finished_blocks() const { return dealer_.finished_blocks(); }
+
+private:
+    void read(const Note& note);
+    void answer(Mailbox& orders);
+    void order_all(Mailbox& orders, Order::Kind kind) const;
+
+    std::size_t ranks_;
+    std::size_t blocks_;
+    Dealer dealer_;
+    Hooks hooks_;
+    Stopwatch watch_;
+    std::list<Note> asking_;
+    std::size_t left_ = 0;
+    std::size_t saved_blocks_ = 0;
+    double next_progress_ = 0;
+    bool was_stopped_ = false;
+    bool has_ended_ = false;
+};
+
+}  // namespace bvsweep

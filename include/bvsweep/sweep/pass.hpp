@@ -1,0 +1,27 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+
+#include "bvsweep/sweep/dispatcher.hpp"
+#include "bvsweep/sweep/hand.hpp"
+
+namespace bvsweep {
+
+struct PassHooks {
+    std::function<bool()> should_stop;
+    /// Collective. It may be called in the middle of a fit, which then goes on.
+    std::function<void()> checkpoint;
+};
+
+struct PassEnding {
+    bool was_stopped = false;    ///< perhaps only as the last block ended
+    std::exception_ptr failure;  ///< of a fit on any rank, as `World::together` throws it
+};
+
+/// Works through an agenda until it is done, or a rank wants to stop or fails. Each rank asks rank
+/// 0, which alone has a `dispatcher`, for one deal after another. Nothing is asked of a rank that
+/// is inside a fit but that it polls. In the end `hand` has settled all that can be. Collective.
+PassEnding run_pass(const World& world, Dispatcher* dispatcher, Hand& hand, const PassHooks& hooks);
+
+}  // namespace bvsweep

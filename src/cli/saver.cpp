@@ -1,0 +1,61 @@
+#include "bvsweep/cli/saver.hpp"
+
+#include <fmt/format.h>
+
+#include "bvsweep/cli/arguments.hpp"
+#include "bvsweep/io/result_file.hpp"
+#include "bvsweep/sweep/sharing.hpp"
+
+namespace bvsweep {
+namespace {
+
+std::size_t kept_trials(const Results& results) {
+    const auto kept = results.datasets.find("fits/trial");
+    return kept == results.datasets.end() ? 0 : kept->second.size();
+}
+
+}  // namespace
+
+Saver::Saver(const World& world, const Request& request) : world_(world) {
+    world.on_root([&] {
+        if (request.dry_run) {
+            return;
+        }
+        const Resampling table = request.study.resampling.value_or(Resampling{});
+        protect_inputs(request.output, {request.study_file, table.file, table.test_file});
+        output_.emplace(request.output);
+        if (output_->exists() && !request.force && !request.resume) {
+            throw InputError(fmt::format(
+                "--output '{}': it exists; add --force to replace it, or --resume to continue it",
+                request.output.string()));
+        }
+    });
+}
+
+void Saver::continue_from(const Results& earlier) {
+    saved_trials_ = earlier.trials;
+    saved_fits_ = kept_trials(earlier);
+    is_own_ = true;
+}
+
+// A resumed run starts with fewer trials than its file if it has to redo a short last block.
+bool Saver::is_a_gain(std::size_t trials, const Results& results) const {
+    return results.complete || !output_->exists() || trials > saved_trials_ ||
+           (is_own_ && trials == saved_trials_ && kept_trials(results) > saved_fits_);
+}
+
+bool Saver::save(State& state, Results& results) {
+    bool writes = world_.is_root() && is_a_gain(state.coverage.trials(), results);
+    world_.share_value(writes);
+    if (writes) {
+        reduce_state(world_, state);
+        world_.on_root([&] {
+            derive_results(state, results);
+            output_->replace([&](const auto& path) { write_result(path, results, state); });
+            continue_from(results);
+        });
+    }
+    return writes;
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,100 @@
+#include "bvsweep/sweep/hand.hpp"
+
+#include <algorithm>
+
+namespace bvsweep {
+namespace {
+
+double bytes_of(const CellSums& sums) {
+    return static_cast<double>(sizeof(std::int64_t) * sums.layout().words());
+}
+
+}  // namespace
+
+Hand::Hand(const Agenda& agenda, Learner& learner, State& state, KeptFits& kept)
+    : agenda_(agenda),
+      learner_(learner),
+      state_(state),
+      kept_(kept),
+      in_play_(state.body.size()),
+      most_bytes_(32e6) {
+    for (const CellSums& sums : state.body) {
+        most_bytes_ += bytes_of(sums) / 2;
+    }
+}
+
+FitReceiver Hand::receiver_for(Played& played) {
+    if (agenda_.is_kept(played.blocks.begin)) {
+        return {.take = [](std::size_t /*cell*/, const BlockSummary& /*block*/) {},
+                .keep = [&played](const KeptFit& fit) { record_fit(fit, played.kept); }};
+    }
+    const auto take = [this, &played](std::size_t cell, const BlockSummary& block) {
+        if (in_play_[cell] == nullptr) {
+            played.cells.push_back(cell);
+            in_play_[cell] = &played.sums.emplace_back(state_.body[cell].layout());
+            played.bytes += bytes_of(*in_play_[cell]);
+        }
+        in_play_[cell]->add(block);
+    };
+    const auto expect = [this](std::size_t cell) {
+        if (in_play_[cell] != nullptr) {
+            in_play_[cell]->prefetch();
+        }
+    };
+    return {take, expect};
+}
+
+void Hand::play(const Deal& deal, const Poll& poll) {
+    Played played{deal.blocks};
+    const FitReceiver receiver = receiver_for(played);
+    const auto leave_play = [&] {
+        for (const std::size_t cell : played.cells) {
+            in_play_[cell] = nullptr;
+        }
+    };
+    try {
+        for (std::size_t position = deal.blocks.begin; position < deal.blocks.end; ++position) {
+            for (std::size_t tile = deal.tiles.begin; tile < deal.tiles.end; ++tile) {
+                poll();
+                learner_.fit(agenda_.unit(position, tile), receiver, poll);
+            }
+        }
+    } catch (...) {
+        leave_play();
+        throw;
+    }
+    leave_play();
+    held_.push_back(std::move(played));
+}
+
+void Hand::settle(std::size_t blocks) {
+    if (blocks == settled_) {
+        return;
+    }
+    const auto is_due = [blocks](const Played& played) { return played.blocks.end <= blocks; };
+    for (Played& played : held_) {
+        if (is_due(played)) {
+            const bool is_short =
+                agenda_.unit(played.blocks.begin, 0).trials < state_.blocking.block_trials;
+            for (std::size_t i = 0; i < played.cells.size(); ++i) {
+                (is_short ? state_.tail : state_.body)[played.cells[i]].take(played.sums[i]);
+            }
+            kept_.take(played.kept);
+        }
+    }
+    std::erase_if(held_, is_due);
+    agenda_.record({settled_, blocks}, state_.coverage, kept_.trials);
+    settled_ = blocks;
+}
+
+std::size_t Hand::blocks_awaited() const {
+    double bytes = 0;
+    std::size_t earliest = agenda_.size();
+    for (const Played& played : held_) {
+        bytes += played.bytes;
+        earliest = std::min(earliest, played.blocks.end);
+    }
+    return bytes > most_bytes_ ? earliest : 0;
+}
+
+}  // namespace bvsweep
