@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +26,8 @@ namespace {
 
 constexpr int child_socket = 3;
 constexpr int child_lifeline = 4;
-constexpr int milliseconds_between_polls = 5;
+constexpr int child_step_file = 5;
+constexpr int milliseconds_between_polls = 25;  // each one takes the core from the worker
 constexpr double seconds_to_finish = 1;
 
 /// A child that inherits these takes itself for a rank when it imports mpi4py or a parallel h5py.
@@ -69,7 +71,7 @@ int checked(int result) {
 }
 
 /// Not `fork`, which makes Open MPI warn and some fabrics abort.
-pid_t spawn(std::vector<std::string>& command, int socket, int lifeline) {
+pid_t spawn(std::vector<std::string>& command, int socket, int lifeline, int step_file) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -77,6 +79,7 @@ pid_t spawn(std::vector<std::string>& command, int socket, int lifeline) {
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, socket, child_socket);
     posix_spawn_file_actions_adddup2(&files, lifeline, child_lifeline);
+    posix_spawn_file_actions_adddup2(&files, step_file, child_step_file);
 
     sigset_t stops;  // blocked until the worker has its handlers
     sigemptyset(&stops);
@@ -127,7 +130,7 @@ WorkerProcess::Descriptor::~Descriptor() {
 }
 
 void WorkerProcess::Descriptor::adopt(int opened) {
-    number_ = checked(fcntl(opened, F_DUPFD_CLOEXEC, child_lifeline + 1));
+    number_ = checked(fcntl(opened, F_DUPFD_CLOEXEC, child_step_file + 1));
     close(opened);
 }
 
@@ -141,7 +144,9 @@ WorkerProcess::WorkerProcess(std::vector<std::string> command) {
     checked(pipe(ends.data()));
     far_lifeline.adopt(ends[0]);
     lifeline_.adopt(ends[1]);
-    pid_ = spawn(command, far_socket.number(), far_lifeline.number());
+    step_file_.adopt(checked(memfd_create("bvsweep-step", 0)));
+    checked(ftruncate(step_file_.number(), sizeof(std::uint64_t)));
+    pid_ = spawn(command, far_socket.number(), far_lifeline.number(), step_file_.number());
 
     // Nothing is ever written to this pipe, so its one event is that this process has ended. That
     // reaches a worker deep in compiled code, and a rank that is itself killed cannot prevent it.
@@ -195,6 +200,12 @@ Message WorkerProcess::receive(const Poll& poll) {
     return message;
 }
 
+std::size_t WorkerProcess::step() const {
+    std::uint64_t stored = 0;
+    checked(static_cast<int>(pread(step_file_.number(), &stored, sizeof stored, 0)));
+    return stored;
+}
+
 void WorkerProcess::let_finish() {
     shutdown(socket_.number(), SHUT_WR);
     static_cast<void>(ends_within(seconds_to_finish));
@@ -202,14 +213,18 @@ void WorkerProcess::let_finish() {
 
 void WorkerProcess::read(std::span<std::byte> bytes, const Poll& poll) {
     while (!bytes.empty()) {
-        const ssize_t got = recv(socket_.number(), bytes.data(), bytes.size(), MSG_DONTWAIT);
-        if (got > 0) {
-            bytes = bytes.subspan(static_cast<std::size_t>(got));
-        } else if (got < 0 && is_passing(errno)) {
+        if (unread_.empty()) {
             wait_until_ready(POLLIN, poll);
-        } else {
-            report_end();
+            const ssize_t got = recv(socket_.number(), inbox_.data(), inbox_.size(), MSG_DONTWAIT);
+            if (got == 0 || (got < 0 && !is_passing(errno))) {
+                report_end();
+            }
+            unread_ = {inbox_.data(), got > 0 ? static_cast<std::size_t>(got) : 0};
         }
+        const std::size_t count = std::min(bytes.size(), unread_.size());
+        std::copy_n(unread_.begin(), count, bytes.begin());
+        unread_ = unread_.subspan(count);
+        bytes = bytes.subspan(count);
     }
 }
 

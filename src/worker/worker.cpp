@@ -77,9 +77,12 @@ Message Worker::ask(Request request, const Poll& poll, WarningCounts& warnings) 
         return exchange(request, poll, warnings);
     } catch (const PythonError&) {
         throw;
+    } catch (const WorkerEnded& error) {
+        const std::size_t step = process_->step();
+        lose_process();
+        throw PythonError(error.what(), step);
     } catch (...) {
-        process_.reset();
-        ++generation_;
+        lose_process();
         throw;
     }
 }
@@ -129,6 +132,11 @@ void Worker::start(const Poll& poll) {
     }
 }
 
+void Worker::lose_process() {
+    process_.reset();
+    ++generation_;
+}
+
 Message Worker::exchange(std::span<const std::string_view> request, const Poll& poll,
                          WarningCounts& warnings) {
     process_->send(request, poll);
@@ -139,7 +147,7 @@ Message Worker::exchange(std::span<const std::string_view> request, const Poll& 
         }
     }
     if (answer[0] != "ok") {
-        throw PythonError(answer.back());
+        throw PythonError(answer.back(), process_->step());
     }
     answer.erase(answer.begin(), answer.begin() + 2);
     return answer;

@@ -101,6 +101,22 @@ def test_test_rows_are_matched_by_label_or_by_position():
         assert losses(**options) == expected
 
 
+def test_a_matrix_is_a_covariance():
+    matrix = 0.5 ** np.abs(np.subtract.outer(range(3), range(3)))
+    sent = bvsweep.run(beta=[1, 2, 3], covariance=matrix, **SMALL)
+    named = losses(beta=[1, 2, 3], covariance="ar1:0.5")
+    np.testing.assert_allclose(sent["loss"], named, rtol=1e-9)
+    assert "covariance = <covariance>" in sent.attrs["study"]
+
+
+def test_the_options_of_learners_folds_and_tuning_are_passed_on():
+    model = {"learner": "tree", "min_leaf": 2, "K": [1, 2], "lambda_": [0, 0.1]}
+    tuning = {"tune": "cv:3", "tune_over": ["K", "lambda_"]}
+    result = bvsweep.run(data=X, target=Y, test_folds=2, trials=16, **model, **tuning)
+    found = [result.attrs[name] for name in ("learner", "test_folds", "tune", "tuned_axes")]
+    assert found == ["tree", 2, "cv:3", "K lambda_"]
+
+
 def with_gap():
     data = frame("a", "b", "c", "y").assign(text=["one\ntwo", "three"] * 30)
     data.loc[107, "b"] = np.nan

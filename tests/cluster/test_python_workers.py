@@ -86,8 +86,8 @@ def is_alive(pid):
 )
 def test_a_failed_fit_stops_the_run(work, fault, phrase, tracebacks):
     done = work.run("--trials", 3000, ranks=2, env={"FAULT": fault, "SOUND_FITS": "20"})
-    assert_exit(done, FAILURE, phrase, "K = 2")
-    assert re.search(r"trial \d+", done.stderr)
+    assert_exit(done, FAILURE, phrase)
+    assert re.search(r"trial \d+, K = 2: ", done.stderr)
     assert done.stderr.count("bvsweep: error: ") == 1
     assert done.stderr.count("Traceback") == tracebacks
 

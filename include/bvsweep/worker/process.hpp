@@ -39,6 +39,9 @@ public:
     void send(std::span<const std::string_view> parts, const Poll& poll);
     Message receive(const Poll& poll);
 
+    /// The number that the child last stored in the memory of its descriptor 5.
+    [[nodiscard]] std::size_t step() const;
+
     /// Hangs up, and gives the process a moment to end in good order.
     void let_finish();
 
@@ -66,7 +69,10 @@ private:
 
     Descriptor socket_;
     Descriptor lifeline_;  ///< when it closes, the kernel kills the child's process group
+    Descriptor step_file_;
     pid_t pid_ = 0;
+    std::vector<std::byte> inbox_ = std::vector<std::byte>(1U << 16U);  ///< most answers fit whole
+    std::span<const std::byte> unread_;
 };
 
 }  // namespace bvsweep

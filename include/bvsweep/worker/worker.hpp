@@ -18,13 +18,17 @@
 
 namespace bvsweep {
 
-/// The user's code has failed. The text is one line, perhaps followed by a traceback.
+/// The user's code has failed, or has ended the worker. The text is one line, perhaps followed by a
+/// traceback.
 class PythonError : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    explicit PythonError(const std::string& text, std::size_t step_reached = 0)
+        : std::runtime_error(text), step(step_reached) {}
+
+    std::size_t step;  ///< in a request for several fits, the one that failed
 };
 
-/// How many requests raised each warning.
+/// How many fits or other requests raised each warning.
 using WarningCounts = std::map<std::string, std::size_t>;
 
 /// What one rank reads for all, since other nodes may have neither the variable nor the file.
@@ -71,6 +75,7 @@ public:
 
 private:
     void start(const Poll& poll);
+    void lose_process();
     Message exchange(std::span<const std::string_view> request, const Poll& poll,
                      WarningCounts& warnings);
 

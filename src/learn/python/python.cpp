@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
-#include <tuple>
+#include <span>
 #include <vector>
 
 #include "bvsweep/learn/by_trial.hpp"
@@ -21,6 +22,8 @@ struct EstimatorArguments {
     std::string lambda;
     std::string intercept;
 
+    [[nodiscard]] std::string as_line() const { return k + "," + lambda + "," + intercept; }
+
     /// "with K = 3, lambda_ = 0.1: ", or nothing if no axis is used.
     [[nodiscard]] std::string as_prefix() const {
         std::string text;
@@ -34,6 +37,18 @@ struct EstimatorArguments {
     }
 };
 
+void require_usable(std::span<const double> predictions, std::size_t cell) {
+    constexpr double largest = 1e100;  // its square, summed over points and trials, is still finite
+    const auto is_bad = [](double value) { return !(std::abs(value) <= largest); };
+    if (const auto bad = std::ranges::find_if(predictions, is_bad); bad != predictions.end()) {
+        throw CellFailure(
+            cell, fmt::format(
+                      "predict returned {}; {} of its {} values are not finite or are beyond {:g}",
+                      std::isnan(*bad) ? "NaN" : fmt::format("{:.3g}", *bad),
+                      std::ranges::count_if(predictions, is_bad), predictions.size(), largest));
+    }
+}
+
 /// Any estimator with `fit` and `predict`, in this rank's Python worker.
 class PythonModel final : public Model {
 public:
@@ -42,13 +57,15 @@ public:
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override {
-        // Nothing is known of the estimator, and a fit may take minutes. So large a cost makes each
-        // cell a unit of its own, with trials in the smallest groups.
+        // Nothing is known of the estimator, and a fit may take minutes. So large a cost puts
+        // trials in the smallest groups. On few rows, where fits can be as short as a message to
+        // the worker, some cells stay together and share one.
         constexpr double nanoseconds_per_fit = 1e9;
+        const std::size_t together = samples * dimension_ <= 20'000 ? 4 : 1;
         constexpr double interpreter_bytes = 150e6;
         constexpr double copies = 5;  // in the messages, and for the estimator to overwrite
-        const auto values = static_cast<double>((samples + points) * (dimension_ + 1));
-        return {nanoseconds_per_fit * static_cast<double>(cells.size()),
+        const auto values = static_cast<double>((samples + points) * (dimension_ + cells.size()));
+        return {nanoseconds_per_fit * static_cast<double>(std::max(cells.size(), together)),
                 interpreter_bytes + copies * values * sizeof(double)};
     }
 
@@ -78,22 +95,21 @@ public:
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
         send_points(task, poll);
-        const CellBox& cells = task.cells;
-        for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
-            for (std::size_t lambda = cells.lambdas.begin; lambda < cells.lambdas.end; ++lambda) {
-                const EstimatorArguments values = arguments(task.intercept, k, lambda);
-                try {
-                    predict(task, values, poll);
-                } catch (const PythonError& error) {
-                    // The engine names only the box, which holds all candidates of --tune.
-                    throw PythonError((cells.size() > 1 ? values.as_prefix() : "") + error.what());
-                }
-                const std::size_t cell = cells.index(k, lambda);
-                std::copy_n(predictions_.begin(), task.points.count, out.of(cell));
-                for (std::size_t i = task.points.count; i < predictions_.size(); ++i) {
-                    const double residual = predictions_[i] - task.targets[i - task.points.count];
-                    out.residual_squares[cell] += residual * residual;
-                }
+        const std::size_t each =
+            task.points.count + (task.wants_residuals ? task.training.count : 0);
+        predictions_.resize(task.cells.size() * each);
+        try {
+            predict(task, poll);
+        } catch (const PythonError& error) {
+            throw CellFailure(error.step, error.what());
+        }
+        for (std::size_t cell = 0; cell < task.cells.size(); ++cell) {
+            const std::span own = std::span(predictions_).subspan(cell * each, each);
+            require_usable(own, cell);
+            std::copy_n(own.begin(), task.points.count, out.of(cell));
+            for (std::size_t row = 0; row < each - task.points.count; ++row) {
+                const double residual = own[task.points.count + row] - task.targets[row];
+                out.residual_squares[cell] += residual * residual;
             }
         }
     }
@@ -118,8 +134,7 @@ private:
     void check(const EstimatorArguments& cell, const Poll& poll) const {
         WarningCounts repeated_by_fits;
         try {
-            Worker::of_this_rank().ask({"check", cell.k, cell.lambda, cell.intercept}, poll,
-                                       repeated_by_fits);
+            Worker::of_this_rank().ask({"check", cell.as_line()}, poll, repeated_by_fits);
         } catch (const PythonError& error) {
             study_.settings.refuse("estimator", cell.as_prefix() + error.what());
         }
@@ -136,16 +151,18 @@ private:
         }
     }
 
-    void predict(const FitTask& task, const EstimatorArguments& cell, const Poll& poll) {
+    void predict(const FitTask& task, const Poll& poll) {
+        const CellBox& cells = task.cells;
+        std::string lines;
+        for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+            lines += arguments(task.intercept, cells.k(cell), cells.lambda(cell)).as_line() + "\n";
+        }
         const std::size_t rows = task.training.count;
-        predictions_.resize(task.points.count + (task.wants_residuals ? rows : 0));
-        read_numbers(
-            Worker::of_this_rank().ask(
-                {"fit", cell.k, cell.lambda, cell.intercept, std::to_string(task.random.bits(0)),
-                 slot_, task.wants_residuals ? "1" : "0",
-                 as_part(task.training.values, rows * dimension_), as_part(task.targets, rows)},
-                poll, warnings_),
-            predictions_);
+        const Message answer = Worker::of_this_rank().ask(
+            {"fit", std::to_string(task.random.bits(0)), slot_, task.wants_residuals ? "1" : "0",
+             as_part(task.training.values, rows * dimension_), as_part(task.targets, rows), lines},
+            poll, warnings_);
+        read_numbers(answer, predictions_);
     }
 
     /// With --test-folds a rank has several models, each with points of its own in the worker.
@@ -155,7 +172,7 @@ private:
     std::size_t dimension_;
     std::string slot_ = std::to_string(models_made++);
     std::optional<std::pair<std::size_t, std::size_t>> sent_points_;  ///< generation and key
-    std::vector<double> predictions_;  ///< at the points, then perhaps at the training rows
+    std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows
     std::string versions_;
     WarningCounts warnings_;
 };

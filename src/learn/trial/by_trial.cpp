@@ -98,6 +98,11 @@ public:
                 throw;
             } catch (const Interrupted&) {
                 throw;
+            } catch (const CellFailure& error) {
+                const Cell cell =
+                    tile.cell(tile.cells.k(error.index), tile.cells.lambda(error.index));
+                throw std::runtime_error(fmt::format("trial {}, {}: {}", unit.first_trial + trial,
+                                                     describe(study_, cell), error.what()));
             } catch (const std::exception& error) {
                 throw std::runtime_error(fmt::format("trial {}, {}: {}", unit.first_trial + trial,
                                                      describe_tile(tile), describe_failure(error)));

@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from bvsweep.worker import seeding
 from bvsweep.worker.channel import Array
 from bvsweep.worker.expression import Expression
@@ -16,8 +14,6 @@ OPTION_FOR_AXIS = {"K": "-K", "lambda_": "--lambda", "intercept": "--intercept"}
 NAMES = (*OPTION_FOR_AXIS, "seed")
 
 Values = Mapping[str, Any]
-
-_LARGEST = 1e100  # its square, summed over the points and the trials, is still finite
 
 
 class Intercept(str):
@@ -109,15 +105,7 @@ class Estimator:
             estimator = seeding.unfitted_copy(estimator)
         seeding.seed_parts(estimator, bits)
         estimator.fit(training, targets)
-        predictions = one_number_each(estimator.predict(at), len(at), "predict")
-        if not np.abs(predictions).max(initial=0) <= _LARGEST:
-            bad = predictions[~(np.abs(predictions) <= _LARGEST)]
-            what = "NaN" if np.isnan(bad[0]) else f"{bad[0]:.3g}"
-            raise Mistake(
-                f"predict returned {what}; {len(bad)} of its {len(at)} values are not finite "
-                f"or are beyond {_LARGEST:g}"
-            )
-        return predictions
+        return one_number_each(estimator.predict(at), len(at), "predict")
 
     def _build(self, cell: Values, bits: int) -> Any:
         seeding.seed_global_generators(bits)  # some libraries draw their weights in the constructor

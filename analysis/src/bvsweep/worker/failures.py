@@ -36,6 +36,8 @@ def _is_plumbing(filename: str) -> bool:
 
 def one_number_each(returned: Any, rows: int, source: str) -> Array:
     """What `source` returned for `rows` points, as a vector. A single column will do."""
+    if type(returned) is np.ndarray and returned.shape == (rows,) and returned.dtype == np.float64:
+        return returned
     if np.ma.is_masked(returned):
         raise Mistake(f"{source} returned masked values")
     values = np.asarray(returned)

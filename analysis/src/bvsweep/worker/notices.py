@@ -12,15 +12,22 @@ _MOST_KINDS = 20
 class Notices:
     def __init__(self) -> None:
         self._pending: dict[str, None] = {}
+        self._counted: list[str] = []
         self._kinds: set[str] = set()
         warnings.showwarning = self._record
         # Last in line, so that what Python or the user ignores stays ignored.
         warnings.simplefilter("always", append=True)
 
-    def take(self) -> str:
-        """The distinct warnings since the last call, one to a line."""
-        lines = "\n".join(self._pending)
+    def end_fit(self) -> None:
+        """A warning counts once in each fit."""
+        self._counted += self._pending
         self._pending.clear()
+
+    def take(self) -> str:
+        """The warnings since the last call, one to a line."""
+        self.end_fit()
+        lines = "\n".join(self._counted)
+        self._counted.clear()
         return lines
 
     def _record(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:

@@ -12,6 +12,7 @@ _SEEDS = 2**31  # what every library accepts
 _STRIDE = 0x9E3779B1  # odd, so that the seeds of one fit all differ
 _PLAIN = frozenset({type(None), bool, int, float, str, bytes, np.ndarray})
 _GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
+_REUSED_GENERATOR = np.random.RandomState(0)
 
 
 def seed_from(bits: int, position: int) -> int:
@@ -26,14 +27,16 @@ def seed_global_generators(bits: int) -> None:
 
 def seed_parts(estimator: object, bits: int) -> None:
     """Gives each `random_state` that is None a seed of its own, at any depth."""
-    position = 3
-    for part in _parts(estimator):
+    for position, part in enumerate(_parts(estimator), start=3):
         if isinstance(part, dict):
             if part.get("random_state", 0) is None:
                 part["random_state"] = seed_from(bits, position)
         elif getattr(part, "random_state", 0) is None:
             part.random_state = seed_from(bits, position)
-        position += 1
+            if part is estimator and type(part).__module__.startswith("sklearn."):
+                # From a number it would make this very generator, in a tenth of a short fit's time.
+                _REUSED_GENERATOR.seed(part.random_state)
+                part.random_state = _REUSED_GENERATOR
 
 
 def share_a_part(first: object, second: object) -> bool:
@@ -79,4 +82,5 @@ def _parts(estimator: object) -> Iterator[Any]:
             yield item
         elif hasattr(item, "fit") or hasattr(item, "random_state"):
             yield item
-            waiting.extend(getattr(item, "__dict__", {}).values())
+            members = getattr(item, "__dict__", {}).values()
+            waiting += [member for member in members if type(member) not in _PLAIN]

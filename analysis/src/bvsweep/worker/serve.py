@@ -1,6 +1,8 @@
 """Answer the requests of one rank until it hangs up."""
 
+import functools
 import io
+import mmap
 import os
 import pickle
 import signal
@@ -22,7 +24,8 @@ from bvsweep.worker.versions import loaded_versions
 
 PROTOCOL = b"1"
 
-_DESCRIPTOR = 3
+_SOCKET = 3
+_STEP_FILE = 5
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
 
 
@@ -34,7 +37,10 @@ class Session:
         self._estimator: Estimator
         self._truth: Truth
         self._points: dict[bytes, Array] = {}
+        # Shared with the rank, which can then name the cell even if this process dies.
+        self._step = memoryview(mmap.mmap(_STEP_FILE, 8)).cast("Q")
         self.parcel = Parcel()
+        self.notices = Notices()
 
     def setup(self, parcel: bytes, *folders: bytes) -> list[bytes]:
         # After the packages, so that a stray random.py beside a study hides nothing.
@@ -67,8 +73,8 @@ class Session:
         self._estimator = Estimator(recipe)
         return []
 
-    def check(self, k: bytes, penalty: bytes, intercept: bytes) -> list[bytes]:
-        self._estimator.check(_cell(k, penalty, intercept))
+    def check(self, cell: bytes) -> list[bytes]:
+        self._estimator.check(_cell(cell))
         return []
 
     def versions(self) -> list[bytes]:
@@ -80,27 +86,32 @@ class Session:
 
     def fit(
         self,
-        k: bytes,
-        penalty: bytes,
-        intercept: bytes,
         bits: bytes,
         slot: bytes,
         with_training: bytes,
         inputs: bytes,
         targets: bytes,
+        cells: bytes,
     ) -> list[bytes]:
         points = self._points[slot]
-        training = as_rows(inputs, points.shape[1]).copy(order="C")
+        x, y = as_rows(inputs, points.shape[1]).copy(order="C"), np.frombuffer(targets)
         # One call of predict serves both, since its checks take longer than most predictions.
-        at = np.concatenate([points, training]) if with_training == b"1" else points.copy()
-        predictions = self._estimator.fit_and_predict(
-            _cell(k, penalty, intercept), int(bits), training, np.frombuffer(targets).copy(), at
-        )
-        return [predictions.tobytes()]
+        at = np.concatenate([points, x]) if with_training == b"1" else points
+        answers = []
+        for step, line in enumerate(cells.splitlines()):
+            self._step[0] = step
+            predictions = self._estimator.fit_and_predict(
+                _cell(line), int(bits), x.copy(), y.copy(), at.copy()
+            )
+            answers.append(predictions.tobytes())
+            self.notices.end_fit()
+        return [b"".join(answers)]
 
 
-def _cell(k: bytes, penalty: bytes, intercept: bytes) -> dict[str, Any]:
-    """An axis that the study does not use is empty."""
+@functools.cache
+def _cell(line: bytes) -> dict[str, Any]:
+    """From "K,lambda,intercept", in which an axis that the study does not use is empty."""
+    k, penalty, intercept = line.split(b",")
     cell: dict[str, Any] = {}
     if k:
         cell["K"] = int(k)
@@ -128,8 +139,7 @@ def main() -> None:
     _leave_stop_signals_to_the_rank()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
-    channel = Channel(_DESCRIPTOR)
-    notices = Notices()
+    channel = Channel(_SOCKET)
     session = Session()
     channel.send([b"bvsweep", PROTOCOL])
     while request := channel.receive():
@@ -138,4 +148,4 @@ def main() -> None:
             status, parts = b"ok", answer(*request[1:])
         except BaseException as error:  # sys.exit() in a fit is a failure like any other
             status, parts = b"error", [as_part(session.parcel.name_cells(describe(error)))]
-        channel.send([status, as_part(notices.take()), *parts])
+        channel.send([status, as_part(session.notices.take()), *parts])
