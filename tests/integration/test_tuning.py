@@ -115,6 +115,18 @@ def test_copies_of_a_row_leave_together(vector_cli, table, scaled):
     assert groups.max() + 1 < len(groups)
 
 
+def test_rows_of_leverage_near_one_keep_their_digits(cli):
+    result = cli.run("--samples 29,34 -K 13 --lambda log:1e-9:1e-2:8 --tune loo", kept(15))
+    for n in range(2):
+        for trial, (x, y) in enumerate(training_sets(result, n)):
+            features, errors = fourier(x, 13), []
+            for out in np.eye(len(y), dtype=bool):
+                fits = svd_ridge(features[~out], y[~out], result["lambda_"], "free")
+                errors.append(fits[:, :1] + fits[:, 1:] @ features[out].T - y[out])
+            expected = np.mean(np.hstack(errors) ** 2, axis=1)
+            assert_allclose(result["fits/score"][0, n, 0, 0, :, trial], expected, rtol=1e-6)
+
+
 def test_generalised_cross_validation_follows_its_formula(cli):
     grid = "--samples 9,40 -K 12 --lambda 0.01,0.1,3 --lambda-scale mean --tune gcv"
     result = cli.run(LINEAR, grid, kept(4))

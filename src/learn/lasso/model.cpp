@@ -19,7 +19,13 @@ public:
           form_(problem),
           design_(form_, BVSWEEP_OF_PATH(path, lasso_kernels)()),
           path_(design_),
-          reader_(design_) {}
+          reader_(design_) {
+        for (std::size_t j = 0; j < study_.simulation.beta.size(); ++j) {
+            if (study_.simulation.beta[j] != 0) {
+                true_inputs_.push_back(j);
+            }
+        }
+    }
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override {
@@ -104,19 +110,13 @@ private:
     void count_weights(const FitOutput& out, std::size_t cell, std::size_t features) const {
         const double* const weights = out.of(cell) + 1;
         double* const tallies = out.tallies + cell * study_.tallies.size();
-        double nonzero = 0;
-        for (std::size_t j = 0; j < features; ++j) {
-            nonzero += weights[j] != 0 ? 1 : 0;
-        }
-        tallies[0] = nonzero;
+        const auto is_chosen = [weights](std::size_t j) { return weights[j] != 0; };
+        tallies[0] = static_cast<double>(features) -
+                     static_cast<double>(std::count(weights, weights + features, 0.0));
         if (study_.tallies.size() > 1) {
-            const double* const slopes = study_.simulation.beta.data();
-            double found = 0;
-            for (std::size_t j = 0; j < features; ++j) {
-                found += slopes[j] != 0 && weights[j] != 0 ? 1 : 0;
-            }
-            tallies[1] = found;
-            tallies[2] = nonzero - found;
+            const auto end = std::ranges::lower_bound(true_inputs_, features);
+            tallies[1] = static_cast<double>(std::count_if(true_inputs_.begin(), end, is_chosen));
+            tallies[2] = tallies[0] - tallies[1];
         }
     }
 
@@ -127,6 +127,7 @@ private:
     LassoDesign design_;
     Homotopy path_;
     SolutionReader reader_;
+    std::vector<std::size_t> true_inputs_;  ///< those whose slope is not zero
 };
 
 }  // namespace

@@ -6,6 +6,15 @@
 namespace bvsweep::BVSWEEP_PATH {
 namespace {
 
+/// Whether a row of leverage 1 − `slack` keeps six digits of its left-out error. Any row does if
+/// the equations are well conditioned. A penalty helps further: with G = UᵀU, a row a has λ‖G⁻¹a‖²
+/// ≤ slack, so the rounding of G shrinks with the slack.
+bool resolves_slack(double slack, double trace_over_penalty, double condition) {
+    const double by_penalty =
+        1e-10 * trace_over_penalty * trace_over_penalty + std::sqrt(condition);
+    return slack > 1e-10 * (100 + std::min(condition, by_penalty));
+}
+
 // Let UᵀU = AᵀA + λI, M = U⁻¹, c = MᵀAᵀy and Z = A M. The fit in the first q unknowns is the sum
 // of cⱼ times column j of M, for j below q; its hat matrix is the sum of zⱼzⱼᵀ. So one factor for
 // each λ, which has a lane to itself, gives the fits and the leverages of every K.
@@ -19,7 +28,7 @@ public:
             factorise();
             ks_left_ = ks;
             start_sums();
-            deliver(0);
+            deliver_without_unknowns();
             for_inverse_columns(
                 factor_, inverses_, scratch_,
                 [&](std::size_t first, const auto& columns) { add_columns(first, columns); });
@@ -81,7 +90,6 @@ private:
         const std::size_t rows = leaves_one_out() ? form().rows() : 0;
         residuals_.resize(rows);
         slacks_.resize(rows);
-        directions_.resize(rows * block_columns);
         for (std::size_t i = 0; i < rows; ++i) {
             const double constant = form().is_centred() ? form().constant()[i] : 0;
             residuals_[i] = Lanes(form().targets()[i]);
@@ -89,13 +97,38 @@ private:
         }
     }
 
+    /// What leaving out each row gives, at one K.
+    struct LeftOut {
+        bool is_wanted = false;
+        Lanes squared_errors = Lanes(0.0);
+        Lanes least_slack = Lanes(1.0);
+
+        void add(Lanes residual, Lanes slack) {
+            const Lanes error = residual / slack;
+            squared_errors = xsimd::fma(error, error, squared_errors);
+            least_slack = xsimd::min(least_slack, slack);
+        }
+    };
+
+    void deliver_without_unknowns() {
+        LeftOut left_out;
+        for (std::size_t i = 0; i < residuals_.size(); ++i) {
+            left_out.add(residuals_[i], slacks_[i]);
+        }
+        deliver(0, left_out);
+    }
+
+    /// Forms these columns of Z a few rows at a time, and uses them up while they are in registers.
     template <std::size_t Width>
-    void add_columns(std::size_t first, const std::array<Lanes*, Width> columns) {
-        const std::size_t rows = residuals_.size();
+    void update_rows(std::size_t first, const std::array<Lanes*, Width> columns,
+                     std::array<LeftOut, Width>& left_out) {
         const double* const entries = form().matrix()[0];
         const std::size_t stride = form().matrix().stride();
-        Lanes* const directions = directions_.data();
-        in_pieces<block_rows>(0, rows, [&](std::size_t top, auto height) {
+        Lanes* const residuals = residuals_.data();
+        Lanes* const slacks = slacks_.data();
+        const auto steps =
+            make_block<1, Width>([&](auto /*r*/, auto c) { return factor_.row(first + c)[size_]; });
+        in_pieces<block_rows>(0, residuals_.size(), [&](std::size_t top, auto height) {
             auto sums = make_block<height, Width>(zero_entry);
             accumulate<Sign::plus>(
                 sums, first + Width,
@@ -103,22 +136,40 @@ private:
                 [&](auto j, auto c) { return columns[c][j]; });
             BVSWEEP_UNROLL
             for (std::size_t r = 0; r < height.value; ++r) {
+                Lanes residual = residuals[top + r];
+                Lanes slack = slacks[top + r];
                 BVSWEEP_UNROLL
                 for (std::size_t c = 0; c < Width; ++c) {
-                    directions[c * rows + top + r] = sums[r][c];
+                    residual = minus_product(steps[0][c], sums[r][c], residual);
+                    slack = minus_product(sums[r][c], sums[r][c], slack);
+                    if (left_out[c].is_wanted) {
+                        left_out[c].add(residual, slack);
+                    }
                 }
+                residuals[top + r] = residual;
+                slacks[top + r] = slack;
             }
         });
-        for (std::size_t c = 0; c < Width; ++c) {
-            add_column(first + c, columns[c], directions + c * rows);
-            deliver(first + c + 1);
+    }
+
+    template <std::size_t Width>
+    void add_columns(std::size_t first, const std::array<Lanes*, Width> columns) {
+        std::array<LeftOut, Width> left_out;
+        for (std::size_t k = ks_left_.begin;
+             k < ks_left_.end && form().unknowns(k) <= first + Width; ++k) {
+            left_out.at(form().unknowns(k) - first - 1).is_wanted = true;
         }
-        if (rows * first > 100'000) {
+        update_rows(first, columns, left_out);
+        for (std::size_t c = 0; c < Width; ++c) {
+            add_column(first + c, columns[c]);
+            deliver(first + c + 1, left_out[c]);
+        }
+        if (residuals_.size() * first > 100'000) {
             task_->poll();
         }
     }
 
-    void add_column(std::size_t j, const Lanes* column, const Lanes* direction) {
+    void add_column(std::size_t j, const Lanes* column) {
         const Lanes step = factor_.row(j)[size_];
         Lanes* const weights = weights_.data();
         const double* const squares = squares_.data();
@@ -134,13 +185,6 @@ private:
         condition_ += condition;
         inverse_trace_ += length;
         explained_ = xsimd::fma(step, step, explained_);
-        Lanes* const residuals = residuals_.data();
-        Lanes* const slacks = slacks_.data();
-        for (std::size_t i = 0, rows = residuals_.size(); i < rows; ++i) {
-            const Lanes entry = direction[i];
-            residuals[i] = minus_product(step, entry, residuals[i]);
-            slacks[i] = minus_product(entry, entry, slacks[i]);
-        }
     }
 
     /// The minimum of RSS + λ‖w‖² is ‖y‖² − ‖c‖². That gives the RSS, unless the fit is so close
@@ -164,16 +208,9 @@ private:
     }
 
     /// Writes the cells of the next K, if it has `count` unknowns.
-    void deliver(std::size_t count) {
+    void deliver(std::size_t count, const LeftOut& left_out) {
         if (ks_left_.size() == 0 || form().unknowns(ks_left_.begin) != count) {
             return;
-        }
-        Lanes errors(0.0);
-        Lanes least_slack(1.0);
-        for (std::size_t i = 0; i < residuals_.size(); ++i) {
-            const Lanes error = residuals_[i] / slacks_[i];
-            errors = xsimd::fma(error, error, errors);
-            least_slack = xsimd::min(least_slack, slacks_[i]);
         }
         const Lanes squares = residual_squares(count);
 
@@ -190,8 +227,9 @@ private:
             out.residual_squares[cell] = of(squares);
             bool is_sound = are_accurate(trace_, of(penalties_), of(condition_));
             if (leaves_one_out()) {
-                out.scores[cell] = of(errors) / samples;
-                is_sound = is_sound && of(least_slack) > 1e-10 * (100 + of(condition_));
+                out.scores[cell] = of(left_out.squared_errors) / samples;
+                is_sound = is_sound && resolves_slack(of(left_out.least_slack),
+                                                      trace_ / of(penalties_), of(condition_));
             } else if (task_->score == Score::gcv) {
                 out.scores[cell] = gcv_score(form().samples(), of(squares),
                                              unfitted + of(penalties_) * of(inverse_trace_));
@@ -215,7 +253,6 @@ private:
     std::vector<double> squares_;
     Triangle factor_;
     LaneVector inverses_, scratch_, weights_;
-    LaneVector directions_;  ///< some columns of Z
     LaneVector residuals_;
     LaneVector slacks_;  ///< 1 − each row's leverage
 };
