@@ -1,7 +1,7 @@
 """Times the lasso and leave-one-out tuning beside their peers, and checks the answers.
 
 Each program is a whole process on one core; bvsweep keeps to AVX2. They take turns, and each one's
-fastest turn counts. A peer's time leaves out that of a run with two trials, which is its imports.
+least CPU time counts. A peer's leaves out that of a run with two trials, which is its imports.
 
 Usage: lasso.py BUILD_DIR ["50 inputs"|"500 inputs"|loo]...
 """
@@ -63,15 +63,15 @@ def compare(name: str, build: Path, folder: Path) -> bool:
 
     def time_peer(trials: int) -> float:
         words = [contest.peer_function, contest.size, trials, folder / "peer.npy"]
-        return timed([sys.executable, peer.__file__, *words], core=CORE).seconds
+        return timed([sys.executable, peer.__file__, *words], core=CORE).cpu_seconds
 
     own_turns, start_turns, peer_turns = [], [], []
     for _ in range(REPEATS):
         own_turns.append(timed(command, {"BVSWEEP_ISA": "avx2"}, CORE))
         start_turns.append(time_peer(2))
         peer_turns.append(time_peer(contest.peer_trials))
-    own = min(own_turns, key=lambda turn: turn.seconds)
-    seconds = own.seconds / contest.trials
+    own = min(own_turns, key=lambda turn: turn.cpu_seconds)
+    seconds = own.cpu_seconds / contest.trials
     peer_seconds = (min(peer_turns) - min(start_turns)) / contest.peer_trials
     gap = largest_gap(folder, contest.dataset)
     print(f"{name}: bvsweep {seconds * 1e6:,.0f} µs a trial, {own.megabytes:.0f} MB")

@@ -29,6 +29,14 @@ def validation_score(model, x, y, folds):
     return np.mean((cross_val_predict(model, x, y, cv=PredefinedSplit(folds)) - y) ** 2)
 
 
+def left_out_score(features, y, groups, lambdas, intercept="free"):
+    errors = []
+    for out in groups == np.unique(groups)[:, None]:
+        fits = svd_ridge(features[~out], y[~out], lambdas, intercept)
+        errors.append(fits[:, :1] + fits[:, 1:] @ features[out].T - y[out])
+    return np.mean(np.hstack(errors) ** 2, axis=1)
+
+
 def assert_tuned_statistics(result, predictions, scores, index=(0, 0, 0)):
     """`predictions` has those of each trial's pick at the nodes of the Fourier problem's rule."""
     nodes, weights = uniform_rule(0, 10)
@@ -106,11 +114,8 @@ def test_copies_of_a_row_leave_together(vector_cli, table, scaled):
         for trial, (inputs, y) in enumerate(training_sets(result, n)):
             x = inputs[:, : result["K"][k]]
             x = x / x.std(axis=0) if scaled else x  # once, by all the rows
-            groups, errors = row_groups(inputs, y), []
-            for out in groups == np.unique(groups)[:, None]:
-                fits = svd_ridge(x[~out], y[~out], result["lambda_"], result["intercept"][i])
-                errors.append(fits[:, :1] + fits[:, 1:] @ x[out].T - y[out])
-            expected = np.mean(np.hstack(errors) ** 2, axis=1)
+            groups = row_groups(inputs, y)
+            expected = left_out_score(x, y, groups, result["lambda_"], result["intercept"][i])
             assert_allclose(result["fits/score"][i, n, 0, k, :, trial], expected, rtol=1e-6)
     assert groups.max() + 1 < len(groups)
 
@@ -119,11 +124,20 @@ def test_rows_of_leverage_near_one_keep_their_digits(cli):
     result = cli.run("--samples 29,34 -K 13 --lambda log:1e-9:1e-2:8 --tune loo", kept(15))
     for n in range(2):
         for trial, (x, y) in enumerate(training_sets(result, n)):
-            features, errors = fourier(x, 13), []
-            for out in np.eye(len(y), dtype=bool):
-                fits = svd_ridge(features[~out], y[~out], result["lambda_"], "free")
-                errors.append(fits[:, :1] + fits[:, 1:] @ features[out].T - y[out])
-            expected = np.mean(np.hstack(errors) ** 2, axis=1)
+            expected = left_out_score(fourier(x, 13), y, np.arange(len(y)), result["lambda_"])
+            assert_allclose(result["fits/score"][0, n, 0, 0, :, trial], expected, rtol=1e-6)
+
+
+def test_a_row_alone_in_its_category_is_predicted_by_the_least_norm_fit(cli, tmp_path):
+    rng = np.random.default_rng(1)
+    rows = np.column_stack([np.eye(9)[rng.integers(9, size=60)], rng.normal(5, 1, (60, 4))])
+    rows[:, -1] += rows[:, 0]
+    write_table(tmp_path / "t.csv", [*"abcdefghijkl", "y"], rows)
+    study = "--data t.csv --test-data t.csv --target y --samples 14,30 -K 12 --lambda 0,1e-7,1e-3"
+    result = cli.run(study, "--tune loo", kept(25))
+    for n in range(2):
+        for trial, (x, y) in enumerate(training_sets(result, n)):
+            expected = left_out_score(x, y, row_groups(x, y), result["lambda_"])
             assert_allclose(result["fits/score"][0, n, 0, 0, :, trial], expected, rtol=1e-6)
 
 

@@ -42,8 +42,7 @@ public:
         while (rank_ < height && std::abs(reduced_(rank_, rank_)) > form.rounding(count)) {
             ++rank_;
         }
-        const double least_pivot = rank_ > 0 ? std::abs(reduced_(rank_ - 1, rank_ - 1)) : 1;
-        resolution_ = std::min(1e-7, form.rounding(count) / least_pivot);
+        rounding_ = form.rounding(count);
         reduced_ = (reduced_ * qr_.colsPermutation().transpose() * scales.asDiagonal()).eval();
 
         problem_.rows = static_cast<std::size_t>(height);
@@ -119,7 +118,13 @@ private:
                 const VectorXd turned =
                     qr_.householderQ().transpose() * axis.col(0).tail(free_rows_);
                 const double length = turned.tail(free_rows_ - rank_).norm();
-                unreached_[i] = length > resolution_ ? length * length : 0;
+                // The row's rounding error grows with the weights that it takes to fit it alone.
+                const VectorXd weights = qr_.matrixQR()
+                                             .topLeftCorner(rank_, rank_)
+                                             .triangularView<Eigen::Upper>()
+                                             .solve(turned.head(rank_));
+                const double resolution = std::min(1e-7, rounding_ * (1 + weights.norm()));
+                unreached_[i] = length > resolution ? length * length : 0;
             }
         }
     }
@@ -146,7 +151,7 @@ private:
     Index rows_;
     Index free_rows_;
     Index rank_ = 0;
-    double resolution_ = 0;  ///< a row of P that is shorter than this is rounding error
+    double rounding_ = 0;
     Eigen::ColPivHouseholderQR<MatrixXd> qr_;
     MatrixXd reduced_;  ///< T, above rows of rounding error
     VectorXd rotated_;  ///< the targets, in the coordinates of `qr_`
