@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
@@ -18,6 +19,13 @@ const std::vector<std::string_view>& covariance_kinds() {
 }
 
 }  // namespace
+
+bool CovarianceSpec::may_be_singular(std::size_t dimension) const {
+    if (kind == Kind::equal) {
+        return parameter == 1 || parameter * static_cast<double>(dimension - 1) < -1 + 1e-12;
+    }
+    return kind == Kind::file || (kind == Kind::ar1 && std::abs(parameter) == 1);
+}
 
 bool names_covariance_file(std::string_view text) {
     const std::vector<std::string> parts = split(lowercase(text), ':');

@@ -4,6 +4,7 @@ Usage: lasso_peer.py spams_lars|numpy_loo SIZE TRIALS OUTPUT.npy
 """
 
 import sys
+from types import ModuleType
 
 import numpy as np
 from numpy_peer import Design
@@ -14,7 +15,9 @@ LASSO_LAMBDAS = {50: np.geomspace(1e-3, 1, 50), 500: np.geomspace(1e-2, 1, 50)}
 RIDGE_LAMBDAS = np.array(REFERENCE.lambdas[1:])
 
 
-def lars_weights(spams, x, y, penalties):
+def lars_weights(
+    spams: ModuleType, x: np.ndarray, y: np.ndarray, penalties: np.ndarray
+) -> np.ndarray:
     """The weights at each penalty, as (input, penalty), between the knots of one exact path."""
     _, path = spams.lasso(
         y[:, None],
@@ -35,7 +38,7 @@ def lars_weights(spams, x, y, penalties):
     return path[:, before] + (place - before) * (path[:, before + 1] - path[:, before])
 
 
-def spams_lars(inputs, trials):
+def spams_lars(inputs: int, trials: int) -> np.ndarray:
     """The squared errors, as (trial, lambda)."""
     import spams
     from scipy.signal import lfilter
@@ -57,7 +60,7 @@ def spams_lars(inputs, trials):
     return np.array(errors) + 1
 
 
-def numpy_loo(largest, trials):
+def numpy_loo(largest: int, trials: int) -> np.ndarray:
     """The squared errors of each trial's pick, as (trial, K). The surfaces are summed as well."""
     design = Design(REFERENCE, range(largest + 1))
     rng, n, batch = np.random.default_rng(0), REFERENCE.samples, 25
@@ -86,7 +89,7 @@ def numpy_loo(largest, trials):
     return tuned + REFERENCE.sigma**2
 
 
-def main(function, size, trials, output):
+def main(function: str, size: str, trials: str, output: str) -> None:
     losses = {"spams_lars": spams_lars, "numpy_loo": numpy_loo}[function](int(size), int(trials))
     np.save(output, [losses.mean(axis=0), losses.std(axis=0) / np.sqrt(len(losses))])
 

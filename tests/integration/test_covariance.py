@@ -69,6 +69,12 @@ def test_least_squares_has_the_same_variance_for_any_covariance(cli, kind):
     assert abs(result.cell("bias2_unbiased")) < 4 * result.cell("bias2_se")
 
 
+def test_the_interpolation_threshold_is_predicted_only_for_inputs_of_full_rank(cli):
+    study = "--beta rep:1:9 --samples 10 -K 9 --lambda 0 --trials 2 --covariance"
+    assert "variance is infinite" in cli.run(study, "equal:0.9").stderr
+    assert "variance is infinite" not in cli.run(study, "equal:1").stderr
+
+
 def test_many_structured_inputs_need_no_matrix(cli):
     study = "--beta rep:1:20000 --covariance ar1:0.5 --samples 4 --sigma 0 --intercept none"
     result = cli.run(study, "-K 20000 --lambda 1e30 --trials 2")

@@ -178,7 +178,9 @@ def test_no_penalty_gives_the_interpolant_with_the_least_elastic_penalty(cli):
 
 
 def test_an_exact_fit_counts_no_weight_of_rounding_error(cli):
-    result = cli.run(SPARSE.replace("--sigma 0.5", "--sigma 0 --samples 25,60 --lambda 0 --trials 500"))
+    result = cli.run(
+        SPARSE.replace("--sigma 0.5", "--sigma 0 --samples 25,60 --lambda 0 --trials 500")
+    )
     assert_array_equal(result["true_positives"][0, 1], 3)
     assert_array_equal(result["false_positives"][0, 1], 0)
     assert result.cell("loss", n=60) < 1e-24

@@ -13,6 +13,9 @@ struct CovarianceSpec {
     Kind kind = Kind::file;
     double parameter = 0;
     std::filesystem::path file;
+
+    /// As far as can be told without reading a file.
+    [[nodiscard]] bool may_be_singular(std::size_t dimension) const;
 };
 
 /// Whether the text is a path, rather than KIND:NUMBER.

@@ -3,10 +3,18 @@
 #include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/ridge/lane_learner.hpp"
 #include "bvsweep/learn/single_ridge/model.hpp"
+#include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 
 namespace bvsweep {
 namespace {
+
+bool has_full_rank_inputs(const Study& study) {
+    const std::size_t dimension = study.simulation.dimension;
+    return !study.settings.has("covariance") ||
+           !study.settings.parse("covariance", parse_covariance, dimension)
+                .may_be_singular(dimension);
+}
 
 /// The order up to which the moments of a trial's error are finite, by a sufficient condition.
 double finite_moments(const Study& study, const Cell& cell) {
@@ -21,7 +29,7 @@ double finite_moments(const Study& study, const Cell& cell) {
     }
     const bool is_wishart = study.basis->inputs == BasisKind::Inputs::first_k &&
                             inputs.kind == Distribution::Kind::normal && study.features(cell.k) > 0;
-    if (is_wishart && (n > 1 || intercept == Intercept::none)) {
+    if (is_wishart && has_full_rank_inputs(study) && (n > 1 || intercept == Intercept::none)) {
         // The least singular value is below ε with probability ε^(|n−p|+1).
         return (std::abs(n - terms) + 1) / 2;
     }
