@@ -17,10 +17,22 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 test -x "$prefix/share/bvsweep/slurm/submit.sh"
 test -s "$prefix/share/doc/bvsweep/docs/install.md"
 mpirun -n 2 bvsweep run "$prefix/share/bvsweep/studies/table.ini" --quiet
-python -c 'import bvsweep; assert bvsweep.run(K=1, trials=100, ranks=2).attrs["ranks"] == 2'
+mpirun -n 2 bvsweep run --estimator 'sklearn.tree.DecisionTreeRegressor(max_depth=K)' \
+    -K 1:3 --trials 20 --output estimator.h5 --quiet
 
-for study in *.h5; do
-    study=${study%.h5}
+python - <<'END'
+import bvsweep
+from sklearn.tree import DecisionTreeRegressor
+
+again = bvsweep.run(
+    estimator=lambda K: DecisionTreeRegressor(max_depth=K), K=[1, 2, 3], trials=20, ranks=2
+)
+first = bvsweep.open("estimator.h5")
+assert first.attrs["ranks"] == again.attrs["ranks"] == 2
+assert (first["loss"] == again["loss"]).all()
+END
+
+for study in table estimator; do
     bvsweep show "$study.h5" | grep "Best"
     bvsweep-plot "$study.h5" --output "$study" --html "$study.html" >/dev/null
     test -s "$study.html"
