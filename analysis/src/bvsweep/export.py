@@ -17,7 +17,11 @@ _USUAL = (
     *("run", "model", *_PARTS, "loss", "regret"),
     *("model_a", "loss_a", "model_b", "loss_b", "difference"),
 )
-_HEADINGS = {**SYMBOLS, "bias2": "bias²", "bias2_plus_noise": "bias² + noise"}
+_HEADINGS = {
+    **SYMBOLS,
+    **{"bias2": "bias²", "bias2_plus_noise": "bias² + noise"},
+    **{part: part.replace("_", " (") + ")" for part in VARIANCE_PARTS},
+}
 _MAY_VANISH = ("bias2", *VARIANCE_PARTS)
 _FOOTNOTES = {
     "≈ 0": "≈ 0: not distinguishable from 0.",

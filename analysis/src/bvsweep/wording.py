@@ -19,7 +19,8 @@ _BIASES = {"free": "undecayed biases", "penalized": "decayed biases", "none": "n
 def axis_name(data: Result, axis: str) -> str:
     """An axis as the learner means it, such as "neighbours K"."""
     meaning = _PROBLEM_AXES.get(axis) or data[axis].attrs.get("long_name", "")
-    return f"{meaning} {SYMBOLS[axis]}".strip()
+    # A Python estimator's meaning ends in the name of its variable.
+    return f"{meaning.removesuffix(f' {axis}')} {SYMBOLS[axis]}".strip()
 
 
 def has_biases(data: Result) -> bool:

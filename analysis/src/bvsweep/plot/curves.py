@@ -111,7 +111,7 @@ def tallies(
         raise SelectionError("this learner counts nothing in its fits")
     layer = sweep_layer(data, along, where, names)
     layer = replace(
-        layer, what="What the fits hold", ylabel="mean over the trials", yscale="linear"
+        layer, what="What the learner counts", ylabel="mean over the trials", yscale="linear"
     )
     return chart.draw(ax, [layer], title, legend)
 

@@ -19,6 +19,7 @@ from bvsweep.wording import intercept_name
 _MOST_CURVES = 30
 _MOST_PANELS = 16
 _MOST_SAMPLES = 2000
+_STILL_GOOD = 1.3  # times the least loss
 
 
 def fits(
@@ -97,12 +98,13 @@ def intercept_fits(
 ) -> Axes:
     """The fit of each intercept mode to one training set, with the data and the truth.
 
-    Unless `lambda_` is given, it is the λ at which the fits are easiest to tell apart.
+    Unless `lambda_` is given, it is the λ at which the fits are easiest to tell apart, among those
+    at which the first mode still fits well.
     """
     cell = choose(data, where, "intercept")
     kept = _kept_trial(data, trial)
     if where.get("lambda_") is None:
-        cell["lambda_"] = _most_telling_penalty(kept, cell)
+        cell["lambda_"] = _most_telling_penalty(data, kept, cell)
     kept = kept.sel(cell)
     ax = canvas.one_axes(ax)
     for mode in kept["intercept"].values.tolist():
@@ -129,13 +131,17 @@ def _kept_trial(data: Result, trial: int | None) -> xr.Dataset:
     )
 
 
-def _most_telling_penalty(kept: xr.Dataset, cell: Cell) -> float:
+def _most_telling_penalty(data: Result, kept: xr.Dataset, cell: Cell) -> float:
     curves = kept["prediction"].sel({axis: cell[axis] for axis in cell if axis != "lambda_"})
     pairs = combinations(curves.transpose("intercept", "lambda_", "x").values, 2)
     gaps = [np.abs(one - other).mean(axis=1) for one, other in pairs]
     if not gaps:
         return float(cell["lambda_"])
-    return float(kept["lambda_"].values[np.nan_to_num(np.min(gaps, axis=0)).argmax()])
+    loss = floats(
+        cells.surfaces(data).sel(cells.without(cell, "lambda_")).isel(intercept=0), "loss"
+    )
+    fits_well = loss <= _STILL_GOOD * np.fmin.reduce(loss)
+    return float(kept["lambda_"].values[(np.nan_to_num(np.min(gaps, axis=0)) * fits_well).argmax()])
 
 
 def _draw_truth(ax: Axes, data: Result) -> Floats:

@@ -164,16 +164,17 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
     if any(part in data.data_vars for part in VARIANCE_PARTS):
         caption = "Where the variance comes from."
         yield Exhibit("variance-parts", caption, partial(plot.variance_parts, data, along, **rest))
-    along = sweep_axis(data, None, ("lambda_", *SWEEP_AXES))
+    along = max(SWEEP_AXES, key=lambda axis: data.sizes.get(axis, 1))
     if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
-        caption = "What the learner counts in each fit, as a mean over the trials."
+        meanings = (f"{name}: {data[name].attrs['long_name']}" for name in tally_names(data))
+        caption = f"What the learner counts in each fit ({'; '.join(meanings)})."
         yield Exhibit(
             "tallies", caption, partial(plot.tallies, data, along, **without(where, along))
         )
 
 
 def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:
-    if data["loss"].size <= MOST_BARS:
+    if cells.narrow(data, where)["loss"].size <= MOST_BARS:
         caption = "The loss of each cell, split into its parts."
         yield Exhibit("decomposition", caption, partial(plot.decomposition, data, **where))
     if not varies(data, "K"):
