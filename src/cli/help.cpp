@@ -120,6 +120,7 @@ A folder stands for all the .h5 files in it.
   --files-from FILE   a list of the shards' files, one to a line
   --force             replace an existing output
   --update            replace it only if it holds the same study, with no more trials
+  --drop-state        a complete result leaves out its sums, and cannot be resumed
   -q, --quiet         warnings and errors only
 
 Example:

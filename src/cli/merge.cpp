@@ -15,6 +15,16 @@
 namespace bvsweep {
 namespace {
 
+StoredResult read_shard(const std::filesystem::path& path) {
+    StoredResult shard = read_result(path);
+    if (!shard.has_state) {
+        throw InputError(
+            fmt::format("cannot merge '{}': it was written with --drop-state, so it has no sums",
+                        path.string()));
+    }
+    return shard;
+}
+
 void absorb(StoredResult& merged, StoredResult& shard) {
     Results& results = merged.results;
     const Provenance& provenance = shard.results.provenance;
@@ -41,7 +51,7 @@ void absorb(StoredResult& merged, StoredResult& shard) {
 
 /// Throws `InputError` unless the file `name` holds the same study, with no more trials.
 void require_no_loss(const std::string& name, const Results& merged) {
-    const Results earlier = read_result(name).results;
+    const Results earlier = read_without_state(name);
     try {
         require_same_study(earlier, merged.study, merged.provenance.data_checksum);
         if (earlier.trials > merged.trials) {
@@ -92,7 +102,10 @@ std::vector<std::string> describe_gaps(const Coverage& coverage, std::size_t tri
 
 int merge_command(const Words& words) {
     const std::array options{
-        *find_option("output"), *find_option("force"), *find_option("quiet"),
+        *find_option("output"),
+        *find_option("force"),
+        *find_option("quiet"),
+        *find_option("drop-state"),
         Option{Option::Group::control, "update", "", "", "", identity::none, ""},
         Option{Option::Group::control, "files-from", "", "FILE", "", identity::none, ""}};
     const Arguments arguments = parse_arguments("merge", words, options);
@@ -111,9 +124,9 @@ int merge_command(const Words& words) {
         throw InputError(fmt::format("--output '{}': it exists; add --force to replace it", name));
     }
 
-    StoredResult merged = read_result(files.front());
+    StoredResult merged = read_shard(files.front());
     for (std::size_t i = 1; i < files.size(); ++i) {
-        StoredResult shard = read_result(files[i]);
+        StoredResult shard = read_shard(files[i]);
         try {
             absorb(merged, shard);
         } catch (const InputError& error) {
@@ -134,7 +147,11 @@ int merge_command(const Words& words) {
     if (updates && output.exists()) {
         require_no_loss(name, results);
     }
-    output.replace([&](const auto& path) { write_result(path, results, merged.state); });
+    std::optional<PackedSums> sums;
+    if (!results.complete || !arguments.options.contains("drop-state")) {
+        sums = pack_sums(merged.state);
+    }
+    output.replace([&](const auto& path) { write_result(path, results, merged.state, sums); });
     print_summary(results, arguments.options.contains("quiet"));
     if (!results.complete) {
         print_warning(fmt::format("'{}' is partial; {}. Finish those and merge again with --force.",

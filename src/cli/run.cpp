@@ -101,10 +101,18 @@ private:
     bool read_earlier() {
         if (request_.resume && std::filesystem::exists(request_.output)) {
             StoredResult stored = read_result(request_.output);
+            const bool is_done = stored.results.complete &&
+                                 stored.results.study.trials == study_.trials &&
+                                 stored.results.study.precision == study_.precision;
             check_resume([&] {
                 require_resumable(stored.results, stored.state, study_, table_.checksum);
                 require_same_fingerprints(stored.results.provenance.fingerprints,
                                           problem_->fingerprints());
+                if (!stored.has_state && !is_done) {
+                    throw InputError(
+                        "it was written with --drop-state, so it has no sums to add to; replace "
+                        "--resume by --force to start again");
+                }
             });
             if (request_.dry_run) {  // it has checked the output, and sizes the whole study
                 return true;
@@ -113,8 +121,7 @@ private:
             saver_.continue_from(stored.results);
             results_ = std::move(stored.results);
             state_ = std::move(stored.state);
-            if (results_.complete && results_.study.trials == study_.trials &&
-                results_.study.precision == study_.precision) {
+            if (is_done && !(stored.has_state && saver_.drops_state())) {
                 return false;
             }
         }
@@ -207,9 +214,9 @@ private:
         }
     }
 
-    void describe_dry_run() const {
-        print_result(
-            format_sizing(*problem_, state_, *learner_, world_.size(), control_.started.seconds()));
+    void describe_dry_run() {
+        print_result(format_sizing(*problem_, state_, *learner_, world_.size(),
+                                   control_.started.seconds(), local_poll()));
     }
 
     SweepEnding sweep() {

@@ -4,7 +4,7 @@
 
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/io/result_file.hpp"
-#include "bvsweep/sweep/sharing.hpp"
+#include "bvsweep/sweep/finishing.hpp"
 
 namespace bvsweep {
 namespace {
@@ -16,7 +16,13 @@ std::size_t kept_trials(const Results& results) {
 
 }  // namespace
 
-Saver::Saver(const World& world, const Request& request) : world_(world) {
+Saver::Saver(const World& world, const Request& request)
+    : world_(world), study_(request.study), drops_state_(request.settings.flag("drop-state")) {
+    if (drops_state_ && study_.shard.count > 1) {
+        request.settings.refuse(
+            "drop-state",
+            "a shard needs its sums to be merged; give --drop-state to merge instead");
+    }
     world.on_root([&] {
         if (request.dry_run) {
             return;
@@ -47,15 +53,20 @@ bool Saver::is_a_gain(std::size_t trials, const Results& results) const {
 bool Saver::save(State& state, Results& results) {
     bool writes = world_.is_root() && is_a_gain(state.coverage.trials(), results);
     world_.share_value(writes);
-    if (writes) {
-        reduce_state(world_, state);
-        world_.on_root([&] {
-            derive_results(state, results);
-            output_->replace([&](const auto& path) { write_result(path, results, state); });
-            continue_from(results);
-        });
+    if (!writes) {
+        return false;
     }
-    return writes;
+    const std::vector<std::int32_t> owners = move_to_owners(world_, study_, state);
+    derive_together(world_, study_, state, owners, results);
+    std::optional<PackedSums> sums;
+    if (!results.complete || !drops_state_) {
+        sums = pack_together(world_, state, owners);
+    }
+    world_.on_root([&] {
+        output_->replace([&](const auto& path) { write_result(path, results, state, sums); });
+        continue_from(results);
+    });
+    return true;
 }
 
 }  // namespace bvsweep

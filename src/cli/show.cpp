@@ -82,7 +82,7 @@ int show_command(const Words& words) {
     if (arguments.files.size() != 1) {
         throw InputError(fmt::format("show takes one result file, not {}", arguments.files.size()));
     }
-    const Results results = read_result(arguments.files.front()).results;
+    const Results results = read_without_state(arguments.files.front());
     const bool as_csv = arguments.options.contains("csv");
     print_result(as_csv ? format_csv(results) : format_study(results.study) + "\n");
     for (std::size_t i = 0; !as_csv && i < results.table.notes.size(); ++i) {

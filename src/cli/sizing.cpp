@@ -4,44 +4,12 @@
 
 #include <algorithm>
 
-#include "bvsweep/core/clock.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/parallel/memory_limit.hpp"
 #include "bvsweep/results/precision.hpp"
+#include "bvsweep/sweep/rehearsal.hpp"
 
 namespace bvsweep {
-namespace {
-
-/// In the units of `Plan::tile_costs` a second; the nominal speed if not one unit ends within a
-/// second.
-double measure_speed(const Study& study, const State& state, Learner& learner) {
-    const Plan& plan = learner.plan();
-    const Stopwatch watch;
-    std::vector<CellSums> sums = state.empty_sums(study);
-    const FitReceiver receiver = {
-        [&](std::size_t cell, const BlockSummary& block) { sums[cell].add(block); }};
-    const auto poll = [&] {
-        if (watch.seconds() > 1) {
-            throw Interrupted();
-        }
-    };
-    const std::size_t trials = plan.blocking.block_trials;
-    double work = 0;
-    double speed = 1e9;
-    try {
-        for (std::size_t unit = 0; watch.seconds() < 0.2; ++unit) {
-            const std::size_t tile = unit % plan.tile_costs.size();
-            learner.fit({tile, unit / plan.tile_costs.size() * trials, trials}, receiver, poll);
-            work += plan.tile_costs[tile] * static_cast<double>(trials);
-            speed = work / watch.seconds();
-        }
-    } catch (const Interrupted&) {
-        // The units that did end have given their speed.
-    }
-    return speed;
-}
-
-}  // namespace
 
 void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node) {
     const auto [available, holder] = memory_limit(ranks_on_node);
@@ -54,8 +22,8 @@ void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node) {
     }
 }
 
-std::string format_sizing(const Problem& problem, const State& state, Learner& learner,
-                          std::size_t ranks, double setup_seconds) {
+std::string format_sizing(const Problem& problem, State& state, Learner& learner, std::size_t ranks,
+                          double setup_seconds, const Poll& poll) {
     const Plan& plan = learner.plan();
     const Study& study = problem.study();
     const MemoryEstimate memory = estimate_memory(problem, plan);
@@ -64,19 +32,35 @@ std::string format_sizing(const Problem& problem, const State& state, Learner& l
         study.precision > 0 ? std::min(study.trials, next_precision_check(0, block)) : study.trials;
     const std::size_t trials = state.coverage.share_of(goal);
     const std::size_t units = divide_up(trials, block) * plan.tile_costs.size();
-    const double seconds =
-        plan.trial_cost() * static_cast<double>(trials) / measure_speed(study, state, learner);
+    const Rehearsal time = rehearse(study, learner, goal, state, poll);
+
+    constexpr double bytes_written_a_second = 200e6;  // with their checksums; no file is tried
+    const double writing = (time.packed_bytes + memory.results) / bytes_written_a_second;
     const auto busy_ranks = static_cast<double>(std::clamp<std::size_t>(units, 1, ranks));
+    const auto on_ranks = [&](double fitting) {
+        return format_duration(std::max(fitting / busy_ranks, time.longest_unit) +
+                               time.deriving / busy_ranks + writing);
+    };
     const std::string_view least = study.precision > 0 ? "at least " : "";
-    return fmt::format(
+    const bool is_timed = time.timed_tiles == plan.tile_costs.size();
+    std::string text = fmt::format(
         "Size: {} and {}{}, in {} ({} a block, {})\nTest average: {}\n"
         "Memory: about {} a rank\nSums: about {} to reduce and save\n"
-        "Time: {}about {} on {}, or {} of core time, after {} of set-up\n",
+        "Time: {} {} on {} with saving, or {} of core time, after {} of set-up\n",
         counted(study.grid.size(), "cell"), least, counted(trials, "trial"), counted(units, "unit"),
         counted(block, "trial"), counted(plan.tile_costs.size(), "tile"), state.measure.describe(),
-        format_bytes(memory.per_rank), format_bytes(memory.sums), least,
-        format_duration(seconds / busy_ranks), counted(ranks, "rank"), format_duration(seconds),
+        format_bytes(memory.per_rank), format_bytes(memory.sums),
+        is_timed && least.empty() ? "about" : "at least", on_ranks(time.least_fitting),
+        counted(ranks, "rank"), format_duration(time.least_fitting + time.deriving + writing),
         format_duration(setup_seconds));
+    if (!is_timed) {
+        text += fmt::format("      Only {} of {} ended within the time for measuring.",
+                            time.timed_tiles, counted(plan.tile_costs.size(), "tile"));
+        text += time.timed_tiles == 0
+                    ? "\n"
+                    : fmt::format(" If the rest are alike, it takes {}.\n", on_ranks(time.fitting));
+    }
+    return text;
 }
 
 }  // namespace bvsweep

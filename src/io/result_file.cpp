@@ -135,11 +135,12 @@ Texts texts_of(const Results& results) {
     return texts;
 }
 
-StoredResult read_contents(const Hdf5File& file) {
+StoredResult read_contents(const Hdf5File& file, bool wants_state) {
     const auto text = [&](const std::string& name) {
         return file.text_attribute(name).value_or("");
     };
-    if (checksum_of(text) != read_text_checksum(file)) {
+    const bool has_state = !file.text_attribute("state_dropped");
+    if (has_state && checksum_of(text) != read_text_checksum(file)) {
         throw Hdf5Error("its study or status does not match its checksum");
     }
     StoredResult stored;
@@ -165,17 +166,47 @@ StoredResult read_contents(const Hdf5File& file) {
                          lines_of(text("table_notes"))};
     }
     read_datasets(file, results);
-    stored.state = read_state(file, results.study);
-    results.trials = stored.state.coverage.trials();
-    if (file.number_attribute("trials") != static_cast<double>(results.trials)) {
+    results.trials = static_cast<std::size_t>(file.number_attribute("trials"));
+    stored.has_state = has_state;
+    if (has_state && read_coverage(file).trials() != results.trials) {
         throw Hdf5Error("its sums do not hold the trials that it claims");
+    }
+    if (has_state && wants_state) {
+        stored.state = read_state(file, results.study);
     }
     return stored;
 }
 
+StoredResult read_result_file(const std::filesystem::path& path, bool wants_state) {
+    const std::string name = fmt::format("'{}'", path.string());
+    if (access(path.c_str(), R_OK) != 0) {
+        throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+    }
+    std::string refusal = "is not a bvsweep result file";
+    try {
+        if (std::filesystem::is_regular_file(path) && Hdf5File::has_signature(path)) {
+            const Hdf5File file(path, Hdf5File::Mode::read);
+            if (file.text_attribute("format") == "bvsweep") {
+                const double version = file.number_attribute("format_version");
+                if (version <= format_version) {
+                    return read_contents(file, wants_state);
+                }
+                refusal = fmt::format(
+                    "has format version {}, newer than the {} that this bvsweep "
+                    "reads; upgrade bvsweep",
+                    version, format_version);
+            }
+        }
+    } catch (const std::runtime_error& error) {
+        refusal = fmt::format("is damaged or truncated: {}", error.what());
+    }
+    throw InputError(fmt::format("{} {}", name, refusal));
+}
+
 }  // namespace
 
-void write_result(const std::filesystem::path& path, const Results& results, const State& state) {
+void write_result(const std::filesystem::path& path, const Results& results, const State& state,
+                  const std::optional<PackedSums>& sums) {
     Hdf5File file(path, Hdf5File::Mode::create);
     Texts texts = texts_of(results);
     for (const auto& [name, text] : texts) {
@@ -195,34 +226,21 @@ void write_result(const std::filesystem::path& path, const Results& results, con
     }
     write_settings(file, without_temporary_folders(results.study.settings));
     write_datasets(file, results);
-    write_state(file, state, checksum_of([&](const std::string& name) { return texts[name]; }));
+    if (sums) {
+        write_state(file, state, *sums,
+                    checksum_of([&](const std::string& name) { return texts[name]; }));
+    } else {
+        file.set_attribute("/", "state_dropped", std::string("yes"));
+    }
     file.close();
 }
 
 StoredResult read_result(const std::filesystem::path& path) {
-    const std::string name = fmt::format("'{}'", path.string());
-    if (access(path.c_str(), R_OK) != 0) {
-        throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
-    }
-    std::string refusal = "is not a bvsweep result file";
-    try {
-        if (std::filesystem::is_regular_file(path) && Hdf5File::has_signature(path)) {
-            const Hdf5File file(path, Hdf5File::Mode::read);
-            if (file.text_attribute("format") == "bvsweep") {
-                const double version = file.number_attribute("format_version");
-                if (version <= format_version) {
-                    return read_contents(file);
-                }
-                refusal = fmt::format(
-                    "has format version {}, newer than the {} that this bvsweep "
-                    "reads; upgrade bvsweep",
-                    version, format_version);
-            }
-        }
-    } catch (const std::runtime_error& error) {
-        refusal = fmt::format("is damaged or truncated: {}", error.what());
-    }
-    throw InputError(fmt::format("{} {}", name, refusal));
+    return read_result_file(path, true);
+}
+
+Results read_without_state(const std::filesystem::path& path) {
+    return read_result_file(path, false).results;
 }
 
 }  // namespace bvsweep

@@ -29,31 +29,56 @@ void add_vector(Hdf5File& file, const std::string& path, std::size_t size, Store
     file.set_attribute(path, "long_name", long_name);
 }
 
-void write_sums(Hdf5File& file, const std::string& stem, const std::vector<CellSums>& cells) {
-    std::vector<std::int32_t> frames;
+void write_sums(Hdf5File& file, const std::string& path, const std::vector<std::int32_t>& owners,
+                const std::vector<std::vector<std::int64_t>>& parts) {
+    std::vector<std::span<const std::int64_t>> unwritten(parts.begin(), parts.end());
     std::size_t total = 0;
-    for (const CellSums& cell : cells) {
-        cell.append_frame(frames);
-        total += cell.word_count(std::span(frames).last(cell.frame_size()));
+    for (const auto& part : parts) {
+        total += part.size();
     }
-    add_vector(file, stem + "_frames", frames.size(), Stored::int32, "scales of the sums");
-    file.write<std::int32_t>(stem + "_frames", frames);
-
-    add_vector(file, stem + "_words", total, Stored::int64, "binned sums and histogram counts");
+    add_vector(file, path, total, Stored::int64, "binned sums and histogram counts, packed");
     std::vector<std::int64_t> words;
     std::size_t written = 0;
-    for (const CellSums& cell : cells) {
-        cell.append_words(words);
-        if (words.size() >= slice_words || &cell == &cells.back()) {
-            file.write<std::int64_t>(stem + "_words", words, written);
+    for (const std::int32_t owner : owners) {
+        std::span<const std::int64_t>& part = unwritten[static_cast<std::size_t>(owner)];
+        const auto cell = first_packed(part);
+        part = part.subspan(cell.size());
+        words.insert(words.end(), cell.begin(), cell.end());
+        if (words.size() >= slice_words || written + words.size() == total) {
+            file.write<std::int64_t>(path, words, written);
             written += words.size();
             words.clear();
         }
     }
 }
 
-void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSums>& cells,
-               std::size_t trials) {
+void read_packed_sums(const Hdf5File& file, const std::string& path, std::vector<CellSums>& cells) {
+    const std::size_t total = file.size_of(path);
+    std::vector<std::int64_t> slice;
+    std::span<const std::int64_t> words;
+    std::size_t used = 0;
+    const auto need = [&](std::size_t count) {
+        if (words.size() < count && used < total) {
+            slice = file.read<std::int64_t>(path, used,
+                                            std::min(total - used, std::max(count, slice_words)));
+            words = slice;
+        }
+    };
+    for (CellSums& cell : cells) {
+        need(1);
+        need(words.empty() ? 0 : static_cast<std::size_t>(words.front()));
+        const auto own = first_packed(words);
+        unpack(own, cell);
+        words = words.subspan(own.size());
+        used += own.size();
+    }
+    if (used != total) {
+        throw Hdf5Error("the sums do not match the study");
+    }
+}
+
+/// Version 1 has only this form, and version 2 allows it.
+void read_plain_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSums>& cells) {
     const std::vector<std::int32_t> frames = file.read<std::int32_t>(stem + "_frames");
     const std::size_t total = file.size_of(stem + "_words");
     const auto add_frame = [](std::size_t sum, const CellSums& cell) {
@@ -67,10 +92,10 @@ void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSu
     std::span<const std::int64_t> words;
     std::size_t used = 0;
     std::span rest(frames);
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        const auto frame = rest.first(cells[cell].frame_size());
+    for (CellSums& cell : cells) {
+        const auto frame = rest.first(cell.frame_size());
         rest = rest.subspan(frame.size());
-        const std::size_t count = cells[cell].word_count(frame);
+        const std::size_t count = cell.word_count(frame);
         if (used + count > total) {
             throw Hdf5Error("the sums are cut short");
         }
@@ -79,10 +104,21 @@ void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSu
                                             std::min(total - used, count + slice_words));
             words = slice;
         }
-        cells[cell].assign(frame, words.first(count));
+        cell.assign(frame, words.first(count));
         words = words.subspan(count);
         used += count;
-        if (cells[cell].errors().total() != trials) {
+    }
+}
+
+void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSums>& cells,
+               std::size_t trials) {
+    if (file.has(stem + "_packed")) {
+        read_packed_sums(file, stem + "_packed", cells);
+    } else {
+        read_plain_sums(file, stem, cells);
+    }
+    for (const CellSums& cell : cells) {
+        if (cell.errors().total() != trials) {
             throw Hdf5Error("the sums do not hold the trials that the file claims");
         }
     }
@@ -106,7 +142,8 @@ std::vector<std::int64_t> read_header(const Hdf5File& file) {
 
 }  // namespace
 
-void write_state(Hdf5File& file, const State& state, std::uint32_t text_checksum) {
+void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
+                 std::uint32_t text_checksum) {
     file.add_group("state");
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
@@ -125,10 +162,10 @@ void write_state(Hdf5File& file, const State& state, std::uint32_t text_checksum
     file.write<double>("state/test_measure", measure);
 
     if (state.coverage.blocks() > 0) {
-        write_sums(file, "state/body", state.body);
+        write_sums(file, "state/body_packed", sums.owners, sums.body);
     }
     if (state.coverage.tail_trials() > 0) {
-        write_sums(file, "state/tail", state.tail);
+        write_sums(file, "state/tail_packed", sums.owners, sums.tail);
     }
 }
 
@@ -136,12 +173,20 @@ std::uint32_t read_text_checksum(const Hdf5File& file) {
     return static_cast<std::uint32_t>(read_header(file)[checksum]);
 }
 
+Coverage read_coverage(const Hdf5File& file) {
+    const std::vector<std::int64_t> header = read_header(file);
+    Coverage coverage;
+    coverage.block_trials = static_cast<std::size_t>(header[block_trials]);
+    coverage.tail_end = static_cast<std::size_t>(header[tail_end]);
+    coverage.shard_blocks.assign(header.begin() + header_fields, header.end());
+    return coverage;
+}
+
 State read_state(const Hdf5File& file, const Study& study) {
     const std::vector<std::int64_t> header = read_header(file);
     const auto field = [&](HeaderField which) { return static_cast<std::size_t>(header[which]); };
     State state(study, {field(block_trials), field(sample_trials), field(sample_terms)});
-    state.coverage.tail_end = field(tail_end);
-    state.coverage.shard_blocks.assign(header.begin() + header_fields, header.end());
+    state.coverage = read_coverage(file);
     state.has_extras = field(has_extras) != 0 || state.coverage.trials() == 0;
     state.lay_out(study, TestMeasure::unpack(file.read<double>("state/test_measure")));
     if (state.coverage.blocks() > 0) {

@@ -146,10 +146,10 @@ void World::maximum_everywhere(std::span<std::int32_t> values) const {
     });
 }
 
-void World::sum_on_root(std::span<std::int64_t> values) const {
+void World::sum_on(std::size_t owner, std::span<std::int64_t> values) const {
     in_messages(values, [&](std::int64_t* data, int count) {
-        MPI_Reduce(is_root() ? MPI_IN_PLACE : data, is_root() ? data : nullptr, count, MPI_INT64_T,
-                   MPI_SUM, 0, run_ranks);
+        MPI_Reduce(rank_ == owner ? MPI_IN_PLACE : data, rank_ == owner ? data : nullptr, count,
+                   MPI_INT64_T, MPI_SUM, static_cast<int>(owner), run_ranks);
     });
 }
 

@@ -45,17 +45,29 @@ std::vector<double> counting_axis(std::size_t size) {
     return axis;
 }
 
+void forget_derived(Results& results) {
+    for (const Declared& array : declared_arrays(results.study)) {
+        if (array.origin != Declared::Origin::recorded) {
+            results.datasets.erase(array.path);
+        }
+    }
+}
+
 void derive_results(const State& state, Results& results) {
+    std::vector<std::size_t> cells(results.study.grid.size());
+    std::iota(cells.begin(), cells.end(), 0);
+    forget_derived(results);
+    derive_from_surfaces(state, derive_surfaces(results.study, state, cells), results);
+}
+
+void derive_from_surfaces(const State& state, Datasets surfaces, Results& results) {
     const Study& study = results.study;
     Datasets& datasets = results.datasets;
     results.trials = state.coverage.trials();
     results.test_rule = state.has_measure() ? state.measure.describe() : "not yet chosen";
-    for (const Declared& array : declared_arrays(study)) {
-        if (array.origin != Declared::Origin::recorded) {
-            datasets.erase(array.path);
-        }
+    for (auto& [path, values] : surfaces) {
+        datasets[path] = std::move(values);
     }
-    derive_surfaces(study, state, datasets);
     for (std::size_t k = 0; study.basis != nullptr && k < study.grid.complexities.size(); ++k) {
         datasets["features"].push_back(static_cast<double>(study.features(k)));
     }

@@ -77,13 +77,13 @@ public:
           paired_(datasets, "paired/", study.grid.size()),
           points_(datasets, "pointwise/", study.grid.size() * study.points.size()) {}
 
-    void derive() {
+    void derive(const std::vector<std::size_t>& cells) {
         record_points();
-        for (std::size_t index = 0; index < study_.grid.size(); ++index) {
+        for (const std::size_t index : cells) {
             derive_cell(index);
             derive_points(index);
         }
-        if (study_.tuning && has_trials_) {
+        if (study_.tuning && has_trials_ && !cells.empty() && cells.front() == 0) {
             derive_tuned();
         }
     }
@@ -241,8 +241,11 @@ private:
 
 }  // namespace
 
-void derive_surfaces(const Study& study, const State& state, Datasets& datasets) {
-    Surfaces(study, state, datasets).derive();
+Datasets derive_surfaces(const Study& study, const State& state,
+                         const std::vector<std::size_t>& cells) {
+    Datasets datasets;
+    Surfaces(study, state, datasets).derive(cells);
+    return datasets;
 }
 
 }  // namespace bvsweep

@@ -126,6 +126,8 @@ constexpr auto general_options = std::to_array<Option>({
      "the Python that runs --estimator and --truth python:EXPR"},
     {Group::control, "python-objects", "", "FILE", "", identity::none,
      "pickled estimators and functions; bvsweep.run gives this"},
+    {Group::control, "drop-state", "", "", "", identity::none,
+     "a smaller finished file, which cannot be resumed"},
     {Group::control, "dry-run", "", "", "", identity::none,
      "check the study; print its size, memory and time"},
     {Group::control, "quiet", "q", "", "", identity::none, "warnings and errors only"},

@@ -7,10 +7,6 @@
 namespace bvsweep {
 namespace {
 
-double as_double(std::size_t count) {
-    return static_cast<double>(count);
-}
-
 double kept_values(const Problem& problem) {
     const Study& study = problem.study();
     const Grid& grid = study.grid;
@@ -41,11 +37,12 @@ MemoryEstimate estimate_memory(const Problem& problem, const Plan& plan) {
 
     const double results =
         as_double(grid.size()) * as_double(32 + 2 * group_count + 8 * study.points.size());
-    const double values =
-        as_double(problem.table().values->size()) + results + kept_values(problem);
-    // The second copy of the sums is the round under way, or else the short last block.
-    estimate.per_rank =
-        program_bytes + 2 * estimate.sums + plan.working_bytes + sizeof(double) * values;
+    estimate.results = sizeof(double) * (results + kept_values(problem));
+    // Kept fits pass through records. The second copy of the sums is the deals in hand, the short
+    // last block, or the packed one of a save.
+    const double values = as_double(problem.table().values->size()) + kept_values(problem);
+    estimate.per_rank = program_bytes + 2 * estimate.sums + plan.working_bytes + estimate.results +
+                        sizeof(double) * values;
     return estimate;
 }
 

@@ -1,7 +1,5 @@
 #include "bvsweep/sweep/sharing.hpp"
 
-#include "bvsweep/parallel/reduce.hpp"
-
 namespace bvsweep {
 
 TestMeasure build_measure_together(const World& world, const Learner& learner, const Poll& poll) {
@@ -28,15 +26,6 @@ void share_state(const World& world, const Study& study, State& state) {
     }
     world.share(state.coverage.shard_blocks);
     world.share_value(state.coverage.tail_end);
-}
-
-void reduce_state(const World& world, State& state) {
-    if (state.coverage.blocks() > 0) {
-        reduce_to_root(world, state.body);
-    }
-    if (state.coverage.tail_trials() > 0) {
-        reduce_to_root(world, state.tail);
-    }
 }
 
 }  // namespace bvsweep

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "bvsweep/results/precision.hpp"
+#include "bvsweep/sweep/finishing.hpp"
 #include "bvsweep/sweep/pass.hpp"
-#include "bvsweep/sweep/sharing.hpp"
 
 namespace bvsweep {
 namespace {
@@ -81,7 +81,7 @@ private:
     }
 
     bool is_precise() {
-        reduce_state(world_, state_);
+        move_to_owners(world_, study_, state_);  // which with --precision is rank 0 for all
         bool precise = false;
         world_.on_root([&] {
             const PrecisionCheck check = check_precision(study_, state_);

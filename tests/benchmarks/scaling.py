@@ -19,15 +19,15 @@ MANY_TRIALS = ["--trials", 1_000_000]
 TWO_RANK_STUDIES = {
     "many trials": f"--trials {MANY_TRIALS[1]}",
     "5 trials, 6,400 cells": "--basis gaussian --samples 2000 -K 2:400:2 --trials 5",
+    "8 trials, 102,400 cells": "--samples 500 -K 1:200 --lambda log:1e-3:1e2:512 --trials 8",
     "5 trials, 102,912 cells": "--samples 500 -K 0:200 --lambda log:1e-2:1:512 --trials 5",
 }
 TURNS = 5  # the runs alternate, because a machine's pace drifts
 CORES = sorted(os.sched_getaffinity(0))[:2]
 
-# The model's assumptions: a commodity interconnect, the default checkpoint interval, and a slowest
-# rank that is 3% behind the mean among 1,000, growing as the maximum of normal variables does.
-LATENCY, BANDWIDTH, CHECKPOINT_SECONDS, ROUND_SECONDS, JITTER = 10e-6, 1e9, 300, 0.5, 0.008
-COLLECTIVES_PER_ROUND = 6
+# The model's assumptions: a commodity interconnect, the default checkpoint interval, and about half
+# of the last and shortest deal spent waiting. The sums are reduced before they are packed.
+BANDWIDTH, CHECKPOINT_SECONDS, PLAIN_OVER_PACKED = 1e9, 300, 3
 
 
 class Runner:
@@ -104,21 +104,21 @@ def model(run):
     start_and_save = run(["--trials", 64], 1).seconds
     trial = (run(MANY_TRIALS, 1).seconds - start_and_save) / MANY_TRIALS[1]
     with h5py.File(run.result) as file:
-        state = file["state/body_words"].nbytes
+        state = PLAIN_OVER_PACKED * file["state/body_packed"].nbytes
     print(
         f"model, from {trial * 1e6:.1f} µs a trial, {state / 1e6:.1f} MB of sums "
         f"and {start_and_save:.2f} s to start and save:"
     )
     for ranks in (1000, 10_000):
         depth = math.ceil(math.log2(ranks))
-        waiting = JITTER * math.sqrt(2 * math.log(ranks))
-        rounds = COLLECTIVES_PER_ROUND * 2 * depth * LATENCY / ROUND_SECONDS
+        waiting = max(0.25, 2.5e-4 * ranks) / 32
         exchange = start_and_save + depth * state / BANDWIDTH
-        steady = 1 + waiting + rounds + exchange / CHECKPOINT_SECONDS
+        steady = 1 + exchange / CHECKPOINT_SECONDS
         compute = 1e9 * trial / ranks
+        whole = compute * steady + waiting + exchange
         print(
             f"  {ranks:,} ranks: {1 / steady:.0%} in a long run, "
-            f"{compute / (compute * steady + exchange):.0%} for 1e9 trials ({compute:.1f} s a rank)"
+            f"{compute / whole:.0%} for 1e9 trials ({compute:.1f} s a rank)"
         )
 
 

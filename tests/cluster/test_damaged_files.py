@@ -40,7 +40,7 @@ def remove_the_state(path):
 DAMAGES = {
     "truncated": (truncate, "damaged or truncated"),
     "last byte lost": (lambda path: path.write_bytes(path.read_bytes()[:-1]), "truncated"),
-    "bit in the sums": (flip_a_bit_in("state/body_words"), "damaged"),
+    "bit in the sums": (flip_a_bit_in("state/body_packed"), "damaged"),
     "bit in a surface": (flip_a_bit_in("loss"), "damaged"),
     "bit in the fits": (flip_a_bit_in("fits/coefficients"), "damaged"),
     "edited study": (change_the_seed, "damaged"),

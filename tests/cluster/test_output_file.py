@@ -39,11 +39,11 @@ def test_the_lock_is_of_the_kind_that_holds_across_nodes(work):
 
 def test_where_locks_do_not_hold_a_run_gives_way_and_keeps_its_trials(work):
     other = work.make("other.h5", "--trials", 300)
-    rare = work.start("--trials", 10**9, "--checkpoint-every", "1h")
+    rare = work.start("--trials", 10**9, "--checkpoint-every", "1s")
     rare.wait_until(work.leftovers, "the lock")
     rare.process.stderr.readline()  # it has begun, and has found no output
     shutil.copy(other, work.output)  # as a run on another node would
-    done = rare.stop()
+    done = rare.finish()
     assert_exit(done, FAILURE, "another bvsweep has written")
     assert work.output.read_bytes() == other.read_bytes()
     (aside,) = work.folder.glob(f"{work.output.name}.*")

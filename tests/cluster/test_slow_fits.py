@@ -17,7 +17,7 @@ from cluster_tools import (
 STUDY = """\
 estimator = gated.Gated(K, seed)
 complexity = 1, 2, 3
-samples = 4
+samples = 30000  # so many that each cell is a tile of its own
 at = 1
 """
 
@@ -116,7 +116,8 @@ def test_a_failed_fit_is_told_once_and_the_blocks_before_it_are_saved(work, gate
     gate = f"if (K, trial) == (3, 16):\n    {wait}\n    raise ValueError('no ' + 'luck')"
     done = gated(gate, *OFTEN, ranks=ranks).finish()
     assert_exit(done, FAILURE, "trial 16")
-    assert done.stderr.count("no luck") == 1
+    assert done.stderr.count("Traceback") == 1
+    assert "no luck" in done.stderr
     assert (attributes(work.output)["status"], saved_trials(work.output)) == ("partial", 16)
     assert_exit(work.run(*TRIALS, "--resume"), DONE)
     work.assert_matches_straight_run(*TRIALS)

@@ -64,7 +64,6 @@ REFUSED = {
     "--data table.csv": ["--target"],
     "--data absent.csv --target y": ["absent.csv"],
     f"{TABLE} --sigma 1": ["--sigma", "--data"],
-    f"{TABLE} --split-variance": ["--split-variance"],
     f"{TABLE} --test-fraction 1": ["--test-fraction"],
     f"{TABLE} --test-fraction 0.5 --test-data table.csv": ["--test-fraction", "--test-data"],
     f"{TABLE} --resample subsample --samples 9": ["--samples", "9"],

@@ -21,12 +21,15 @@ public:
     /// unfinished and has gained nothing on the file. Returns whether it wrote. Collective.
     bool save(State& state, Results& results);
 
+    [[nodiscard]] bool drops_state() const { return drops_state_; }
     void release() { output_.reset(); }
 
 private:
     [[nodiscard]] bool is_a_gain(std::size_t trials, const Results& results) const;
 
     const World& world_;
+    const Study& study_;
+    bool drops_state_;
     std::optional<OutputFile> output_;
     std::size_t saved_trials_ = 0;
     std::size_t saved_fits_ = 0;

@@ -11,9 +11,9 @@ namespace bvsweep {
 /// Throws `InputError` if `ranks_on_node` copies of the study cannot fit in this machine's memory.
 void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node);
 
-/// What `--dry-run` prints: the study's size, its memory, and its time as measured on a few units.
+/// What `--dry-run` prints: the study's size, its memory, and its time as `rehearse` finds it.
 /// The set-up has just been done in full, and took `setup_seconds`.
-std::string format_sizing(const Problem& problem, const State& state, Learner& learner,
-                          std::size_t ranks, double setup_seconds);
+std::string format_sizing(const Problem& problem, State& state, Learner& learner, std::size_t ranks,
+                          double setup_seconds, const Poll& poll);
 
 }  // namespace bvsweep

@@ -31,6 +31,10 @@ struct Interval {
     }
 };
 
+constexpr double as_double(std::size_t count) {
+    return static_cast<double>(count);
+}
+
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {
     return (value + divisor - 1) / divisor;
 }

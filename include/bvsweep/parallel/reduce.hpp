@@ -7,7 +7,7 @@
 
 namespace bvsweep {
 
-/// Moves every rank's sums into rank 0's, with two MPI reductions of integers.
-void reduce_to_root(const World& world, std::span<CellSums> cells);
+/// Moves every rank's sums into those of `owner`, with two MPI reductions of integers.
+void reduce_to(const World& world, std::size_t owner, std::span<CellSums* const> cells);
 
 }  // namespace bvsweep

@@ -51,7 +51,7 @@ public:
 
     [[nodiscard]] std::size_t minimum(std::size_t value) const;
     void maximum_everywhere(std::span<std::int32_t> values) const;
-    void sum_on_root(std::span<std::int64_t> values) const;
+    void sum_on(std::size_t owner, std::span<std::int64_t> values) const;
 
     /// Ends all ranks at once, for a failure that the others cannot be told of.
     [[noreturn]] void abort(int status) const;

@@ -6,6 +6,7 @@ namespace bvsweep {
 
 struct MemoryEstimate {
     double sums = 0;      ///< one copy of the state, as ranks exchange it
+    double results = 0;   ///< the datasets, kept fits included
     double per_rank = 0;  ///< everything, on the rank that needs most
 };
 

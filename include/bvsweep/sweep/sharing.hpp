@@ -13,7 +13,4 @@ TestMeasure build_measure_together(const World& world, const Learner& learner, c
 /// Gives the other ranks all of rank 0's state but its sums. Collective.
 void share_state(const World& world, const Study& study, State& state);
 
-/// Makes the sums whole on rank 0. Collective.
-void reduce_state(const World& world, State& state);
-
 }  // namespace bvsweep

@@ -22,7 +22,10 @@ double solver_bytes(const Problem& problem, const std::vector<Tile>& tiles,
     double wide = 0;
     for (const Tile& tile : tiles) {
         double& largest = tile.wide ? wide : tall;
-        largest = std::max(largest, tile.bytes);
+        // `Tile::bytes` decides the blocks, and so stays, but it counts products of σ with σ.
+        const double terms = as_double(study.features(tile.ks.end - 1) + 1);
+        const double share = terms / (terms + as_double(study.grid.sigmas.size() - 1));
+        largest = std::max(largest, share * tile.bytes);
     }
     const std::size_t columns =
         study.features(study.grid.complexities.size() - 1) + problem.dimension();

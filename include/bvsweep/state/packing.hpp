@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bvsweep/state/state.hpp"
+
+namespace bvsweep {
+
+/// Appends one cell's sums, with each few numbers cut to the bits that the largest of them needs.
+/// The first word counts those appended, itself too. docs/file-format.md specifies the rest.
+void pack(const CellSums& sums, std::vector<std::int64_t>& packed);
+
+/// The words of the first cell in `packed`. Throws `std::runtime_error` if they are not all there.
+std::span<const std::int64_t> first_packed(std::span<const std::int64_t> packed);
+
+/// Takes the words of one cell. Throws `std::runtime_error` if they do not fit its layout.
+void unpack(std::span<const std::int64_t> packed, CellSums& sums);
+
+/// The sums of a state as a file holds them, in one part for each rank that packed some.
+struct PackedSums {
+    std::vector<std::int32_t> owners;  ///< the part of each cell
+    std::vector<std::vector<std::int64_t>> body;
+    std::vector<std::vector<std::int64_t>> tail;
+};
+
+/// Packs the cells of one `owner`, as the only part.
+PackedSums pack_sums(const State& state, std::vector<std::int32_t> owners, std::int32_t owner);
+PackedSums pack_sums(const State& state);
+
+}  // namespace bvsweep
