@@ -37,6 +37,28 @@ public:
         return even_cuts(interval_, static_cast<double>(spans_));
     }
 
+    // Schoenberg and Whitney: splines are independent if each, in order, has a place of its own
+    // inside its support. Spline j is positive between knots j − 3 and j + 1.
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        constexpr double margin = 1e-9;  // a place on a knot may miss it by rounding
+        const auto spans = static_cast<double>(spans_);
+        std::size_t rank = 0;
+        std::size_t spline = 0;
+        double last = -1;
+        for (const double place : shape.places) {
+            const double position =
+                std::clamp((place - interval_.low) * spans / interval_.width(), 0.0, spans);
+            spline = std::max(spline, static_cast<std::size_t>(position + margin));
+            if (spline < shape.terms() && position > last &&
+                position - margin > static_cast<double>(spline) - 3) {
+                ++rank;
+                ++spline;
+                last = position;
+            }
+        }
+        return rank;
+    }
+
 private:
     std::size_t features_;
     std::size_t spans_;

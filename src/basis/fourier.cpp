@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "bvsweep/basis/basis.hpp"
@@ -38,6 +39,25 @@ public:
     [[nodiscard]] double rounding_floor(std::size_t feature) const override {
         const std::size_t harmonic = feature / 2 + 1;
         return 1 + static_cast<double>(harmonic) * largest_angle_ / 32;
+    }
+
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        if (shape.is_random) {
+            return shape.polynomial_rank(shape.places.size());
+        }
+        // Places that lie whole periods apart, but for their rounding, count as one.
+        std::vector<double> phases;
+        for (const double place : shape.places) {
+            phases.push_back(std::remainder(place, period_));
+        }
+        std::sort(phases.begin(), phases.end());
+        phases.push_back(phases.front() + period_);
+        const double rounding = 16 * std::numeric_limits<double>::epsilon() * largest_angle_;
+        std::size_t gaps = 0;
+        for (std::size_t i = 1; i < phases.size(); ++i) {
+            gaps += frequency_ * (phases[i] - phases[i - 1]) > rounding ? 1 : 0;
+        }
+        return shape.polynomial_rank(std::max<std::size_t>(gaps, 1));
     }
 
 private:

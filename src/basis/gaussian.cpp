@@ -39,6 +39,12 @@ public:
         return cuts;
     }
 
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        // The bumps are independent at any places. So is the constant, but for a symmetry.
+        const bool is_mirrored = !shape.is_random && shape.features == 1;
+        return std::min(is_mirrored ? 1 : shape.terms(), shape.places.size());
+    }
+
 private:
     std::vector<double> centres_;
     double width_ = 0;

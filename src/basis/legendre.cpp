@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "bvsweep/basis/basis.hpp"
 
 namespace bvsweep {
@@ -34,6 +36,10 @@ public:
     }
 
     [[nodiscard]] double rounding_floor(std::size_t /*feature*/) const override { return 1; }
+
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        return shape.polynomial_rank(shape.places.size());
+    }
 
     [[nodiscard]] std::size_t growth() const override { return degree_; }
 

@@ -18,6 +18,10 @@ public:
         return {};
     }
 
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        return shape.is_random ? std::min(shape.terms(), shape.samples) : 0;
+    }
+
 private:
     std::size_t used_inputs_;
 };

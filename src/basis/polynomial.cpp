@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "bvsweep/basis/basis.hpp"
 
 namespace bvsweep {
@@ -18,6 +20,12 @@ public:
 
     [[nodiscard]] std::vector<double> quadrature_cuts(Interval range) const override {
         return polynomial_cuts(range, degree_);
+    }
+
+    [[nodiscard]] std::size_t least_rank(const DesignShape& shape) const override {
+        const bool has_zero_row =
+            !shape.has_constant && std::binary_search(shape.places.begin(), shape.places.end(), 0);
+        return std::min(shape.terms(), shape.places.size() - (has_zero_row ? 1 : 0));
     }
 
     [[nodiscard]] std::size_t growth() const override { return degree_; }

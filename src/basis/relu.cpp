@@ -12,19 +12,30 @@ namespace {
 class Relu final : public Basis {
 public:
     explicit Relu(const BasisSettings& settings) : inputs_(settings.intervals.size()) {
+        // Far from zero, the offset and the products would cancel.
+        for (const Interval& interval : settings.intervals) {
+            const bool is_far = std::abs(interval.middle()) > 2 * interval.width();
+            origins_.push_back(is_far ? interval.middle() : 0);
+        }
         const double spread = 6 / std::sqrt(static_cast<double>(inputs_));
         for (std::size_t k = 0; k < settings.complexity; ++k) {
             std::vector<double> unit = settings.draw_normals(k, inputs_ + 1);
             for (std::size_t d = 0; d < inputs_; ++d) {
                 unit[d + 1] *= spread / settings.intervals[d].width();
-                unit[0] -= unit[d + 1] * settings.intervals[d].middle();
+                unit[0] -= unit[d + 1] * (settings.intervals[d].middle() - origins_[d]);
             }
             parameters_.insert(parameters_.end(), unit.begin(), unit.end());
         }
     }
 
-    void evaluate(const double* inputs, std::size_t count, double* features,
+    void evaluate(const double* raw_inputs, std::size_t count, double* features,
                   const ArrayMath& /*math*/) const override {
+        std::vector<double> moved(inputs_ * count);
+        for (std::size_t d = 0; d < inputs_; ++d) {
+            std::transform(raw_inputs + d * count, raw_inputs + (d + 1) * count,
+                           moved.data() + d * count, [&](double x) { return x - origins_[d]; });
+        }
+        const double* const inputs = moved.data();
         constexpr std::size_t strip = 16;  // sums that stay in registers
         for (std::size_t at = 0; at < parameters_.size(); at += inputs_ + 1, features += count) {
             std::size_t i = 0;
@@ -40,12 +51,20 @@ public:
     [[nodiscard]] std::vector<double> quadrature_cuts(Interval /*range*/) const override {
         std::vector<double> kinks;
         for (std::size_t at = 0; at < parameters_.size(); at += inputs_ + 1) {
-            kinks.push_back(-parameters_[at] / parameters_[at + 1]);
+            kinks.push_back(origins_[0] - parameters_[at] / parameters_[at + 1]);
         }
         return kinks;
     }
 
-    [[nodiscard]] std::vector<double> random_parameters() const override { return parameters_; }
+    [[nodiscard]] std::vector<double> random_parameters() const override {
+        std::vector<double> raw = parameters_;
+        for (std::size_t at = 0; at < raw.size(); at += inputs_ + 1) {
+            for (std::size_t d = 0; d < inputs_; ++d) {
+                raw[at] -= raw[at + 1 + d] * origins_[d];
+            }
+        }
+        return raw;
+    }
 
 private:
     template <std::size_t Count>
@@ -63,7 +82,8 @@ private:
     }
 
     std::size_t inputs_;
-    std::vector<double> parameters_;
+    std::vector<double> origins_;
+    std::vector<double> parameters_;  ///< for inputs that are measured from `origins_`
 };
 
 }  // namespace

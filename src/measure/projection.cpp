@@ -23,6 +23,17 @@ double typical_target(const TestPoints& points) {
 
 }  // namespace
 
+std::size_t Projection::rows() const {
+    if (independent || factor.size() == terms() * (terms() + 1) / 2) {
+        return terms();
+    }
+    std::size_t count = 0;
+    for (std::size_t stored = 0; stored < factor.size(); ++count) {
+        stored += terms() - count;
+    }
+    return count;
+}
+
 Projection project(const Problem& problem, std::size_t k, const TestPoints& points,
                    const Poll& poll) {
     using Eigen::Index;
@@ -57,20 +68,22 @@ Projection project(const Problem& problem, std::size_t k, const TestPoints& poin
         const Eigen::HouseholderQR<Eigen::Ref<Eigen::MatrixXd>> in_place(stack);
         triangle = stack.topRows(std::min(stack.rows(), last + 1)).triangularView<Eigen::Upper>();
     }
-    triangle.conservativeResizeLike(Eigen::MatrixXd::Zero(last + 1, last + 1));
     triangle(0, last) += offset * triangle(0, 0);
 
     Projection projection;
-    for (Index j = 0; j < last; ++j) {
+    projection.target.resize(terms);
+    for (Index j = 0; j < std::min(last, triangle.rows()); ++j) {
         const double sign = std::copysign(1.0, triangle(j, j));
         for (Index column = j; column < last; ++column) {
             projection.factor.push_back(sign * triangle(j, column));
         }
-        projection.target.push_back(sign * triangle(j, last));
+        projection.target[static_cast<std::size_t>(j)] = sign * triangle(j, last);
     }
-    for (Index j = 0; j <= last; ++j) {
-        projection.unexplained.push_back(triangle.col(last).tail(last + 1 - j).squaredNorm());
+    for (Index j = 0; j < triangle.rows(); ++j) {
+        projection.unexplained.push_back(
+            triangle.col(last).tail(triangle.rows() - j).squaredNorm());
     }
+    projection.unexplained.resize(terms + 1);
     return projection;
 }
 
@@ -81,8 +94,14 @@ bool agree(const std::vector<double>& left, const std::vector<double>& right) {
 }
 
 bool agree(const Projection& left, const Projection& right) {
-    return left.independent == right.independent && agree(left.factor, right.factor) &&
-           agree(left.target, right.target) && agree(left.unexplained, right.unexplained);
+    // Older files hold R's rows of zeros too.
+    const auto padded = [&](std::vector<double> factor) {
+        factor.resize(std::max(left.factor.size(), right.factor.size()));
+        return factor;
+    };
+    return left.independent == right.independent &&
+           agree(padded(left.factor), padded(right.factor)) && agree(left.target, right.target) &&
+           agree(left.unexplained, right.unexplained);
 }
 
 void Projection::to_coordinates(std::span<const double> coefficients, std::span<double> out) const {
@@ -93,13 +112,14 @@ void Projection::to_coordinates(std::span<const double> coefficients, std::span<
         return Vector(entries + j, length).dot(Vector(&coefficients[j], length));
     };
     out[0] = product_from(0, factor.data());
-    for (std::size_t j = 1; j < count; ++j) {
+    const std::size_t stored = std::min(count, rows());
+    for (std::size_t j = 1; j < stored; ++j) {
         out[j] = independent ? factor[terms() + j] * coefficients[j] : product_from(j, row(j));
     }
     if (independent) {
         add_couplings(coefficients.data(), count, out.data());
     }
-    std::ranges::fill(out.subspan(count), 0.0);
+    std::ranges::fill(out.subspan(stored), 0.0);
 }
 
 }  // namespace bvsweep

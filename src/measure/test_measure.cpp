@@ -6,6 +6,12 @@
 #include "bvsweep/core/text.hpp"
 
 namespace bvsweep {
+namespace {
+
+/// The first packed number holds the rule, and the doubt times this.
+constexpr std::size_t doubt_factor = 16;
+
+}  // namespace
 
 const Projection& TestMeasure::projection(std::size_t n, std::size_t k) const {
     const std::size_t per_set = projections.size() / noise_factors.size();
@@ -43,7 +49,9 @@ std::string TestMeasure::describe() const {
 }
 
 std::vector<double> TestMeasure::pack() const {
-    std::vector<double> values{static_cast<double>(rule), static_cast<double>(size)};
+    const std::size_t code =
+        static_cast<std::size_t>(rule) + doubt_factor * static_cast<std::size_t>(doubt);
+    std::vector<double> values{static_cast<double>(code), static_cast<double>(size)};
     const auto append = [&](const std::vector<double>& part) {
         values.push_back(static_cast<double>(part.size()));
         values.insert(values.end(), part.begin(), part.end());
@@ -71,7 +79,9 @@ TestMeasure TestMeasure::unpack(std::span<const double> values) {
     };
     const auto number = [&] { return static_cast<std::size_t>(take(1)[0]); };
     TestMeasure measure;
-    measure.rule = static_cast<Rule>(number());
+    const std::size_t code = number();
+    measure.rule = static_cast<Rule>(code % doubt_factor);
+    measure.doubt = static_cast<Doubt>(code / doubt_factor);
     measure.size = number();
     measure.noise_factors = take(number());
     measure.point_truths = take(number());

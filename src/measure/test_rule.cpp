@@ -54,7 +54,7 @@ void check_training_inputs(const Problem& problem, const Poll& poll) {
             noise_factor(problem, drawn_points(problem, inputs, samples), poll);
         }
     } else if (problem.dimension() == 1) {
-        build_quadrature(problem, inputs, EvenPanels(0));
+        QuadratureMaker(problem, inputs, poll).check(EvenPanels(0));
     } else {
         noise_factor(problem, drawn_points(problem, inputs, 256), poll);
     }
@@ -96,7 +96,7 @@ std::vector<TestPoints> grid_points(const Problem& problem) {
 
 /// A fit may be a step function, but its expected error is smooth on the scale of the gaps between
 /// samples. So some hundreds of Gauss points serve, with more where the truth needs them.
-std::optional<Quadrature> gauss_points(const Problem& problem) {
+std::optional<PointRule> gauss_points(const Problem& problem) {
     constexpr std::size_t most_points = 20'000;
     const Study& study = problem.study();
     const Distribution& inputs = study.simulation.test_inputs;
@@ -107,8 +107,26 @@ std::optional<Quadrature> gauss_points(const Problem& problem) {
     const std::size_t panels = std::bit_ceil(std::clamp<std::size_t>(detail, 32, 512));
     // The rule for a normal input reaches far into its tails, and has 24 panels of its own.
     const double scale = inputs.kind == Distribution::Kind::normal ? 1.5 : 1;
-    auto rule = build_quadrature(problem, inputs, EvenPanels(scale * static_cast<double>(panels)));
-    return rule && rule->nodes.size() <= most_points ? rule : std::nullopt;
+    const Poll uninterrupted = [] {};
+    QuadratureMaker maker(problem, inputs, uninterrupted);
+    auto rule = maker.make(EvenPanels(scale * static_cast<double>(panels)));
+    if (!rule || rule->nodes.size() > most_points) {
+        return std::nullopt;
+    }
+    return PointRule{
+        Rule::quadrature, {weighted_points(problem, std::move(*rule))}, maker.diverges()};
+}
+
+Doubt find_doubt(const Problem& problem, const TestMeasure& measure, bool diverges,
+                 const Poll& poll) {
+    if (diverges) {
+        return Doubt::divergent;
+    }
+    if (has_coarse_inputs(problem.study())) {
+        return Doubt::coarse_inputs;
+    }
+    return measure.rule == Rule::fixed_points ? check_fixed_points(problem, measure.size, poll)
+                                              : Doubt::none;
 }
 
 class MeasureBuilder {
@@ -137,6 +155,7 @@ public:
         } else if (problem_.dimension() > 1 || !add_quadrature()) {
             add_fixed_points(is_linear);
         }
+        measure_.doubt = find_doubt(problem_, measure_, diverges_, poll_);
         return measure_;
     }
 
@@ -159,9 +178,10 @@ private:
 
     bool add_quadrature() {
         double factor = 1;
+        QuadratureMaker maker(problem_, study_.simulation.test_inputs, poll_);
         for (const std::size_t k : projected_sizes(study_)) {
-            auto rule =
-                build_quadrature(problem_, study_.simulation.test_inputs, *problem_.make_basis(k));
+            auto rule = maker.make(*problem_.make_basis(k));
+            diverges_ = maker.diverges();
             if (!rule) {
                 measure_.projections.clear();
                 return false;
@@ -197,6 +217,7 @@ private:
     const Poll& poll_;
     Turn turn_;
     TestMeasure measure_;
+    bool diverges_ = false;
 };
 
 }  // namespace
@@ -214,8 +235,8 @@ PointRule choose_test_points(const Problem& problem) {
         return {Rule::grid, grid_points(problem)};
     }
     if (problem.dimension() == 1 && simulation.test_size == 0) {
-        if (std::optional<Quadrature> rule = gauss_points(problem)) {
-            return {Rule::quadrature, {weighted_points(problem, std::move(*rule))}};
+        if (std::optional<PointRule> rule = gauss_points(problem)) {
+            return std::move(*rule);
         }
     }
     const std::size_t size = simulation.test_size > 0 ? simulation.test_size : default_test_size;
@@ -237,6 +258,7 @@ TestMeasure measure_at_points(const Problem& problem, const PointRule& points, c
         measure.noise_factors.push_back(
             problem.study().resampling ? 0 : noise_factor(problem, set, poll));
     }
+    measure.doubt = find_doubt(problem, measure, points.diverges, poll);
     return measure;
 }
 

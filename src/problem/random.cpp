@@ -12,7 +12,7 @@ namespace {
 
 /// (k + 1/2) / 2^52, for the top 52 bits k.
 double to_open_unit(std::uint64_t bits) {
-    return std::bit_cast<double>((bits >> 12U) | 0x3FF0000000000000U) - (1 - 0x1p-53);
+    return std::bit_cast<double>((bits >> 12U) | 0x3FF0000000000000U) - open_unit_offset;
 }
 
 }  // namespace
@@ -20,11 +20,18 @@ double to_open_unit(std::uint64_t bits) {
 void Random::uniform(const Draws& draws, double* out) const {
     const PhiloxKey key{seed_, 0};
     const std::size_t lanes = draws.lanes;
-    for (std::size_t index = 0; index < draws.count; index += 4) {
+    const auto purpose = static_cast<std::uint64_t>(draws.purpose);
+    std::size_t index = 0;
+    if (lanes == math_->draws.lanes && math_->draws.uniforms != nullptr) {
+        math_->draws.uniforms(seed_, {draws.first / 4, draws.first_trial, purpose, draws.channel},
+                              draws.count / 4, out);
+        index = draws.count / 4 * 4;
+    }
+    for (; index < draws.count; index += 4) {
         const std::size_t used = std::min<std::size_t>(4, draws.count - index);
         for (std::size_t lane = 0; lane < lanes; ++lane) {
-            const PhiloxBlock counter{(draws.first + index) / 4, draws.first_trial + lane,
-                                      static_cast<std::uint64_t>(draws.purpose), draws.channel};
+            const PhiloxBlock counter{(draws.first + index) / 4, draws.first_trial + lane, purpose,
+                                      draws.channel};
             const PhiloxBlock bits = philox(counter, key);
             for (std::size_t i = 0; i < 4; ++i) {
                 if (i < used) {
@@ -56,6 +63,11 @@ void Random::draw_polar(Draws draws, std::size_t pairs) {
 
 // Box and Muller's transform.
 void Random::normal(const Draws& draws, double* out) {
+    if (draws.lanes == math_->draws.lanes && draws.count % 2 == 0) {
+        uniform(draws, out);
+        math_->draws.to_normals(out, draws.count / 2);
+        return;
+    }
     draw_polar(draws, divide_up(draws.count, 2));
     for (double& radius : radii_) {
         radius *= -2;
@@ -97,8 +109,10 @@ void Random::inputs(const Distribution& distribution, std::size_t grid_size, con
     }
     const double offset = distribution.first;
     const double scale = is_normal ? distribution.second : distribution.interval().width();
-    std::transform(out, out + draws.count * draws.lanes, out,
-                   [=](double draw) { return offset + scale * draw; });
+    if (offset != 0 || scale != 1) {
+        std::transform(out, out + draws.count * draws.lanes, out,
+                       [=](double draw) { return offset + scale * draw; });
+    }
 }
 
 void Random::noise(const Noise& noise, const Draws& draws, double* out) {

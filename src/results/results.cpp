@@ -18,6 +18,9 @@ std::vector<std::string> gather_warnings(const State& state, Results& results,
     const auto append = [&](const std::vector<std::string>& more) {
         warnings.insert(warnings.end(), more.begin(), more.end());
     };
+    if (state.measure.doubt != Doubt::none) {
+        warnings.emplace_back(warning_of(state.measure.doubt));
+    }
     append(resampling_warnings(results.study, results.table));
     append(results.provenance.notices);
     if (const std::string& paths = results.provenance.instruction_set;

@@ -8,6 +8,7 @@
 
 #include "bvsweep/core/prefetch.hpp"
 #include "bvsweep/core/vectorised.hpp"
+#include "bvsweep/stats/scalar_strip.hpp"
 
 namespace bvsweep {
 namespace {
@@ -125,14 +126,16 @@ inline void CellSums::add_extras(const BlockSummary& block) {
 }
 
 BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
+    histograms_[0].prefetch(block.errors);
+    histograms_[1].prefetch(block.distances);
     words_[CellLayout::failed_fits_word] += static_cast<std::int64_t>(block.failed_fits);
     binned::add<MomentRows::bins>(CellLayout::train_loss, tops_.data(), words_.data(),
                                   {&block.train_loss, 1});
     add_moments(CellLayout::error(), {&block.error.mean, 1}, block.error);
-    for (std::size_t i = 0; i < layout_.points; ++i) {
-        const PointSummary& point = block.points[i];
-        add_moments(CellLayout::prediction(i), {&point.prediction.mean, 1}, point.prediction);
-        add_moments(CellLayout::point_error(i), {&point.error.mean, 1}, point.error);
+    for (std::size_t first = 0; first < layout_.points; first += ScalarStrip::points) {
+        const std::size_t count = std::min(ScalarStrip::points, layout_.points - first);
+        ScalarStrip(block.points.subspan(first, count))
+            .add_to(1 + 2 * first, tops_.data(), words_.data());
     }
     add_moments(layout_.coordinates(), block.mean, block.spread);
     histograms_[0].add(block.errors);
@@ -152,7 +155,12 @@ void CellSums::add(const BlockSummary& block) {
 void CellSums::prefetch() const {
     prefetch_front(tops_, tops_.size());
     prefetch_front(words_, std::min<std::size_t>(layout_.sample_word(), 256));
-    histograms_[0].prefetch();
+    if (layout_.extras.groups && !words_.empty()) {
+        const binned::Row groups = layout_.error_groups();
+        for (std::size_t word = 0; word <= groups.bins * groups.width; word += 8) {
+            __builtin_prefetch(words_.data() + groups.word + word, 1);
+        }
+    }
 }
 
 void CellSums::keep_sample(const BlockSummary& block) {

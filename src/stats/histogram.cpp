@@ -6,8 +6,6 @@
 #include <limits>
 #include <numeric>
 
-#include "bvsweep/core/prefetch.hpp"
-
 namespace bvsweep {
 double Histogram::edge(std::size_t bin) const {
     return std::bit_cast<double>(std::min(bin, std::size_t{0x7FF} << bits_) << (52 - bits_));
@@ -47,8 +45,16 @@ void Histogram::add(const Histogram& other) {
     }
 }
 
-void Histogram::prefetch() const {
-    prefetch_front(counts_, std::size_t{6} * 64);
+void Histogram::prefetch(std::span<const double> values) const {
+    const unsigned dropped_bits = 52 - bits_;
+    // Half of a block's values touch most of the lines that all of them do.
+    for (std::size_t i = 0; i < std::min<std::size_t>(values.size(), 64); i += 2) {
+        const std::size_t place =
+            (std::bit_cast<std::uint64_t>(values[i]) >> dropped_bits) - first_;
+        if (place < counts_.size()) {
+            __builtin_prefetch(&counts_[place], 1);
+        }
+    }
 }
 
 void Histogram::widen(IndexRange bins) {

@@ -196,6 +196,24 @@ def test_the_mean_scale_multiplies_the_penalty_by_n(vector_cli):
     assert_matches(result, refit(result, *FOURIER, mean_scale=True))
 
 
+def test_a_table_with_far_more_columns_than_rows(vector_cli, tmp_path):
+    rows = np.random.default_rng(2).standard_normal((17, 3001))
+    names = [*(f"x{j}" for j in range(3000)), "y"]
+    training = write_table(tmp_path / "training.csv", names, rows[:12])
+    test = write_table(tmp_path / "test.csv", names, rows[12:])
+    source = ("--data", training, "--test-data", test, "--target y")
+    result = vector_cli.run(*source, "-K 3,3000 --lambda 0,50", kept(5))
+    rule = oracle.even_rule(rows[12:, :-1])
+    assert_matches(result, refit(result, oracle.linear, lambda _: rows[12:, -1], rule))
+    assert result["state/test_measure"].size < 2 * rows[12:].size
+
+
+@pytest.mark.parametrize("samples", [8, 30])
+def test_enough_penalties_to_multiply_out_the_rotation(vector_cli, samples):
+    result = vector_cli.run(ALL, f"--samples {samples} -K 1,2,5 --lambda log:1e-3:1e3:61", kept(5))
+    assert_matches(result, refit(result, *FOURIER))
+
+
 def test_many_samples(vector_cli):
     result = vector_cli.run("--samples 20011 -K 0,3 --lambda 0,100 --intercept none", kept(3))
     assert_matches(result, refit(result, *FOURIER))

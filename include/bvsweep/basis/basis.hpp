@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -11,6 +12,23 @@
 #include "bvsweep/core/ranges.hpp"
 
 namespace bvsweep {
+
+/// What decides the rank of one training set's design.
+struct DesignShape {
+    std::size_t samples = 0;
+    std::size_t features = 0;
+    bool has_constant = false;
+    bool is_random = false;  ///< the inputs are drawn from a density
+    /// For a single input: its distinct values in rising order, or some thousands of them.
+    std::span<const double> places;
+
+    [[nodiscard]] std::size_t terms() const { return features + (has_constant ? 1 : 0); }
+
+    /// For features that interpolate at any `count` places, if the constant is among them.
+    [[nodiscard]] std::size_t polynomial_rank(std::size_t count) const {
+        return std::min(terms(), count - (has_constant || is_random ? 0 : 1));
+    }
+};
 
 /// The features of one model size K. Those of a nested basis begin with those of every smaller K.
 class Basis {
@@ -31,6 +49,10 @@ public:
     /// A feature's rounding error is at least this many machine epsilons, however small its value.
     /// That tells a column of pure rounding, such as sin πk, from a real but tiny one.
     [[nodiscard]] virtual double rounding_floor(std::size_t /*feature*/) const { return 0; }
+
+    /// The design has at least this rank in exact arithmetic. A solver that finds less has lost
+    /// a column to rounding, which it could not tell from a column that truly repeats others.
+    [[nodiscard]] virtual std::size_t least_rank(const DesignShape& /*shape*/) const { return 0; }
 
     /// What a user needs to rebuild random features: for each, its offset and then its weights.
     [[nodiscard]] virtual std::vector<double> random_parameters() const { return {}; }

@@ -52,6 +52,8 @@ struct FitTask {
     FitRandom random;
     /// If not, `FitOutput::residual_squares` is not read and may be left alone.
     bool wants_residuals = true;
+    /// For a model with a basis, what the features were made from.
+    Inputs inputs = {};
 };
 
 /// Where a fit puts its results, by `CellBox::index`. All but `values` start at zero.

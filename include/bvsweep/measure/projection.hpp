@@ -44,6 +44,9 @@ struct Projection {
             }
         }
     }
+
+    /// The rows of R that are stored. With fewer test points than terms, the others are zero.
+    [[nodiscard]] std::size_t rows() const;
     /// Indexed by column, from `j` on.
     [[nodiscard]] const double* row(std::size_t j) const {
         return factor.data() + j * terms() - j * (j + 1) / 2;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bvsweep/measure/doubt.hpp"
 #include "bvsweep/measure/projection.hpp"
 #include "bvsweep/measure/test_points.hpp"
 #include "bvsweep/problem/problem.hpp"
@@ -30,6 +31,7 @@ struct TestMeasure {
     };
 
     Rule rule = Rule::quadrature;
+    Doubt doubt = Doubt::none;
     std::size_t size = 0;  ///< of the fixed points or the table's test rows
     /// ⟨noise scale²⟩: one value, or on a grid one for each n.
     std::vector<double> noise_factors;
@@ -69,6 +71,7 @@ TestMeasure build_test_measure(const Problem& problem, const Poll& poll, Turn tu
 struct PointRule {
     TestMeasure::Rule rule = TestMeasure::Rule::quadrature;
     std::vector<TestPoints> sets;
+    bool diverges = false;  ///< see `QuadratureMaker`
 };
 
 PointRule choose_test_points(const Problem& problem);

@@ -35,38 +35,52 @@ void raise(const Row& row, std::int32_t* tops, std::int64_t* words, std::int32_t
 DoubleDouble value(const Row& row, const std::int32_t* tops, const std::int64_t* words,
                    std::size_t component = 0);
 
+/// The biased exponent, whose maximum vectorises where that of doubles does not.
+inline std::int32_t exponent_of(double term) {
+    return static_cast<std::int32_t>(std::bit_cast<std::uint64_t>(term) << 1U >> 53U);
+}
+
+/// The top that a term needs: it must stay below half of the next bin's unit.
+inline std::int32_t top_for(std::int32_t biased_exponent) {
+    const int exponent = biased_exponent - 1022;  // the term is below 2^exponent
+    return exponent > 1000 ? overflowed : std::max(0, exponent + unit_bin * bin_bits) / bin_bits;
+}
+
+/// Takes terms to the units of bin `top`.
+inline double scale_for(std::int32_t top) {
+    return std::bit_cast<double>(static_cast<std::uint64_t>(1023 - bin_bits * (top - unit_bin))
+                                 << 52U);
+}
+
+/// Returns the integer nearest to `rest`, and leaves the remainder in the units of the next bin.
+inline std::int64_t split_off(double& rest) {
+    constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+    const double shifted = rest + rounder;
+    rest = (rest - (shifted - rounder)) * 0x1p36;
+    return std::bit_cast<std::int64_t>(shifted) - std::bit_cast<std::int64_t>(rounder);
+}
+
 /// Adds one term to each component of a row of `Bins` bins, or to some from `first` on.
 template <std::size_t Bins>
 void add(const Row& row, std::int32_t* tops, std::int64_t* words, std::span<const double> terms,
          std::size_t first = 0) {
-    std::int32_t largest =
-        0;  // of the exponents, which vectorises where a maximum of doubles does not
+    std::int32_t largest = 0;
     for (const double term : terms) {
-        largest = std::max(
-            largest, static_cast<std::int32_t>(std::bit_cast<std::uint64_t>(term) << 1U >> 53U));
+        largest = std::max(largest, exponent_of(term));
     }
-    // Every term is below 2^exponent, and must stay below half of the next bin's unit.
-    const int exponent = largest - 1022;
-    const std::int32_t needed =
-        exponent > 1000 ? overflowed : std::max(0, exponent + unit_bin * bin_bits) / bin_bits;
-    if (needed > tops[row.top]) {
+    if (const std::int32_t needed = top_for(largest); needed > tops[row.top]) {
         raise(row, tops, words, needed);
     }
     if (tops[row.top] == overflowed) {
         return;
     }
-    const auto scale = std::bit_cast<double>(
-        static_cast<std::uint64_t>(1023 - bin_bits * (tops[row.top] - unit_bin)) << 52U);
-    constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+    const double scale = scale_for(tops[row.top]);
     std::int64_t* const sums = words + row.word + first;
     const std::size_t width = row.width;
     for (std::size_t i = 0; i < terms.size(); ++i) {
         double rest = terms[i] * scale;
         for (std::size_t bin = 0; bin < Bins; ++bin) {
-            const double shifted = rest + rounder;
-            sums[bin * width + i] +=
-                std::bit_cast<std::int64_t>(shifted) - std::bit_cast<std::int64_t>(rounder);
-            rest = (rest - (shifted - rounder)) * 0x1p36;
+            sums[bin * width + i] += split_off(rest);
         }
     }
 }

@@ -17,8 +17,8 @@ public:
 
     void add(std::span<const double> values);
     void add(const Histogram& other);
-    /// Starts to load the lowest octaves, which hold all but a heavy tail.
-    void prefetch() const;
+    /// Starts to load the counts that adding these would touch.
+    void prefetch(std::span<const double> values) const;
 
     /// Makes room for these bins as well.
     void widen(IndexRange bins);

@@ -110,6 +110,11 @@ struct Study {
     bool split_variance = false;
     Shard shard;
 
+    /// Whether the training inputs are drawn from a density, so that no two rows are alike.
+    [[nodiscard]] bool has_random_inputs() const {
+        return !resampling && simulation.inputs.kind != Distribution::Kind::grid;
+    }
+
     /// The number of features at position `k` of the K axis.
     [[nodiscard]] std::size_t features(std::size_t k) const {
         return grid.complexities[k] * basis->features_per_k;

@@ -1,6 +1,7 @@
 #include "bvsweep/learn/ridge/lane_learner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "bvsweep/learn/ridge/fitter.hpp"
@@ -9,10 +10,6 @@
 
 namespace bvsweep {
 namespace {
-
-double as_double(std::size_t count) {
-    return static_cast<double>(count);
-}
 
 double solver_bytes(const Problem& problem, const std::vector<Tile>& tiles,
                     std::size_t block_trials) {
@@ -34,11 +31,14 @@ double solver_bytes(const Problem& problem, const std::vector<Tile>& tiles,
 }
 
 /// The projections, and the matrices that building one takes.
-double measure_bytes(const Study& study) {
+double measure_bytes(const Problem& problem) {
+    const Study& study = problem.study();
+    const double rows = study.resampling ? as_double(problem.table().test_rows()) : HUGE_VAL;
     double projections = 0;
     double largest = 0;
     for (std::size_t k = 0; k < study.grid.complexities.size(); ++k) {
-        largest = as_double(study.features(k) + 1) * as_double(study.features(k) + 1);
+        const double terms = as_double(study.features(k) + 1);
+        largest = terms * std::min(terms, rows);
         projections = (study.basis->nested ? 0 : projections) + largest;
     }
     return has_exact_average(study) ? 0 : sizeof(double) * (projections + 3 * largest);
@@ -71,7 +71,7 @@ public:
             plan_.working_bytes = tuning.working_bytes;
         }
         plan_.working_bytes +=
-            solver_bytes(problem, tiles_, plan_.blocking.block_trials) + measure_bytes(study_);
+            solver_bytes(problem, tiles_, plan_.blocking.block_trials) + measure_bytes(problem);
     }
 
     [[nodiscard]] const Plan& plan() const override { return plan_; }

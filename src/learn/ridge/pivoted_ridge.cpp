@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace bvsweep {
 namespace {
@@ -17,54 +16,40 @@ using PivotedQr = Eigen::ColPivHouseholderQR<MatrixXd>;
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
-struct FullRankFit {
-    VectorXd coefficients;
-    double residual_squares = 0;  ///< from the factors, since A w − y cancels in a close fit
-};
-
-/// The ridge fit for a matrix of full row rank. With matrixᵀ = Z T, the fit lies in the span of Z.
+/// Factorises the transpose of a matrix of full row rank.
 /// Sorting the columns by size and pivoting keep the small ones accurate (Cox and Higham, 1998).
-FullRankFit solve_full_row_rank(const MatrixXd& matrix, const VectorXd& targets, double lambda) {
-    const Index rank = matrix.rows();
+void factor_rows(const MatrixXd& matrix, const MatrixXd& targets, PivotedFactors& design) {
     const VectorXd sizes = matrix.cwiseAbs().colwise().maxCoeff();
     Eigen::PermutationMatrix<Eigen::Dynamic> order(matrix.cols());
     order.setIdentity();
     std::stable_sort(order.indices().begin(), order.indices().end(),
                      [&](int a, int b) { return sizes[a] > sizes[b]; });
     const PivotedQr qr(MatrixXd((matrix * order).transpose()));
-    const MatrixXd lower = qr.matrixQR().topRows(rank).triangularView<Eigen::Upper>().transpose();
+    const MatrixXd permuted = qr.colsPermutation().transpose() * targets;
+    design.factors.assign(qr.matrixQR().data(), qr.matrixQR().data() + matrix.size());
+    design.taus.assign(qr.hCoeffs().begin(), qr.hCoeffs().end());
+    design.order.assign(order.indices().begin(), order.indices().end());
+    design.targets.assign(permuted.data(), permuted.data() + permuted.size());
+}
 
-    double residual_squares = 0;
-    VectorXd reduced = qr.colsPermutation().transpose() * targets;
-    if (lambda == 0) {
-        lower.triangularView<Eigen::Lower>().solveInPlace(reduced);
-    } else {
-        MatrixXd stacked = MatrixXd::Zero(2 * rank, rank);
-        stacked.topRows(rank) = lower;
-        stacked.bottomRows(rank).diagonal().setConstant(std::sqrt(lambda));
-        reduced.conservativeResizeLike(VectorXd::Zero(2 * rank));
-        const PivotedQr ridge(stacked);
-        reduced.applyOnTheLeft(ridge.householderQ().transpose());
-        VectorXd residuals = reduced;
-        residuals.head(rank).setZero();
-        residuals.applyOnTheLeft(ridge.householderQ());
-        residual_squares = residuals.head(rank).squaredNorm();
-        reduced.conservativeResize(rank);
-        ridge.matrixQR().topRows(rank).triangularView<Eigen::Upper>().solveInPlace(reduced);
-        reduced = ridge.colsPermutation() * reduced;
+/// A wide fit leans on its largest columns, where weights are cheap. Those may be nearly dependent
+/// although some other choice of columns is not, as the highest powers of x are.
+double least_share_of_largest_columns(const PivotedFactors& design, const VectorXd& scales) {
+    double least = 1;
+    for (std::size_t j = 0; j < design.rank; ++j) {
+        const double left = std::abs(design.factors[j * design.columns + j]);
+        least = std::min(least, left / scales[static_cast<Index>(design.order[j])]);
     }
-    reduced.conservativeResizeLike(VectorXd::Zero(matrix.cols()));
-    reduced.applyOnTheLeft(qr.householderQ());
-    return {order * reduced, residual_squares};
+    return least;
 }
 
 }  // namespace
 
-RidgeSolution solve_pivoted(const RidgeProblem& problem) {
+PivotedFactors factor_with_pivoting(const RidgeProblem& problem) {
     const auto rows = static_cast<Index>(problem.rows);
     const auto columns = static_cast<Index>(problem.column_scales.size());
+    const auto sides = static_cast<Index>(problem.targets.size() / problem.rows);
     const Eigen::Map<const MatrixXd> matrix(problem.matrix.data(), rows, columns);
-    const Eigen::Map<const VectorXd> targets(problem.targets.data(), rows);
     const VectorXd scales = Eigen::Map<const VectorXd>(problem.column_scales.data(), columns)
                                 .unaryExpr([](double scale) { return scale > 0 ? scale : 1.0; });
 
@@ -77,24 +62,27 @@ RidgeSolution solve_pivoted(const RidgeProblem& problem) {
         ++rank;
     }
 
-    RidgeSolution solution;
-    VectorXd rotated = targets;
-    rotated.applyOnTheLeft(qr.householderQ().transpose());
-    FullRankFit fit{VectorXd::Zero(columns)};
+    PivotedFactors design;
+    design.columns = problem.column_scales.size();
+    design.rank = static_cast<std::size_t>(rank);
+    design.settling_penalty = 1e4 * rounding * scales.cwiseAbs2().maxCoeff();
+    MatrixXd kept_targets(rank, sides);
+    for (Index side = 0; side < sides; ++side) {
+        VectorXd rotated = Eigen::Map<const VectorXd>(problem.targets.data() + side * rows, rows);
+        rotated.applyOnTheLeft(qr.householderQ().transpose());
+        kept_targets.col(side) = rotated.head(rank);
+        design.unreachable.push_back(rotated.tail(rows - rank).squaredNorm());
+    }
     if (rank > 0) {
         const MatrixXd kept = qr.matrixQR().topRows(rank).triangularView<Eigen::Upper>();
-        fit = solve_full_row_rank(kept * qr.colsPermutation().transpose() * scales.asDiagonal(),
-                                  rotated.head(rank), problem.lambda);
+        factor_rows(kept * qr.colsPermutation().transpose() * scales.asDiagonal(), kept_targets,
+                    design);
         // Pivots that decay steadily cannot fall from 1e-7 to rounding error in one step.
-        const double least_trusted = rank < pivots.size() ? 1e-7 : 1e5 * epsilon;
-        // A penalty far above the rounding error settles the fit, whatever the rank.
-        const bool is_settled = problem.lambda > 1e4 * rounding * scales.cwiseAbs2().maxCoeff();
-        solution.ill_conditioned = pivots[rank - 1] < least_trusted && !is_settled;
+        design.is_clear =
+            pivots[rank - 1] >= (rank < pivots.size() ? 1e-7 : 1e5 * epsilon) &&
+            (rank == columns || least_share_of_largest_columns(design, scales) >= 1e-8);
     }
-    solution.ill_conditioned = solution.ill_conditioned || !fit.coefficients.allFinite();
-    solution.coefficients.assign(fit.coefficients.begin(), fit.coefficients.end());
-    solution.residual_squares = fit.residual_squares + rotated.tail(rows - rank).squaredNorm();
-    return solution;
+    return design;
 }
 
 }  // namespace bvsweep

@@ -44,7 +44,9 @@ public:
             const double q = terms(k);
             const double size = tile.wide ? n : q;
             const double solve = size * size * (tile.spectral || tile.wide ? 1.7 : 0.8);
-            const double summary = 0.6 * q * q + 15 * q + 150 + points * (q + 60);
+            // A table of thousands of columns has fewer test rows, and so has its test factor.
+            const double factor_rows = study_.resampling ? std::min(q, 2000.0) : q;
+            const double summary = 0.6 * q * factor_rows + 15 * q + 150 + points * (q + 60);
             cost += lambdas * sides_ * (solve + (tile.wide ? 2 * n * q : 0) + summary);
             cost += tile.spectral ? size * (size * size + 150) : 0;
         }

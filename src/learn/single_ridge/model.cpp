@@ -26,7 +26,8 @@ public:
         : study_(problem.study()),
           form_(problem),
           primal_(BVSWEEP_OF_PATH(path, make_primal_equations)()),
-          dual_(BVSWEEP_OF_PATH(path, make_dual_equations)()) {}
+          dual_(BVSWEEP_OF_PATH(path, make_dual_equations)()),
+          pivoted_(BVSWEEP_OF_PATH(path, solve_pivoted)) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t /*points*/,
                                    const CellBox& cells) const override {
@@ -90,7 +91,7 @@ private:
             if (form_.unknowns(k) == 0) {
                 std::fill_n(failed, penalties_.size(), 0.0);
             } else if (std::count(failed, failed + penalties_.size(), 1.0) > 0) {
-                refit_failed_cells(task, k);
+                refit_failed_cells(task, k, pivoted_);
             }
         }
     }
@@ -110,6 +111,7 @@ private:
     PlainForm form_;
     std::unique_ptr<NormalEquations> primal_;
     std::unique_ptr<NormalEquations> dual_;
+    SolvePivoted pivoted_;
     std::vector<double> penalties_;
 };
 

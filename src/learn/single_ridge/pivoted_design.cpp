@@ -51,11 +51,16 @@ public:
         problem_.targets.assign(rotated_.data(), rotated_.data() + height);
     }
 
-    RidgeSolution solve(double penalty) {
-        problem_.lambda = penalty;
-        RidgeSolution solution = solve_pivoted(problem_);
-        solution.residual_squares += rotated_.tail(free_rows_ - reduced_.rows()).squaredNorm();
-        return solution;
+    /// If the design's rank is below `least_rank()`, rounding has cost it a column.
+    template <class LeastRank>
+    PivotedFits solve(SolvePivoted solver, std::span<const double> penalties,
+                      LeastRank least_rank) const {
+        PivotedFactors factors = factor_with_pivoting(problem_);
+        factors.unreachable.front() += rotated_.tail(free_rows_ - reduced_.rows()).squaredNorm();
+        if (factors.is_clear && factors.rank < problem_.rows) {
+            factors.is_clear = factors.rank >= least_rank();
+        }
+        return solver(factors, penalties);
     }
 
     double score(Score rule, double penalty) {
@@ -129,7 +134,8 @@ private:
         }
     }
 
-    /// U⁻¹, from the QR factors of [Tᵀ; √λ I]. Its rows are sorted by size, as in `solve_pivoted`.
+    /// U⁻¹, from the QR factors of [Tᵀ; √λ I]. Its rows are sorted by size, as in
+    /// `factor_with_pivoting`.
     [[nodiscard]] MatrixXd inverse_factor(double penalty) const {
         MatrixXd inverse = MatrixXd::Identity(rank_, rank_);
         if (rank_ == 0) {
@@ -162,23 +168,29 @@ private:
 
 }  // namespace
 
-void refit_failed_cells(const RidgeTask& task, std::size_t k) {
+void refit_failed_cells(const RidgeTask& task, std::size_t k, SolvePivoted solver) {
     // Eigen blocks its products by the cache sizes, which would tie the bits to the machine.
     Eigen::setCpuCacheSizes(32L << 10, 512L << 10, 4L << 20);
-    PivotedDesign design(task.form, task.form.unknowns(k));
+    const std::size_t count = task.form.unknowns(k);
+    PivotedDesign design(task.form, count);
+    std::vector<std::size_t> cells;
+    std::vector<double> penalties;
     for (std::size_t at = 0; at < task.penalties.size(); ++at) {
-        const std::size_t cell = task.cell(k, at);
-        if (task.out.failed[cell] == 0) {
-            continue;
+        if (task.out.failed[task.cell(k, at)] != 0) {
+            cells.push_back(task.cell(k, at));
+            penalties.push_back(task.penalties[at]);
         }
+    }
+    const PivotedFits fits =
+        design.solve(solver, penalties, [&] { return task.form.least_rank(k); });
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+        const std::size_t cell = cells[at];
         task.poll();
-        const RidgeSolution solution = design.solve(task.penalties[at]);
-        std::copy(solution.coefficients.begin(), solution.coefficients.end(),
-                  task.form.unknowns_in(task.out.of(cell)));
-        task.out.residual_squares[cell] = solution.residual_squares;
-        task.out.failed[cell] = solution.ill_conditioned ? 1 : 0;
+        std::copy_n(&fits.weights[at * count], count, task.form.unknowns_in(task.out.of(cell)));
+        task.out.residual_squares[cell] = fits.residual_squares[at];
+        task.out.failed[cell] = fits.ill_conditioned[at] ? 1 : 0;
         if (task.score != Score::none) {
-            task.out.scores[cell] = design.score(task.score, task.penalties[at]);
+            task.out.scores[cell] = design.score(task.score, penalties[at]);
         }
     }
 }

@@ -33,6 +33,20 @@ double PlainForm::rounding(std::size_t count) const {
            (100 + static_cast<double>(count) + 4 * std::sqrt(static_cast<double>(samples_)));
 }
 
+std::size_t PlainForm::least_rank(std::size_t k) const {
+    const Study& study = problem_.study();
+    std::vector<double> places;
+    if (inputs_.dimension == 1) {
+        places.assign(inputs_.values, inputs_.values + samples_);
+        std::sort(places.begin(), places.end());
+        places.erase(std::unique(places.begin(), places.end()), places.end());
+    }
+    const std::size_t rank = problem_.make_basis(k)->least_rank(
+        {samples_, study.features(k), intercept_ != Intercept::none, study.has_random_inputs(),
+         places});
+    return rank - (is_centred() && rank > 0 ? 1 : 0);
+}
+
 void PlainForm::merge_copies(const std::uint32_t* first_copy) {
     std::vector<double> copies(samples_);
     sources_.clear();
@@ -92,6 +106,7 @@ void PlainForm::load_feature(const double* values, std::size_t column, double ro
 }
 
 void PlainForm::load(const FitTask& task) {
+    inputs_ = task.inputs;
     samples_ = task.training.count;
     intercept_ = task.intercept;
     merge_copies(task.first_copy);

@@ -54,6 +54,7 @@ void ModelRunner::fit_coefficients(const TrainingSet& set, const FitOrder& order
     const std::size_t largest = order.cells.ks.end - 1;
     choose_basis(largest, order.random);
     FitTask task = task_of(set, order);
+    task.inputs = task.training;
     task.training.dimension = study_.features(largest);
     features_.resize(task.training.count * task.training.dimension);
     if (!features_.empty()) {

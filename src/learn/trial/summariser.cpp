@@ -1,6 +1,7 @@
 #include "bvsweep/learn/trial/summariser.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "bvsweep/learn/trial/moments.hpp"
@@ -9,7 +10,11 @@ namespace bvsweep {
 
 Summariser::Summariser(const Problem& problem, const TestMeasure& measure,
                        std::vector<std::vector<double>> roots, const Poll& poll)
-    : problem_(problem), study_(problem.study()), measure_(measure), roots_(std::move(roots)) {
+    : problem_(problem),
+      study_(problem.study()),
+      measure_(measure),
+      roots_(std::move(roots)),
+      cancellation_(problem, measure) {
     if (measure.is_sampled()) {
         test_sample_.emplace(problem, measure, poll);
     }
@@ -91,6 +96,27 @@ void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> 
     test_sample_->add_linear(cell.k, scratch_, sigma, deviations_.data(), 0);
 }
 
+std::size_t Summariser::count_failures(const Cell& cell, std::span<const FitView> fits) {
+    const auto test = roots_.empty()
+                          ? cancellation_.test(cell.n, cell.k, study_.grid.sigmas[cell.sigma])
+                          : std::nullopt;
+    const auto cancels = [&](std::size_t trial) {
+        double rounding = 0;
+        for (std::size_t j = 0; j <= study_.features(fits[trial].k); ++j) {
+            const double part = test->weights[j] * fits[trial].values[j];
+            rounding += part * part;
+        }
+        const bool has_variance = test->is_noisy && fits.size() > 1;
+        return !(rounding <= std::min(errors_[trial], has_variance ? distances_[trial] : HUGE_VAL) +
+                                 test->floor);
+    };
+    std::size_t failures = 0;
+    for (std::size_t trial = 0; trial < fits.size(); ++trial) {
+        failures += fits[trial].failed > 0 || (test && cancels(trial)) ? 1 : 0;
+    }
+    return failures;
+}
+
 BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
                                    std::span<const FitView> fits, bool has_points) {
     const Goal goal = measure_.goal(study_, cell.n, cell.k);
@@ -104,7 +130,6 @@ BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
         to_coordinates(cell, fits[trial], own);
         errors_[trial] = squared_distance(goal.target, own.data()) + goal.unexplained;
         block.train_loss += fits[trial].residual_squares;
-        block.failed_fits += fits[trial].failed > 0 ? 1 : 0;
     }
     mean_.resize(terms);
     mean_of_rows(coordinates_.data(), trials, mean_);
@@ -112,6 +137,7 @@ BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
     for (std::size_t trial = 0; trial < trials; ++trial) {
         distances_[trial] = squared_distance(mean_, &coordinates_[trial * terms]);
     }
+    block.failed_fits = count_failures(cell, fits);
     points_.resize(has_points ? study_.points.size() : 0);
     if (!points_.empty()) {
         summarise_points(cell.n, fits);

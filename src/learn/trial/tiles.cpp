@@ -6,10 +6,6 @@
 namespace bvsweep {
 namespace {
 
-double as_double(std::size_t count) {
-    return static_cast<double>(count);
-}
-
 class Planner {
 public:
     Planner(const Problem& problem, const Model& model, Giving giving,

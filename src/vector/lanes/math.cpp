@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <limits>
-#include <numbers>
 
+#include "bvsweep/vector/draws.hpp"
+#include "bvsweep/vector/elementary.hpp"
 #include "bvsweep/vector/lanes.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
@@ -30,36 +28,6 @@ template <class Body>
     }
 }
 
-/// The main cost of a Gaussian basis, and slow in xsimd without AVX-512 DQ.
-/// With x = k ln 2 + r ≤ 710, Taylor's series gives e^r to 4e-18. Results below 1e-307 become 0.
-Lanes exponential(Lanes x) {
-    constexpr double rounder = 0x1.8p52 + 1022;  // leaves the exponent of 2^k/2 in the low bits
-    const Lanes shifted = xsimd::fma(x, Lanes(std::numbers::log2e), Lanes(rounder));
-    const Lanes k = shifted - rounder;
-    const Lanes r = x - k * 0x1.62e42feep-1 - k * 0x1.a39ef35793c76p-33;  // ln 2, in two parts
-    const Lanes square = r * r;
-    // The odd and even terms from r² on, as two chains.
-    Lanes odd(1.0 / 6227020800);
-    Lanes even(1.0 / 479001600);
-    for (const double factorial : {39916800.0, 362880.0, 5040.0, 120.0, 6.0}) {
-        odd = xsimd::fma(odd, square, Lanes(1 / factorial));
-    }
-    for (const double factorial : {3628800.0, 40320.0, 720.0, 24.0, 2.0}) {
-        even = xsimd::fma(even, square, Lanes(1 / factorial));
-    }
-    const Lanes series = xsimd::fma(xsimd::fma(odd, r, even), square, r) + 1.0;
-    using Bits [[gnu::vector_size(sizeof(Lanes))]] = std::uint64_t;
-    const auto power = std::bit_cast<Lanes>(std::bit_cast<Bits>(shifted) << 52U);
-    return xsimd::select(x < Lanes(-707.5), Lanes(0.0), (series + series) * power);
-}
-
-/// xsimd takes a subnormal number for a normal one, so those are scaled up first.
-Lanes logarithm(Lanes x) {
-    const auto subnormal = x < Lanes(std::numeric_limits<double>::min());
-    return xsimd::log(xsimd::select(subnormal, x * 0x1p54, x)) -
-           xsimd::select(subnormal, Lanes(54 * std::numbers::ln2), Lanes(0.0));
-}
-
 template <class Function>
 ArrayMath::Function over_arrays(Function /*stateless*/) {
     return [](const double* in, double* out, std::size_t count) {
@@ -67,9 +35,31 @@ ArrayMath::Function over_arrays(Function /*stateless*/) {
     };
 }
 
+/// sin(x + Quarters π/2), so 1 gives the cosine.
+template <int Quarters>
+void array_wave(const double* in, double* out, std::size_t count) {
+    const auto is_usual = [](Lanes x) { return xsimd::abs(x) < Lanes(largest_usual_angle); };
+    auto all_usual = is_usual(Lanes(0.0));
+    for_each_vector(
+        count, [&](auto load, auto /*store*/) { all_usual = all_usual && is_usual(load(in)); });
+    if (xsimd::all(all_usual)) {
+        // The steps of two short loops overlap better than those of one long one.
+        for_each_vector(
+            count, [=](auto load, auto store) { store(principal_angle<Quarters>(load(in)), out); });
+        for_each_vector(count,
+                        [=](auto load, auto store) { store(principal_sine(load(out)), out); });
+        return;
+    }
+    for_each_vector(count, [=](auto load, auto store) {
+        const Lanes x = load(in);
+        const Lanes far = Quarters == 0 ? xsimd::sin(x) : xsimd::cos(x);
+        store(xsimd::select(is_usual(x), principal_sine(principal_angle<Quarters>(x)), far), out);
+    });
+}
+
 void array_sincos(const double* in, double* sines, double* cosines, std::size_t count) {
     for_each_vector(count, [=](auto load, auto store) {
-        const auto both = xsimd::sincos(load(in));
+        const auto both = sine_and_cosine(load(in));
         store(both.first, sines);
         store(both.second, cosines);
     });
@@ -84,9 +74,12 @@ void array_bell(const double* in, double centre, double rate, double* out, std::
 
 void array_rotate(const double* in, const double* by, double* out, std::size_t count) {
     for_each_vector(count, [=](auto load, auto store) {
-        const Lanes sine = load(in) * load(by + count) + load(in + count) * load(by);
-        store(load(in + count) * load(by + count) - load(in) * load(by), out + count);
-        store(sine, out);
+        const Lanes sine = held(load(in));
+        const Lanes cosine = held(load(in + count));
+        const Lanes by_sine = held(load(by));
+        const Lanes by_cosine = held(load(by + count));
+        store(sine * by_cosine + cosine * by_sine, out);
+        store(cosine * by_cosine - sine * by_sine, out + count);
     });
 }
 
@@ -94,15 +87,16 @@ void array_rotate(const double* in, const double* by, double* out, std::size_t c
 
 const ArrayMath& lane_math() {
     static const ArrayMath math{
-        over_arrays([](Lanes x) { return xsimd::sin(x); }),
-        over_arrays([](Lanes x) { return xsimd::cos(x); }),
+        array_wave<0>,
+        array_wave<1>,
         over_arrays(
             [](Lanes x) { return exponential(xsimd::select(x > Lanes(710.0), Lanes(710.0), x)); }),
         over_arrays([](Lanes x) { return logarithm(x); }),
         over_arrays([](Lanes x) { return xsimd::sqrt(x); }),
         array_sincos,
         array_bell,
-        array_rotate};
+        array_rotate,
+        lane_draws()};
     return math;
 }
 

@@ -48,8 +48,9 @@ TEST_CASE("every basis keeps the contract") {
         CHECK(std::equal(fewer.begin(), fewer.end(), all.begin()) == kind.nested);
     }
     SECTION("its cuts integrate each squared feature as a fine midpoint rule does") {
-        const Quadrature rule =
-            build_quadrature(problem, study.simulation.inputs, *problem.make_basis(last)).value();
+        const Poll poll = [] {};
+        QuadratureMaker maker(problem, study.simulation.inputs, poll);
+        const Quadrature rule = maker.make(*problem.make_basis(last)).value();
         std::vector<double> fine(200'000);
         for (std::size_t i = 0; i < fine.size(); ++i) {
             fine[i] = -1 + 3 * (static_cast<double>(i) + 0.5) / static_cast<double>(fine.size());

@@ -141,6 +141,10 @@ TEST_CASE("the vector functions agree with the C library") {
                                                                  {&ArrayMath::exp, -1, 1},
                                                                  {&ArrayMath::log, 0, 1},
                                                                  {&ArrayMath::sin, -1e6, 1e6},
+                                                                 {&ArrayMath::sin, -3e6, 3e6},
+                                                                 {&ArrayMath::log, 0.99, 1.01},
+                                                                 {&ArrayMath::log, 0, 1e-307},
+                                                                 {&ArrayMath::log, 0, 1e308},
                                                                  {&ArrayMath::cos, -10, 10},
                                                                  {&ArrayMath::sqrt, 0, 1e9}}));
     std::uniform_real_distribution<double> draw(low, high);

@@ -1,5 +1,9 @@
 #include "bvsweep/problem/philox.hpp"
 
+#include <vector>
+
+#include "bvsweep/problem/random.hpp"
+#include "bvsweep/vector/path.hpp"
 #include "catch.hpp"
 
 using namespace bvsweep;
@@ -17,4 +21,24 @@ TEST_CASE("Philox gives the answers of Random123, its authors' library") {
                  {0x452821E638D01377, 0xBE5466CF34E90C6C}) ==
           PhiloxBlock{0xA528F45403E61D95, 0x38C72DBD566E9788, 0xA5A1610E72FD18B5,
                       0x57BD43B5E52B7FE6});
+}
+
+TEST_CASE("every vector path draws what the scalar code does") {
+    const std::size_t count = GENERATE(2U, 7U, 24U, 46U);
+    for (const VectorPath& path : available_paths()) {
+        CAPTURE(path.name, count);
+        const Draws draws{Purpose::noise, 3, 0xFFFFFFFE, path.lanes, 0x400000000, count};
+        Random scalar(0xFEDCBA9876543210, scalar_math());
+        Random vector(0xFEDCBA9876543210, path.math);
+        std::vector<double> expected(count * path.lanes);
+        std::vector<double> found(expected.size());
+        scalar.uniform(draws, expected.data());
+        vector.uniform(draws, found.data());
+        REQUIRE(found == expected);
+        scalar.normal(draws, expected.data());
+        vector.normal(draws, found.data());
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            REQUIRE_THAT(found[i], WithinRel(expected[i], 2e-15));
+        }
+    }
 }

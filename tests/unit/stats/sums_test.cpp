@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "bvsweep/state/packing.hpp"
 #include "bvsweep/stats/moments.hpp"
 #include "bvsweep/stats/tail.hpp"
 #include "catch.hpp"
@@ -67,6 +68,15 @@ TEST_CASE("any split of the blocks, in any order, merges to the same bits") {
     CellSums restored(layout);
     restored.assign(bits_of(straight).first, bits_of(straight).second);
     CHECK(bits_of(restored) == bits_of(straight));
+
+    std::vector<std::int64_t> packed;
+    pack(straight, packed);
+    CellSums unpacked(layout);
+    unpack(first_packed(packed), unpacked);
+    CHECK(bits_of(unpacked) == bits_of(straight));
+    packed.pop_back();
+    CHECK_THROWS(first_packed(packed));
+    CHECK_THROWS(unpack(packed, unpacked));
 }
 
 TEST_CASE("the variance keeps the part between blocks, however far the mean is from zero") {
@@ -109,4 +119,38 @@ TEST_CASE("the histogram gives the quantiles and the shape of a Pareto distribut
                    WithinRel(std::pow(1 - probability, -shape), 0.016));
     }
     CHECK_THAT(estimate_tail(histogram).shape, WithinAbs(shape, 0.01));
+}
+
+TEST_CASE("points that are added side by side get the sums of a lone scalar") {
+    constexpr std::size_t points = 19;
+    std::mt19937_64 engine = seeded(GENERATE(range(0, 5)));
+    const auto draw = [&] {
+        const double size = std::exp2(std::uniform_real_distribution(-60.0, 60.0)(engine));
+        return engine() % 40 == 0 ? HUGE_VAL : size;
+    };
+    CellSums together(CellLayout{.points = points});
+    std::vector alone(points, CellSums(CellLayout{}));
+    const std::vector<double> zeros(8);
+    for (std::size_t index = 1; index < 9; ++index) {
+        BlockSummary block;
+        block.first_trial = 8 * index;
+        block.errors = zeros;
+        block.mean = std::span(zeros).first(1);
+        std::vector<PointSummary> summaries(points);
+        for (std::size_t point = 0; point < points; ++point) {
+            block.error = summaries[point].error = {-draw(), draw(), draw()};
+            alone[point].add(block);
+        }
+        block.points = summaries;
+        together.add(block);
+    }
+    for (std::size_t point = 0; point < points; ++point) {
+        for (const auto row : {&MomentRows::mean, &MomentRows::mean_squares, &MomentRows::squares,
+                               &MomentRows::fourths}) {
+            const DoubleDouble found = together.sum(CellLayout::point_error(point).*row);
+            const DoubleDouble expected = alone[point].sum(CellLayout::error().*row);
+            REQUIRE(found.high == expected.high);
+            REQUIRE(found.low == expected.low);
+        }
+    }
 }

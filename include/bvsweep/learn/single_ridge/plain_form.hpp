@@ -42,6 +42,8 @@ public:
     [[nodiscard]] double squared_size(std::size_t column) const { return squared_sizes_[column]; }
     /// What is left of a dependent column, among `count`, is below this share of its size.
     [[nodiscard]] double rounding(std::size_t count) const;
+    /// The rank that A has at least, without rounding, at position `k` of the K axis.
+    [[nodiscard]] std::size_t least_rank(std::size_t k) const;
 
     /// Where a fit's unknowns go among its coefficients.
     [[nodiscard]] double* unknowns_in(double* coefficients) const {
@@ -67,6 +69,7 @@ private:
     const Problem& problem_;
     std::vector<double> rounding_floors_;  ///< of each feature; see `Basis::rounding_floor`
 
+    Inputs inputs_;
     std::size_t samples_ = 0;
     Intercept intercept_ = Intercept::free;
     std::vector<std::size_t> sources_;  ///< for each row, its first sample

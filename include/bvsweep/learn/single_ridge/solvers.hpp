@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "bvsweep/learn/ridge/pivoted_ridge.hpp"
 #include "bvsweep/learn/single_ridge/plain_form.hpp"
 #include "bvsweep/vector/path.hpp"
 
@@ -46,6 +47,6 @@ BVSWEEP_ON_EVERY_PATH(std::unique_ptr<NormalEquations> make_dual_equations())
 
 /// Fits again, with pivoting, the failed cells at position `k` of the K axis. Only those that are
 /// ill-conditioned stay failed.
-void refit_failed_cells(const RidgeTask& task, std::size_t k);
+void refit_failed_cells(const RidgeTask& task, std::size_t k, SolvePivoted solver);
 
 }  // namespace bvsweep

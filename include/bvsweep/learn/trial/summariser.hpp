@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bvsweep/learn/model.hpp"
+#include "bvsweep/measure/cancellation.hpp"
 #include "bvsweep/measure/test_measure.hpp"
 #include "bvsweep/measure/test_sample.hpp"
 #include "bvsweep/stats/block_summary.hpp"
@@ -41,6 +42,8 @@ public:
 private:
     void to_coordinates(const Cell& cell, const FitView& fit, std::span<double> out) const;
     void summarise_points(std::size_t n, std::span<const FitView> fits);
+    /// Those that the model marked, and those whose terms cancel. Needs the errors and distances.
+    std::size_t count_failures(const Cell& cell, std::span<const FitView> fits);
     void sum_test_deviations(const Cell& cell, std::span<const FitView> fits);
     [[nodiscard]] const std::vector<double>& roots(std::size_t n) const {
         return roots_[roots_.size() > 1 ? n : 0];
@@ -50,6 +53,7 @@ private:
     const Study& study_;
     const TestMeasure& measure_;
     std::vector<std::vector<double>> roots_;
+    Cancellation cancellation_;
     std::optional<TestSample> test_sample_;
     std::map<std::size_t, std::vector<double>> point_features_;  ///< by position on the K axis
     std::vector<double> coordinates_, mean_, errors_, distances_, deviations_, predictions_,

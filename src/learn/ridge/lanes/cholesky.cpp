@@ -14,14 +14,17 @@ struct Corner {
 /// Calls `body(corner, height, width, on_diagonal)` for blocks that cover the triangle and its
 /// sides. Each row of blocks starts with a square one, whose entries below the diagonal are to be
 /// ignored.
-template <class Body>
+template <std::size_t Columns = block_columns, class Body>
 [[gnu::always_inline]] inline void for_each_block(const Triangle& matrix, Body body) {
-    in_pieces<block_rows>(0, matrix.size(), [&](std::size_t row, auto height) {
-        body(Corner{row, row}, height, height, std::true_type());
-        in_pieces<block_columns>(row + height, matrix.width(), [&](std::size_t column, auto width) {
-            body(Corner{row, column}, height, width, std::false_type());
+    in_pieces<block_rows>(
+        0, matrix.size(), [&]<std::size_t Height>(std::size_t row, Count<Height>) {
+            body(Corner{row, row}, Count<Height>(), Count<Height>(), std::true_type());
+            in_pieces<Columns>(
+                row + Height, matrix.width(),
+                [&]<std::size_t Width>(std::size_t column, Count<Width>) {
+                    body(Corner{row, column}, Count<Height>(), Count<Width>(), std::false_type());
+                });
         });
-    });
 }
 
 template <bool OnDiagonal, std::size_t Rows, std::size_t Columns>
@@ -56,32 +59,75 @@ template <Sign Direction, std::size_t Rows, std::size_t Columns>
     }
 }
 
+/// Cholesky's method within a block. Each pivot waits only for a division, and not for a root.
+template <std::size_t Size>
+[[gnu::always_inline]] inline void factor_corner(Block<Size, Size>& block, Lanes* inverses) {
+    std::array<Lanes, Size> reciprocals;
+    for_each_index<Size>([&](std::size_t r) {
+        reciprocals[r] = 1.0 / block[r][r];
+        for_each_index<Size * Size>([&](std::size_t i) {
+            const std::size_t below = i / Size;
+            const std::size_t c = i % Size;
+            if (r < below && below <= c) {
+                block[below][c] =
+                    minus_product(block[r][below] * reciprocals[r], block[r][c], block[below][c]);
+            }
+        });
+    });
+    for_each_index<Size>([&](std::size_t r) {
+        const Lanes inverse = inverses[r] = xsimd::sqrt(block[r][r]) * reciprocals[r];
+        for_each_index<Size>([&](std::size_t c) { block[r][c] *= inverse; });
+    });
+}
+
+/// Multiplies a block by U⁻ᵀ, for the corner U of `factor` that begins at `top`.
+template <std::size_t Rows, std::size_t Columns>
+[[gnu::always_inline]] inline void solve_beside_corner(Block<Rows, Columns>& block,
+                                                       const Triangle& factor, std::size_t top,
+                                                       const Lanes* inverses) {
+    for_each_index<Rows>([&](std::size_t r) {
+        const Lanes inverse = held(inverses[r]);
+        for_each_index<Columns>([&](std::size_t c) { block[r][c] *= inverse; });
+        for_each_index<Rows>([&](std::size_t below) {
+            if (r < below) {
+                const Lanes coupling = held(factor.row(top + r)[top + below]);
+                for_each_index<Columns>([&](std::size_t c) {
+                    block[below][c] = minus_product(coupling, block[r][c], block[below][c]);
+                });
+            }
+        });
+    });
+}
+
 /// `entry(i, j)` is entry j of vector i.
 template <class Entry>
 void add_products(Triangle& gram, std::size_t count, Entry entry) {
-    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
-        auto sums = load_block<on_diagonal, height, width>(gram, at);
-        accumulate<Sign::plus>(
-            sums, count, [&](auto i, auto r) { return entry(i, at.row + r); },
-            [&](auto i, auto c) { return entry(i, at.column + c); });
-        store_block<on_diagonal>(gram, at, sums);
-    });
+    for_each_block<block_columns + 1>(
+        gram, [&]<std::size_t Height, std::size_t Width>(Corner at, Count<Height>, Count<Width>,
+                                                         auto on_diagonal) {
+            auto sums = load_block<on_diagonal, Height, Width>(gram, at);
+            accumulate<Sign::plus>(
+                sums, count, [&](auto i, auto r) { return entry(i, at.row + r); },
+                [&](auto i, auto c) { return entry(i, at.column + c); });
+            store_block<on_diagonal>(gram, at, sums);
+        });
 }
 
 }  // namespace
 
 [[gnu::flatten]] void form_gram(const Triangle& factor, Triangle& gram) {
     gram.resize(factor.size(), factor.sides());
-    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
-        auto sums = make_block<height, width>(zero_entry);
+    for_each_block(gram, [&]<std::size_t Height, std::size_t Width>(
+                             Corner at, Count<Height>, Count<Width>, auto on_diagonal) {
+        auto sums = make_block<Height, Width>(zero_entry);
         accumulate_rows_above<Sign::plus>(sums, factor, at);
-        const auto beside = load_block<on_diagonal, height, width>(factor, at);
+        const auto beside = load_block<on_diagonal, Height, Width>(factor, at);
         BVSWEEP_UNROLL
-        for (std::size_t i = 0; i < height.value; ++i) {
+        for (std::size_t i = 0; i < Height; ++i) {
             BVSWEEP_UNROLL
-            for (std::size_t r = i; r < height.value; ++r) {
+            for (std::size_t r = i; r < Height; ++r) {
                 BVSWEEP_UNROLL
-                for (std::size_t c = 0; c < width.value; ++c) {
+                for (std::size_t c = 0; c < Width; ++c) {
                     sums[r][c] =
                         xsimd::fma(factor.row(at.row + i)[at.row + r], beside[i][c], sums[r][c]);
                 }
@@ -111,29 +157,19 @@ void add_products(Triangle& gram, std::size_t count, Entry entry) {
                                                     Triangle& factor, LaneVector& inverses) {
     factor.resize(gram.size(), gram.sides());
     inverses.resize(gram.size());
-    for_each_block(gram, [&](Corner at, auto height, auto width, auto on_diagonal) {
-        auto sums = load_block<on_diagonal, height, width>(gram, at);
+    for_each_block(gram, [&]<std::size_t Height, std::size_t Width>(
+                             Corner at, Count<Height>, Count<Width>, auto on_diagonal) {
+        // The Gram matrix comes last, so that nothing waits for it to reach the cache.
+        auto sums = make_block<Height, Width>(
+            [&](auto r, auto c) { return Lanes(on_diagonal && r == c ? lambda : 0.0); });
         accumulate_rows_above<Sign::minus>(sums, factor, at);
-        BVSWEEP_UNROLL
-        for (std::size_t r = 0; r < height.value; ++r) {
-            if constexpr (on_diagonal) {
-                // The root and the division then overlap.
-                const Lanes pivot = sums[r][r] + lambda;
-                inverses[at.row + r] = xsimd::sqrt(pivot) * (1.0 / pivot);
-            }
-            BVSWEEP_UNROLL
-            for (std::size_t c = 0; c < width.value; ++c) {
-                sums[r][c] *= inverses[at.row + r];
-            }
-            BVSWEEP_UNROLL
-            for (std::size_t below = r + 1; below < height.value; ++below) {
-                const Lanes coupling =
-                    on_diagonal ? sums[r][below % width] : factor.row(at.row + r)[at.row + below];
-                BVSWEEP_UNROLL
-                for (std::size_t c = 0; c < width.value; ++c) {
-                    sums[below][c] = minus_product(coupling, sums[r][c], sums[below][c]);
-                }
-            }
+        const auto entries = load_block<on_diagonal, Height, Width>(gram, at);
+        for_each_index<Height * Width>(
+            [&](std::size_t i) { sums[i / Width][i % Width] += entries[i / Width][i % Width]; });
+        if constexpr (on_diagonal) {
+            factor_corner(sums, &inverses[at.row]);
+        } else {
+            solve_beside_corner(sums, factor, at.row, &inverses[at.row]);
         }
         store_block<on_diagonal>(factor, at, sums);
     });

@@ -27,14 +27,12 @@ void DesignReducer::read_shifted(std::size_t batch, ReducedDesign& design, Take 
         for (std::size_t column = 1; column < origin_.size(); ++column) {
             Lanes* const entries = rows.entries + column * rows.stride;
             if (first == 0) {
-                Lanes sum(0.0);
-                for (std::size_t row = 1; row < rows.count; ++row) {
-                    sum += entries[row] - entries[0];
-                }
+                const Lanes sum = sum_from_first(entries, rows.count);
                 origin_[column] = entries[0] + sum * (1 / static_cast<double>(rows.count));
             }
             const Lanes shift = origin_[column];
-            for (std::size_t row = 0; row < rows.count; ++row) {
+            const std::size_t count = rows.count;
+            _Pragma("GCC unroll 4") for (std::size_t row = 0; row < count; ++row) {
                 entries[row] -= shift;
             }
         }

@@ -10,7 +10,7 @@ public:
         : study_(problem.study()),
           grid_(study_.fitted_grid()),
           reader_(problem),
-          buffer_(measure) {}
+          buffer_(problem, measure) {}
 
     void fit(const RidgeUnit& unit, const CellReceiver& receiver, const Poll& poll) override {
         const Job job{study_, grid_, unit, *unit.tile, receiver, poll};

@@ -4,20 +4,20 @@ namespace bvsweep::BVSWEEP_PATH {
 namespace {
 
 /// In two chains, which halves the wait for the result.
-template <std::size_t Count>
-[[gnu::always_inline]] inline Lanes short_dot(const std::array<Lanes, Count>& a,
-                                              const std::array<Lanes, Count>& b) {
-    std::array<Lanes, 2> sums{a[0] * b[0], Count > 1 ? a[1 % Count] * b[1 % Count] : Lanes(0.0)};
+template <std::size_t Size>
+[[gnu::always_inline]] inline Lanes short_dot(Lanes start, const std::array<Lanes, Size>& a,
+                                              const Lanes* b) {
+    std::array<Lanes, 2> sums{a[0] * b[0], start};
     BVSWEEP_UNROLL
-    for (std::size_t r = 2; r < Count; ++r) {
+    for (std::size_t r = 1; r < Size; ++r) {
         sums[r % 2] = xsimd::fma(a[r], b[r], sums[r % 2]);
     }
     return sums[0] + sums[1];
 }
 
-template <std::size_t Count>
-[[gnu::always_inline]] inline std::array<Lanes, Count> load_column(const Lanes* entries) {
-    return make_block<1, Count>([&](auto /*row*/, auto r) { return entries[r]; })[0];
+template <std::size_t Size>
+[[gnu::always_inline]] inline std::array<Lanes, Size> load_column(const Lanes* entries) {
+    return make_block<1, Size>([&](auto /*row*/, auto r) { return entries[r]; })[0];
 }
 
 // The reflection that folds a column v into the diagonal entry α ≥ 0 is I − τ u uᵀ, with
@@ -26,42 +26,42 @@ struct Reflection {
     Lanes head;
     Lanes tau;
 
-    template <std::size_t Count>
+    template <std::size_t Size>
     [[gnu::always_inline]] static Reflection fold(Lanes& diagonal, const Lanes* entries) {
-        const auto column = load_column<Count>(entries);
-        const Lanes norm = xsimd::sqrt(xsimd::fma(diagonal, diagonal, short_dot(column, column)));
+        const auto column = load_column<Size>(entries);
+        const Lanes norm = xsimd::sqrt(short_dot(diagonal * diagonal, column, entries));
         const Lanes head = diagonal + norm;
         diagonal = norm;
         return {head, inverse_or_zero(norm * head)};
     }
 
-    template <std::size_t Count>
-    [[gnu::always_inline]] void apply(const std::array<Lanes, Count>& tail, Lanes& top,
+    template <std::size_t Size>
+    [[gnu::always_inline]] void apply(const std::array<Lanes, Size>& tail, Lanes& top,
                                       Lanes* entries) const {
-        const auto column = load_column<Count>(entries);
-        const Lanes weight = tau * xsimd::fma(head, top, short_dot(tail, column));
+        // The tail fills the registers, so the entries are read twice.
+        const Lanes weight = tau * short_dot(head * top, tail, entries);
         top = xsimd::fms(weight, head, top);
         BVSWEEP_UNROLL
-        for (std::size_t r = 0; r < Count; ++r) {
-            entries[r] = minus_product(weight, tail[r], column[r]);
+        for (std::size_t r = 0; r < Size; ++r) {
+            entries[r] = minus_product(weight, tail[r], entries[r]);
         }
     }
 };
 
-template <std::size_t Count>
+template <std::size_t Size>
 void absorb_pass(Triangle& factor, Lanes* entries, std::size_t stride, std::size_t first) {
     const std::size_t size = factor.size();
     const std::size_t width = factor.width();
-    Reflection next = Reflection::fold<Count>(factor.row(first)[first], entries + first * stride);
+    Reflection next = Reflection::fold<Size>(factor.row(first)[first], entries + first * stride);
     for (std::size_t j = first; j < size; ++j) {
         const Reflection reflection = next;
-        const auto tail = load_column<Count>(entries + j * stride);
+        const auto tail = load_column<Size>(entries + j * stride);
         Lanes* const row = factor.row(j);
         std::size_t k = j + 1;
         if (k < size) {
             // The next root and division then run while the other columns are updated.
             reflection.apply(tail, row[k], entries + k * stride);
-            next = Reflection::fold<Count>(factor.row(k)[k], entries + k * stride);
+            next = Reflection::fold<Size>(factor.row(k)[k], entries + k * stride);
             ++k;
         }
         for (; k < width; ++k) {

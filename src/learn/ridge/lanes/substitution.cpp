@@ -7,11 +7,11 @@ namespace {
 template <class SolveOne>
 void substitute_forward(const Triangle& factor, Lanes* x, SolveOne solve_one) {
     const std::size_t size = factor.size();
-    in_pieces<4>(0, size, [&](std::size_t top, auto height) {
-        std::array<Lanes, height> unknowns;
-        std::array<const Lanes*, height> rows{};
+    in_pieces<4>(0, size, [&]<std::size_t Height>(std::size_t top, Count<Height>) {
+        std::array<Lanes, Height> unknowns;
+        std::array<const Lanes*, Height> rows{};
         BVSWEEP_UNROLL
-        for (std::size_t r = 0; r < height.value; ++r) {
+        for (std::size_t r = 0; r < Height; ++r) {
             rows[r] = factor.row(top + r);
             Lanes rest = x[top + r];
             BVSWEEP_UNROLL
@@ -20,10 +20,10 @@ void substitute_forward(const Triangle& factor, Lanes* x, SolveOne solve_one) {
             }
             x[top + r] = unknowns[r] = solve_one(top + r, rest);
         }
-        for (std::size_t k = top + height; k < size; ++k) {
+        for (std::size_t k = top + Height; k < size; ++k) {
             Lanes rest = x[k];
             BVSWEEP_UNROLL
-            for (std::size_t r = 0; r < height.value; ++r) {
+            for (std::size_t r = 0; r < Height; ++r) {
                 rest = minus_product(rows[r][k], unknowns[r], rest);
             }
             x[k] = rest;

@@ -5,6 +5,16 @@
 
 namespace bvsweep::BVSWEEP_PATH {
 
+void TallSolver::Batch::form_normal_equations() {
+    form_gram(system.factor, gram);
+    moments.clear();
+    for (std::size_t column = gram.size(); column < gram.width(); ++column) {
+        for (std::size_t j = 0; j < gram.size(); ++j) {
+            moments.push_back(gram.row(j)[column]);
+        }
+    }
+}
+
 void TallSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) {
     const std::size_t count = job.batches();
     batches_.resize(std::max(batches_.size(), count));
@@ -18,11 +28,17 @@ void TallSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) 
         for (std::size_t batch = 0; batch < count; ++batch) {
             TallSystem& system = batches_[batch].system;
             system.prepare(job, job.grid.intercepts[intercept]);
-            safe = std::max(safe, job.first_safe_lambda(system.trace));
+            safe = std::max(safe,
+                            job.first_safe_lambda(system.trace + system.unknowns.rounding_trace()));
             if (safe < lambdas.end) {
-                form_gram(system.factor, batches_[batch].gram);
+                batches_[batch].form_normal_equations();
             }
         }
+        counts_.clear();
+        for (std::size_t k = job.tile.ks.begin; k < job.tile.ks.end; ++k) {
+            counts_.push_back(batches_[0].system.unknowns.count(job.study.features(k)));
+        }
+        hard_fits_.begin(job, reader, safe);
         const std::size_t factorised = job.tile.spectral ? safe : lambdas.end;
         for (std::size_t lambda = lambdas.begin; lambda < factorised; ++lambda) {
             buffer.open(job, intercept, job.tile.ks, {lambda, lambda + 1});
@@ -48,23 +64,24 @@ void TallSolver::solve_every_k(const Job& job, FitBuffer& buffer, std::size_t ba
     const Unknowns& unknowns = batches_[batch].system.unknowns;
     const double penalty = job.penalty(lambda);
     for (std::size_t side = 0; side < job.sides(); ++side) {
-        in_pieces<block_columns>(0, job.tile.ks.size(), [&](std::size_t done, auto width) {
-            Group<width> group;
-            group.side = side;
-            BVSWEEP_UNROLL
-            for (std::size_t c = 0; c < width.value; ++c) {
-                const std::size_t k = job.tile.ks.end - 1 - done - c;
-                group.fits[c] = buffer.at(k, lambda, side, batch);
-                group.unknowns[c] = unknowns.in(group.fits[c]);
-                group.counts[c] = unknowns.count(job.study.features(k));
-                group.lambdas[c] = penalty;
-            }
-            const auto target = [&](std::size_t j, std::size_t c) {
-                return j < group.counts[c] ? factor.row(j)[factor.size() + side] : Lanes(0.0);
-            };
-            back_substitute(factor, inverses_, group.counts[0], target, group.unknowns);
-            finish(group);
-        });
+        in_pieces<block_columns>(
+            0, job.tile.ks.size(), [&]<std::size_t Width>(std::size_t done, Count<Width>) {
+                Group<Width> group;
+                group.side = side;
+                BVSWEEP_UNROLL
+                for (std::size_t c = 0; c < Width; ++c) {
+                    const std::size_t k = job.tile.ks.end - 1 - done - c;
+                    group.fits[c] = buffer.at(k, lambda, side, batch);
+                    group.unknowns[c] = unknowns.in(group.fits[c]);
+                    group.counts[c] = counts_[k - job.tile.ks.begin];
+                    group.lambdas[c] = penalty;
+                }
+                const auto target = [&](std::size_t j, std::size_t c) {
+                    return j < group.counts[c] ? factor.row(j)[factor.size() + side] : Lanes(0.0);
+                };
+                back_substitute(factor, inverses_, group.counts[0], target, group.unknowns);
+                finish(group);
+            });
     }
 }
 
@@ -73,26 +90,37 @@ void TallSolver::solve_every_k(const Job& job, FitBuffer& buffer, std::size_t ba
 template <std::size_t Columns>
 void TallSolver::finish_normal_equations(const Batch& batch, const Group<Columns>& group) {
     const TallSystem& system = batch.system;
-    auto sums = make_block<2, Columns>(zero_entry);  // ‖w‖² and bᵀw
-    for (std::size_t j = 0; j < group.counts[0]; ++j) {
-        const Lanes moment = batch.gram.row(j)[batch.gram.size() + group.side];
-        BVSWEEP_UNROLL
-        for (std::size_t c = 0; c < Columns; ++c) {
-            const Lanes weight = group.unknowns[c][j];
-            sums[0][c] = xsimd::fma(weight, weight, sums[0][c]);
-            sums[1][c] = xsimd::fma(moment, weight, sums[1][c]);
-        }
-    }
+    const Lanes* const moments = batch.moments.data() + group.side * batch.gram.size();
+    const Lanes* const centres = system.unknowns.centres().data();
     const Lanes total = system.unreachable(group.side, 0);
-    BVSWEEP_UNROLL
-    for (std::size_t c = 0; c < Columns; ++c) {
-        const Lanes quick = total - xsimd::fma(Lanes(group.lambdas[c]), sums[0][c], sums[1][c]);
-        const bool holds = xsimd::all(quick >= 1e-8 * xsimd::fma(system.trace, sums[0][c], total));
-        group.fits[c].residual_squares() =
-            holds ? quick : system.residual_squares(group.unknowns[c], group.counts[c], group.side);
-        group.fits[c].ill_conditioned() = Lanes(0.0);
-    }
-    system.unknowns.restore(group.fits, group.counts[0], group.side);
+    for_each_index<divide_up(Columns, block_columns)>([&]<std::size_t Piece>(Count<Piece>) {
+        constexpr std::size_t first = Piece * block_columns;
+        constexpr std::size_t width = std::min(block_columns, Columns - first);
+        auto sums = make_block<3, width>(zero_entry);  // ‖w‖², bᵀw, and w at the centres
+        for (std::size_t j = 0; j < group.counts[first]; ++j) {
+            const Lanes moment = held(moments[j]);
+            const Lanes centre = held(centres[j]);
+            for_each_index<width>([&](std::size_t c) {
+                const Lanes weight = held(group.unknowns[first + c][j]);
+                sums[0][c] = xsimd::fma(weight, weight, sums[0][c]);
+                sums[1][c] = xsimd::fma(moment, weight, sums[1][c]);
+                sums[2][c] = xsimd::fma(centre, weight, sums[2][c]);
+            });
+        }
+        for_each_index<width>([&](std::size_t c) {
+            const Fit fit = group.fits[first + c];
+            const std::size_t count = group.counts[first + c];
+            const Lanes quick =
+                total - xsimd::fma(Lanes(group.lambdas[first + c]), sums[0][c], sums[1][c]);
+            const bool holds =
+                xsimd::all(quick >= 1e-8 * xsimd::fma(system.trace, sums[0][c], total));
+            fit.residual_squares() =
+                holds ? quick
+                      : system.residual_squares(group.unknowns[first + c], count, group.side);
+            fit.ill_conditioned() = Lanes(0.0);
+            system.unknowns.restore(fit, count, group.side, sums[2][c]);
+        });
+    });
 }
 
 [[gnu::flatten]] void TallSolver::solve_by_cholesky(const Job& job, FitBuffer& buffer,
@@ -102,36 +130,39 @@ void TallSolver::finish_normal_equations(const Batch& batch, const Group<Columns
                   [&](const auto& group) { finish_normal_equations(batches_[batch], group); });
 }
 
-void TallSolver::solve_spectral(const Job& job, FitBuffer& buffer, std::size_t intercept,
-                                IndexRange lambdas) {
+[[gnu::flatten]] void TallSolver::solve_spectral(const Job& job, FitBuffer& buffer,
+                                                 std::size_t intercept, IndexRange lambdas) {
     for (std::size_t k = job.tile.ks.begin; k < job.tile.ks.end; ++k) {
-        const std::size_t count = batches_[0].system.unknowns.count(job.study.features(k));
+        const std::size_t count = counts_[k - job.tile.ks.begin];
         for (std::size_t batch = 0; batch < job.batches(); ++batch) {
             const Triangle& gram = batches_[batch].gram;
             batches_[batch].tridiagonal.reduce(gram, count);
+            batches_[batch].tridiagonal.expect_solutions(lambdas.size() * job.sides());
             for (std::size_t side = 0; side < job.sides(); ++side) {
                 batches_[batch].tridiagonal.set_side(
                     side, [&](std::size_t j) { return gram.row(j)[gram.size() + side]; });
             }
         }
-        in_pieces<block_columns>(lambdas.begin, lambdas.end, [&](std::size_t first, auto width) {
-            buffer.open(job, intercept, {k, k + 1}, {first, first + width});
-            Group<width> group;
-            for (std::size_t batch = 0; batch < job.batches(); ++batch) {
-                for (group.side = 0; group.side < job.sides(); ++group.side) {
-                    BVSWEEP_UNROLL
-                    for (std::size_t c = 0; c < width.value; ++c) {
-                        group.fits[c] = buffer.at(k, first + c, group.side, batch);
-                        group.unknowns[c] = batches_[batch].system.unknowns.in(group.fits[c]);
-                        group.counts[c] = count;
-                        group.lambdas[c] = job.penalty(first + c);
+        in_pieces<Tridiagonal::lambdas_at_once>(
+            lambdas.begin, lambdas.end, [&]<std::size_t Width>(std::size_t first, Count<Width>) {
+                buffer.open(job, intercept, {k, k + 1}, {first, first + Width});
+                Group<Width> group;
+                for (std::size_t batch = 0; batch < job.batches(); ++batch) {
+                    for (group.side = 0; group.side < job.sides(); ++group.side) {
+                        BVSWEEP_UNROLL
+                        for (std::size_t c = 0; c < Width; ++c) {
+                            group.fits[c] = buffer.at(k, first + c, group.side, batch);
+                            group.unknowns[c] = batches_[batch].system.unknowns.in(group.fits[c]);
+                            group.counts[c] = count;
+                            group.lambdas[c] = job.penalty(first + c);
+                        }
+                        batches_[batch].tridiagonal.solve(group.side, group.lambdas, group.unknowns,
+                                                          rows_);
+                        finish_normal_equations(batches_[batch], group);
                     }
-                    batches_[batch].tridiagonal.solve(group.side, group.lambdas, group.unknowns);
-                    finish_normal_equations(batches_[batch], group);
                 }
-            }
-            buffer.deliver(job);
-        });
+                buffer.deliver(job);
+            });
     }
 }
 
@@ -159,9 +190,10 @@ const Triangle& TallSolver::penalised_factor(const Job& job, const TallSystem& s
 
 // A least-squares fit of condition κ and residual r has a relative error of about
 // ε κ (1 + κ‖r‖/‖X‖‖w‖). Past 1e-4 the design may be singular, which only pivoting can tell.
-void TallSolver::verify(const Job& job, const TallSystem& system, Fit fit, RidgeProblem problem,
-                        std::size_t side) const {
-    const std::size_t count = problem.rows;
+void TallSolver::verify(const FitAddress& address, Fit fit) {
+    const TallSystem& system = batches_[address.batch].system;
+    const std::size_t count = address.count;
+    const std::size_t side = address.side;
     const Lanes* const w = system.unknowns.in(fit);
     Lanes size = system.unreachable(side, 0) + 1e-300;
     for (std::size_t j = 0; j < count; ++j) {
@@ -172,29 +204,24 @@ void TallSolver::verify(const Job& job, const TallSystem& system, Fit fit, Ridge
     const Lanes squared_condition = conditions_[count];
     const Lanes error = epsilon * (xsimd::sqrt(squared_condition) +
                                    squared_condition * xsimd::sqrt(fit.residual_squares() / size));
-    for_each_doubtful_lane(error, Lanes(1e-4), [&](std::size_t lane) {
-        system.unknowns.refit(job, fit, lane, problem, count, [&](std::size_t row, std::size_t j) {
-            const std::size_t column = j < count ? j : system.factor.size() + side;
-            return column < row ? Lanes(0.0) : system.factor.row(row)[column];
-        });
-        const Lanes unreachable = system.unreachable(side, count);
-        doubles(&fit.residual_squares())[lane] += doubles(&unreachable)[lane];
-    });
+    const auto entry = [&](std::size_t row, std::size_t j) {
+        const std::size_t column = j < count ? j : system.factor.size() + j - count;
+        return column < row ? Lanes(0.0) : system.factor.row(row)[column];
+    };
+    hard_fits_.refit(error * 1e4, address, {system.unknowns, count, entry}, fit,
+                     system.unreachable(side, count));
 }
 
 void TallSolver::solve_by_qr(const Job& job, FitBuffer& buffer, std::size_t batch,
                              std::size_t lambda) {
     const TallSystem& system = batches_[batch].system;
-    RidgeProblem problem;
-    problem.lambda = job.penalty(lambda);
-    const Triangle& factor = penalised_factor(job, system, problem.lambda);
+    const double penalty = job.penalty(lambda);
+    const Triangle& factor = penalised_factor(job, system, penalty);
     invert_diagonal(factor, inverses_);
-    estimate_conditions(factor, inverses_, system.unknowns.squared_sizes(), problem.lambda,
-                        conditions_);
+    estimate_conditions(factor, inverses_, system.unknowns.squared_sizes(), penalty, conditions_);
     solve_every_k(job, buffer, batch, lambda, factor, [&](const auto& group) {
         for (std::size_t c = 0; c < group.fits.size(); ++c) {
-            problem.rows = group.counts[c];
-            verify(job, system, group.fits[c], problem, group.side);
+            verify({batch, group.counts[c], lambda, group.side}, group.fits[c]);
         }
         system.unknowns.restore(group.fits, group.counts[0], group.side);
     });

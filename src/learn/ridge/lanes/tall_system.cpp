@@ -40,7 +40,8 @@ void TallSystem::prepare(const Job& job, Intercept intercept) {
     }
 }
 
-Lanes TallSystem::residual_squares(const Lanes* w, std::size_t count, std::size_t side) const {
+[[gnu::noinline]] Lanes TallSystem::residual_squares(const Lanes* w, std::size_t count,
+                                                     std::size_t side) const {
     Lanes sum = unreachable(side, count);
     for (std::size_t j = 0; j < count; ++j) {
         const Lanes* const row = factor.row(j);

@@ -8,6 +8,7 @@ void Unknowns::prepare(const Job& job, Intercept intercept, const ColumnMoments&
     first_column_ = intercept == Intercept::penalized ? 0 : 1;
     columns_ = &columns;
     scalings_.assign(count(job.features()), Lanes(1.0));
+    centres_.resize(scalings_.size());
     squared_sizes_.resize(scalings_.size());
 
     const auto samples = static_cast<double>(job.samples());
@@ -26,6 +27,7 @@ void Unknowns::prepare(const Job& job, Intercept intercept, const ColumnMoments&
             // Centring turns a constant column into exact zeros.
             size = xsimd::select(spread > Lanes(0.0), size, Lanes(0.0));
         }
+        centres_[j] = columns.means[column] * scalings_[j];
         squared_sizes_[j] = size * scalings_[j] * scalings_[j];
     }
 }

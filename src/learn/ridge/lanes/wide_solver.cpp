@@ -7,7 +7,7 @@ namespace bvsweep::BVSWEEP_PATH {
 
 void WideSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) {
     batches_.resize(std::max(batches_.size(), job.batches()));
-    duals_.resize(block_columns * job.samples());
+    duals_.resize(Tridiagonal::lambdas_at_once * job.samples());
     for (std::size_t batch = 0; batch < job.batches(); ++batch) {
         batches_[batch].system.load(job, batch, reader);
     }
@@ -15,9 +15,12 @@ void WideSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) 
     for (std::size_t intercept = 0; intercept < job.grid.intercepts.size(); ++intercept) {
         std::size_t safe = lambdas.begin;
         for (std::size_t batch = 0; batch < job.batches(); ++batch) {
-            batches_[batch].system.prepare(job, job.grid.intercepts[intercept]);
-            safe = std::max(safe, job.first_safe_lambda(batches_[batch].system.trace));
+            WideSystem& system = batches_[batch].system;
+            system.prepare(job, job.grid.intercepts[intercept]);
+            safe = std::max(safe,
+                            job.first_safe_lambda(system.trace + system.unknowns.rounding_trace()));
         }
+        hard_fits_.begin(job, reader, safe);
         const std::size_t updated = job.tile.spectral ? safe : lambdas.end;
         for (std::size_t lambda = lambdas.begin; lambda < updated; ++lambda) {
             solve_by_updating(job, buffer, intercept, lambda, lambda >= safe);
@@ -51,21 +54,17 @@ void WideSolver::absorb_unknowns(const Job& job, Batch& batch, IndexRange unknow
 // Higham, 1993): the relative error is about ε κ. But the sum Aᵀα cancels, which leaves the weight
 // of a column a wrong by ε‖a‖‖α‖ and the predictions by ε‖a‖²‖α‖. With features of very different
 // sizes that is far worse than the pivoted solver, which then takes over.
-void WideSolver::verify(const Job& job, const Batch& batch, Fit fit, std::size_t count,
-                        double lambda, std::size_t side) const {
-    const WideSystem& system = batch.system;
+void WideSolver::verify(const FitAddress& address, Fit fit) {
+    const WideSystem& system = batches_[address.batch].system;
+    const std::size_t count = address.count;
     const Lanes cancellation = sum_of_squares(system.unknowns.squared_sizes().data(), count) *
                                sum_of_squares(duals_.data(), system.rows) /
-                               (sum_of_squares(system.targets(side), system.rows) + 1e-300);
+                               (sum_of_squares(system.targets(address.side), system.rows) + 1e-300);
     const Lanes error = epsilon * xsimd::sqrt(conditions_.back() + cancellation);
-    RidgeProblem problem;
-    problem.rows = system.rows;
-    problem.lambda = lambda;
-    for_each_doubtful_lane(error, Lanes(1e-8), [&](std::size_t lane) {
-        system.unknowns.refit(job, fit, lane, problem, count, [&](std::size_t row, std::size_t j) {
-            return (j < count ? system.column(j) : system.targets(side))[row];
-        });
-    });
+    const auto entry = [&](std::size_t row, std::size_t j) {
+        return (j < count ? system.column(j) : system.targets(j - count))[row];
+    };
+    hard_fits_.refit(error * 1e8, address, {system.unknowns, system.rows, entry}, fit, Lanes(0.0));
 }
 
 void WideSolver::solve_by_updating(const Job& job, FitBuffer& buffer, std::size_t intercept,
@@ -98,7 +97,7 @@ void WideSolver::solve_by_updating(const Job& job, FitBuffer& buffer, std::size_
                 const Fit fit = buffer.at(k, lambda, side, index);
                 system.expand<1>({dual}, {penalty}, added.end, {fit});
                 if (!is_safe) {
-                    verify(job, batch, fit, added.end, penalty, side);
+                    verify({index, added.end, lambda, side}, fit);
                 }
                 system.unknowns.restore<1>({fit}, added.end, side);
             }
@@ -121,30 +120,32 @@ void WideSolver::solve_spectral(const Job& job, FitBuffer& buffer, std::size_t i
             add_outer_products(batch.matrix, batch.system.column(added.begin), added.size());
             job.poll();
             batch.tridiagonal.reduce(batch.matrix, rows);
+            batch.tridiagonal.expect_solutions(lambdas.size() * job.sides());
             for (std::size_t side = 0; side < job.sides(); ++side) {
                 batch.tridiagonal.set_side(
                     side, [&](std::size_t j) { return batch.system.targets(side)[j]; });
             }
         }
-        in_pieces<block_columns>(lambdas.begin, lambdas.end, [&](std::size_t first, auto width) {
-            buffer.open(job, intercept, {k, k + 1}, {first, first + width});
-            std::array<Fit, width> fits;
-            std::array<Lanes*, width> duals{};
-            std::array<double, width> penalties{};
-            for (std::size_t index = 0; index < job.batches(); ++index) {
-                for (std::size_t side = 0; side < job.sides(); ++side) {
-                    for (std::size_t c = 0; c < width; ++c) {
-                        fits[c] = buffer.at(k, first + c, side, index);
-                        duals[c] = duals_.data() + c * rows;
-                        penalties[c] = job.penalty(first + c);
+        in_pieces<Tridiagonal::lambdas_at_once>(
+            lambdas.begin, lambdas.end, [&]<std::size_t Width>(std::size_t first, Count<Width>) {
+                buffer.open(job, intercept, {k, k + 1}, {first, first + Width});
+                std::array<Fit, Width> fits;
+                std::array<Lanes*, Width> duals{};
+                std::array<double, Width> penalties{};
+                for (std::size_t index = 0; index < job.batches(); ++index) {
+                    for (std::size_t side = 0; side < job.sides(); ++side) {
+                        for (std::size_t c = 0; c < Width; ++c) {
+                            fits[c] = buffer.at(k, first + c, side, index);
+                            duals[c] = duals_.data() + c * rows;
+                            penalties[c] = job.penalty(first + c);
+                        }
+                        batches_[index].tridiagonal.solve(side, penalties, duals, rows_);
+                        batches_[index].system.expand(duals, penalties, added.end, fits);
+                        batches_[index].system.unknowns.restore(fits, added.end, side);
                     }
-                    batches_[index].tridiagonal.solve(side, penalties, duals);
-                    batches_[index].system.expand(duals, penalties, added.end, fits);
-                    batches_[index].system.unknowns.restore(fits, added.end, side);
                 }
-            }
-            buffer.deliver(job);
-        });
+                buffer.deliver(job);
+            });
     }
 }
 

@@ -3,17 +3,6 @@
 #include <cmath>
 
 namespace bvsweep::BVSWEEP_PATH {
-namespace {
-
-Lanes sum_from_first(const Lanes* values, std::size_t count) {
-    Lanes sum(0.0);
-    for (std::size_t i = 1; i < count; ++i) {
-        sum += values[i] - values[0];
-    }
-    return sum;
-}
-
-}  // namespace
 
 void WideSystem::load(const Job& job, std::size_t batch, DesignReader& reader) {
     const std::size_t samples = job.samples();
@@ -31,12 +20,10 @@ void WideSystem::load(const Job& job, std::size_t batch, DesignReader& reader) {
         const Lanes* const values = &design_[column * samples];
         const Lanes mean =
             values[0] + sum_from_first(values, samples) / static_cast<double>(samples);
-        Lanes squares(0.0);
-        for (std::size_t i = 0; i < samples; ++i) {
-            squares = xsimd::fma(values[i] - mean, values[i] - mean, squares);
-        }
         columns_.means[column] = mean;
-        columns_.squares[column] = squares;
+        columns_.squares[column] = sum_in_chains(samples, [&](std::size_t i, Lanes sum) {
+            return xsimd::fma(values[i] - mean, values[i] - mean, sum);
+        });
     }
 }
 
@@ -56,10 +43,12 @@ void WideSystem::prepare(const Job& job, Intercept intercept) {
         const Lanes origin = dropped > 0 ? values[0] : Lanes(0.0);
         const Lanes shift = dropped > 0 ? share * sum_from_first(values, samples) : Lanes(0.0);
         const Lanes scaling = j < count ? unknowns.scalings()[j] : Lanes(1.0);
-        for (std::size_t i = 0; i < rows; ++i) {
-            matrix_[j * rows + i] = (values[dropped + i] - origin - shift) * scaling;
-        }
-        trace += j < count ? sum_of_squares(column(j), rows) : Lanes(0.0);
+        Lanes* const entries = matrix_.data() + j * rows;
+        const Lanes squares = sum_in_chains(rows, [&](std::size_t i, Lanes sum) {
+            const Lanes entry = entries[i] = (values[dropped + i] - origin - shift) * scaling;
+            return xsimd::fma(entry, entry, sum);
+        });
+        trace += j < count ? squares : Lanes(0.0);
     }
 }
 

@@ -124,7 +124,7 @@ private:
                            {duals_.data()});
         diagonal_.assign(rows_, Lanes(0.0));
         const auto is_settled = [](const Seat& seat) {
-            return are_accurate(seat.trace, seat.penalty, HUGE_VAL);
+            return are_accurate(seat.guarded_trace, seat.penalty, HUGE_VAL);
         };
         if (task_->score != Score::none || !std::all_of(seats_.begin(), seats_.end(), is_settled)) {
             find_diagonal(of_seats(&Seat::lift) + penalties);
@@ -190,7 +190,8 @@ private:
         const std::size_t samples = form().samples();
         out.residual_squares[seat.cell] = squares;
         out.failed[seat.cell] =
-            are_accurate(seat.trace, seat.penalty, seat.guarded_trace * inverse_trace) ? 0 : 1;
+            are_accurate(seat.guarded_trace, seat.penalty, seat.guarded_trace * inverse_trace) ? 0
+                                                                                               : 1;
         if (task_->score == Score::loo) {
             out.scores[seat.cell] = errors / static_cast<double>(samples);
         } else if (task_->score == Score::gcv) {

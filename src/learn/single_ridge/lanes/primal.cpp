@@ -181,7 +181,7 @@ private:
             condition = xsimd::fma(entry * entry, Lanes(squares[i]), condition);
             length = xsimd::fma(entry, entry, length);
         }
-        trace_ += form().squares(j);
+        trace_ += guarded_squares(form(), j);
         condition_ += condition;
         inverse_trace_ += length;
         explained_ = xsimd::fma(step, step, explained_);

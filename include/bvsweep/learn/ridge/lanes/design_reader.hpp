@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "bvsweep/learn/ridge/lanes/job.hpp"
 #include "bvsweep/learn/ridge/lanes/triangle.hpp"
@@ -37,6 +38,9 @@ public:
             job.poll();
         }
     }
+
+    /// For a single input: each lane's distinct values in rising order, up to `most` of them.
+    std::vector<std::vector<double>> places(const Job& job, std::size_t batch, std::size_t most);
 
 private:
     std::unique_ptr<TrainingSource> source_;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "bvsweep/learn/ridge/lanes/block_lanes.hpp"
 #include "bvsweep/learn/ridge/lanes/job.hpp"
+#include "bvsweep/learn/ridge/lanes/point_summariser.hpp"
+#include "bvsweep/measure/cancellation.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
 
@@ -19,7 +22,8 @@ struct Fit {
 /// block's own mean while the fits are still in cache.
 class FitBuffer {
 public:
-    explicit FitBuffer(const TestMeasure& measure) : measure_(measure) {}
+    FitBuffer(const Problem& problem, const TestMeasure& measure)
+        : measure_(measure), cancellation_(problem, measure) {}
 
     /// Makes room for these cells, at every σ. Each fit has room for the terms of the largest K.
     void open(const Job& job, std::size_t intercept, IndexRange ks, IndexRange lambdas);
@@ -27,34 +31,31 @@ public:
     [[nodiscard]] Fit at(std::size_t k, std::size_t lambda, std::size_t side, std::size_t batch) {
         const std::size_t slot =
             (side * ks_.size() + k - ks_.begin) * lambdas_.size() + lambda - lambdas_.begin;
-        return {&records_[(slot * batches_ + batch) * stride_]};
+        return {&records_[(slot * block_.batches() + batch) * stride_]};
     }
 
     /// Summarises each cell, and hands it to the job's receiver.
     void deliver(const Job& job);
 
 private:
-    BlockSummary summarise(const Job& job, std::size_t k, Fit first);
+    BlockSummary summarise(const Job& job, const Cell& cell, Fit first);
     void project(const Projection& projection, std::size_t terms, const Lanes* coefficients);
-    void summarise_points(const Job& job, std::size_t terms, const Lanes* coefficients);
-    [[nodiscard]] double mean_of(const Lanes* values, std::size_t stride) const;
-    [[nodiscard]] BlockMoments moments_of(const Lanes* values) const;
+    void measure_distances(const Projection& projection, std::size_t terms);
+    void mark_cancellation(const Job& job, const Cell& cell, Fit first);
 
     const TestMeasure& measure_;
+    Cancellation cancellation_;
     std::size_t intercept_ = 0;
     IndexRange ks_;
     IndexRange lambdas_;
-    std::size_t batches_ = 0;
+    BlockLanes block_;
     std::size_t stride_ = 0;
-    double share_ = 0;    ///< of one trial in the block
-    LaneVector present_;  ///< 1 for a trial of the block, 0 for a lane past its end
     LaneVector records_;
     LaneVector coordinates_;
     LaneVector errors_;
     LaneVector distances_;
-    LaneVector predictions_;
     std::vector<double> mean_;
-    std::vector<PointSummary> points_;
+    PointSummariser points_;
 };
 
 }  // namespace bvsweep::BVSWEEP_PATH

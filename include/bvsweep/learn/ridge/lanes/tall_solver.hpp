@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bvsweep/learn/ridge/lanes/hard_fits.hpp"
 #include "bvsweep/learn/ridge/lanes/tall_system.hpp"
 #include "bvsweep/learn/ridge/lanes/tridiagonal.hpp"
 
@@ -15,7 +16,10 @@ private:
     struct Batch {
         TallSystem system;
         Triangle gram;
+        LaneVector moments;  ///< the sides of `gram`, one after another
         Tridiagonal tridiagonal;
+
+        void form_normal_equations();
     };
 
     /// Fits that are solved side by side, each padded with zeros to the largest count.
@@ -38,12 +42,13 @@ private:
                         IndexRange lambdas);
 
     const Triangle& penalised_factor(const Job& job, const TallSystem& system, double lambda);
-    void verify(const Job& job, const TallSystem& system, Fit fit, RidgeProblem problem,
-                std::size_t side) const;
+    void verify(const FitAddress& address, Fit fit);
     template <std::size_t Columns>
     static void finish_normal_equations(const Batch& batch, const Group<Columns>& group);
 
     std::vector<Batch> batches_;
+    std::vector<std::size_t> counts_;  ///< of the unknowns, for each K of the tile
+    HardFits hard_fits_;
     Triangle factor_;
     LaneVector inverses_;
     LaneVector conditions_;

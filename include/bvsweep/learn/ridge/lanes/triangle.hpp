@@ -82,21 +82,21 @@ void estimate_conditions(const Triangle& factor, const LaneVector& inverses,
 template <std::size_t Columns, class Side>
 void back_substitute(const Triangle& factor, const LaneVector& inverses, std::size_t size,
                      Side side, const std::array<Lanes*, Columns> solutions) {
-    in_pieces<block_rows>(0, size, [&](std::size_t solved, auto height) {
-        const std::size_t top = size - solved - height;
-        std::array<const Lanes*, height> rows{};
+    in_pieces<block_rows>(0, size, [&]<std::size_t Height>(std::size_t solved, Count<Height>) {
+        const std::size_t top = size - solved - Height;
+        std::array<const Lanes*, Height> rows{};
         BVSWEEP_UNROLL
-        for (std::size_t r = 0; r < height.value; ++r) {
+        for (std::size_t r = 0; r < Height; ++r) {
             rows[r] = factor.row(top + r);
         }
-        auto sums = make_block<height, Columns>([&](auto r, auto c) { return side(top + r, c); });
+        auto sums = make_block<Height, Columns>([&](auto r, auto c) { return side(top + r, c); });
         // From the last unknown up, so that those just found are needed last.
         accumulate<Sign::minus>(
             sums, solved, [&](auto i, auto r) { return rows[r][size - 1 - i]; },
             [&](auto i, auto c) { return solutions[c][size - 1 - i]; });
         BVSWEEP_UNROLL
-        for (std::size_t done = 0; done < height.value; ++done) {
-            const std::size_t r = height - 1 - done;
+        for (std::size_t done = 0; done < Height; ++done) {
+            const std::size_t r = Height - 1 - done;
             BVSWEEP_UNROLL
             for (std::size_t c = 0; c < Columns; ++c) {
                 const Lanes unknown = sums[r][c] * inverses[top + r];

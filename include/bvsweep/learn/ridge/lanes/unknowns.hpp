@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cmath>
+#include <numeric>
 
 #include "bvsweep/learn/ridge/lanes/fit_buffer.hpp"
-#include "bvsweep/learn/ridge/pivoted_ridge.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
 
@@ -32,55 +31,40 @@ public:
     /// The squared size of each scaled column, against which its rounding errors are measured.
     [[nodiscard]] const LaneVector& squared_sizes() const { return squared_sizes_; }
 
-    /// Turns the first `count` unknowns of each fit into its coefficients.
-    template <std::size_t Columns>
-    void restore(const std::array<Fit, Columns>& fits, std::size_t count, std::size_t side) const {
-        for (std::size_t c = 0; standardized_ && c < Columns; ++c) {
-            for (std::size_t j = 0; j < count; ++j) {
-                in(fits[c])[j] *= scalings_[j];
-            }
+    /// To be added to the Gram matrix's trace when λ is judged. Columns that hardly vary about a
+    /// large mean carry rounding errors that their centred squares do not show.
+    [[nodiscard]] Lanes rounding_trace() const {
+        return 1e-12 * std::accumulate(squared_sizes_.begin(), squared_sizes_.end(), Lanes(0.0));
+    }
+
+    [[nodiscard]] Intercept intercept() const { return intercept_; }
+
+    /// What each unknown takes from a free intercept: the mean of its scaled column.
+    [[nodiscard]] const LaneVector& centres() const { return centres_; }
+
+    /// Turns the first `count` unknowns of a fit into its coefficients, given their product with
+    /// `centres()`.
+    void restore(Fit fit, std::size_t count, std::size_t side, Lanes at_centres) const {
+        for (std::size_t j = 0; standardized_ && j < count; ++j) {
+            in(fit)[j] *= scalings_[j];
         }
-        if (intercept_ == Intercept::penalized) {
-            return;
-        }
-        auto intercepts = make_block<1, Columns>(zero_entry);
         if (intercept_ == Intercept::free) {
-            const Lanes* const means = columns_->means.data() + 1;
-            accumulate<Sign::minus>(
-                intercepts, count, [&](auto j, auto /*r*/) { return means[j]; },
-                [&](auto j, auto c) { return fits[c].coefficients()[1 + j]; });
-            for (Lanes& intercept : intercepts[0]) {
-                intercept += means[scalings_.size() + side];
-            }
-        }
-        for (std::size_t c = 0; c < Columns; ++c) {
-            fits[c].coefficients()[0] = intercepts[0][c];
+            fit.coefficients()[0] = columns_->means[1 + scalings_.size() + side] - at_centres;
+        } else if (intercept_ == Intercept::none) {
+            fit.coefficients()[0] = Lanes(0.0);
         }
     }
 
-    /// Solves one lane of `fit` again, with pivoting. `entry(row, unknown)` gives the matrix, and
-    /// the targets as the column after its last.
-    template <class Entry>
-    void refit(const Job& job, Fit fit, std::size_t lane, RidgeProblem problem, std::size_t count,
-               Entry entry) const {
-        job.poll();
-        problem.samples = job.samples();
-        problem.matrix.reserve(problem.rows * count);
-        for (std::size_t j = 0; j <= count; ++j) {
-            for (std::size_t row = 0; row < problem.rows; ++row) {
-                const Lanes value = entry(row, j);
-                (j < count ? problem.matrix : problem.targets).push_back(doubles(&value)[lane]);
-            }
-            if (j < count) {
-                problem.column_scales.push_back(std::sqrt(doubles(&squared_sizes_[j])[lane]));
-            }
+    template <std::size_t Columns>
+    void restore(const std::array<Fit, Columns>& fits, std::size_t count, std::size_t side) const {
+        auto products = make_block<1, Columns>(zero_entry);
+        accumulate<Sign::plus>(
+            products, intercept_ == Intercept::free ? count : 0,
+            [&](auto j, auto /*r*/) { return centres_[j]; },
+            [&](auto j, auto c) { return in(fits[c])[j]; });
+        for (std::size_t c = 0; c < Columns; ++c) {
+            restore(fits[c], count, side, products[0][c]);
         }
-        const RidgeSolution solution = solve_pivoted(problem);
-        for (std::size_t j = 0; j < count; ++j) {
-            doubles(in(fit) + j)[lane] = solution.coefficients[j];
-        }
-        doubles(&fit.residual_squares())[lane] = solution.residual_squares;
-        doubles(&fit.ill_conditioned())[lane] = solution.ill_conditioned ? 1 : 0;
     }
 
 private:
@@ -89,17 +73,8 @@ private:
     std::size_t first_column_ = 1;
     const ColumnMoments* columns_ = nullptr;
     LaneVector scalings_;
+    LaneVector centres_;
     LaneVector squared_sizes_;
 };
-
-/// Calls `visit(lane)` for each lane in which `error` is not known to be within `limit`.
-template <class Visit>
-void for_each_doubtful_lane(Lanes error, Lanes limit, Visit visit) {
-    for (std::size_t lane = 0; lane < lane_count; ++lane) {
-        if (!(doubles(&error)[lane] <= doubles(&limit)[lane])) {
-            visit(lane);
-        }
-    }
-}
 
 }  // namespace bvsweep::BVSWEEP_PATH

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bvsweep/learn/ridge/lanes/hard_fits.hpp"
 #include "bvsweep/learn/ridge/lanes/tridiagonal.hpp"
 #include "bvsweep/learn/ridge/lanes/wide_system.hpp"
 
@@ -25,10 +26,10 @@ private:
     void solve_spectral(const Job& job, FitBuffer& buffer, std::size_t intercept,
                         IndexRange lambdas);
     void absorb_unknowns(const Job& job, Batch& batch, IndexRange unknowns);
-    void verify(const Job& job, const Batch& batch, Fit fit, std::size_t count, double lambda,
-                std::size_t side) const;
+    void verify(const FitAddress& address, Fit fit);
 
     std::vector<Batch> batches_;
+    HardFits hard_fits_;
     LaneVector inverses_;
     LaneVector conditions_;
     LaneVector rows_;

@@ -26,26 +26,31 @@ public:
 
     /// Sets the first `count` unknowns of each fit to Aᵀα, and its RSS to ‖λα‖².
     template <std::size_t Columns>
-    void expand(const std::array<Lanes*, Columns> duals, const std::array<double, Columns>& lambdas,
-                std::size_t count, const std::array<Fit, Columns>& fits) const {
-        in_pieces<block_rows>(0, count, [&](std::size_t first, auto height) {
-            auto sums = make_block<height, Columns>(zero_entry);
+    [[gnu::flatten, gnu::noinline]] void expand(const std::array<Lanes*, Columns> duals,
+                                                const std::array<double, Columns>& lambdas,
+                                                std::size_t count,
+                                                const std::array<Fit, Columns>& fits) const {
+        constexpr std::size_t height = std::min<std::size_t>(8, most_sums / Columns);
+        in_pieces<height>(0, count, [&]<std::size_t Height>(std::size_t first, Count<Height>) {
+            auto sums = make_block<Height, Columns>(zero_entry);
             const Lanes* const entries = column(first);
             accumulate<Sign::plus>(
                 sums, rows, [&](auto i, auto r) { return entries[r * rows + i]; },
                 [&](auto i, auto c) { return duals[c][i]; });
-            for (std::size_t c = 0; c < Columns; ++c) {
-                std::transform(sums.begin(), sums.end(), unknowns.in(fits[c]) + first,
-                               [c](const auto& row) { return row[c]; });
-            }
+            for_each_index<Columns>([&](std::size_t c) {
+                for_each_index<Height>(
+                    [&](std::size_t r) { unknowns.in(fits[c])[first + r] = sums[r][c]; });
+            });
         });
-        for (std::size_t c = 0; c < Columns; ++c) {
-            Lanes squares(0.0);
-            for (std::size_t i = 0; i < rows; ++i) {
+        auto squares = make_block<1, Columns>(zero_entry)[0];
+        for (std::size_t i = 0; i < rows; ++i) {
+            for_each_index<Columns>([&](std::size_t c) {
                 const Lanes residual = lambdas[c] * duals[c][i];
-                squares = xsimd::fma(residual, residual, squares);
-            }
-            fits[c].residual_squares() = squares;
+                squares[c] = xsimd::fma(residual, residual, squares[c]);
+            });
+        }
+        for (std::size_t c = 0; c < Columns; ++c) {
+            fits[c].residual_squares() = squares[c];
             fits[c].ill_conditioned() = Lanes(0.0);
         }
     }
