@@ -13,11 +13,12 @@
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/typed_text.hpp"
+#include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
 namespace {
 
-using Frame = Expression::Frame;
+using StackTop = Expression::StackTop;
 using Step = Expression::Step;
 
 struct VectorFunction {
@@ -58,10 +59,47 @@ void define_names(mu::Parser& parser, std::vector<double>& variables) {
 
 template <class Operation>
 Step binary(Operation operation) {
-    return {2, [operation](const Frame& frame) {
-                double* const left = frame.values;
-                std::transform(left, left + frame.count, left + frame.count, left, operation);
+    return {2, [operation](const StackTop& top) {
+                double* const left = top.values;
+                std::transform(left, left + top.count, left + top.count, left, operation);
             }};
+}
+
+bool is_arithmetic(mu::ECmdCode code) {
+    return code == mu::cmADD || code == mu::cmSUB || code == mu::cmMUL || code == mu::cmDIV;
+}
+
+/// At most one operand of + − × ÷ may be given as a number, and is then not among the values.
+struct Arithmetic {
+    mu::ECmdCode code;
+    std::optional<double> left;
+    std::optional<double> right;
+};
+
+BVSWEEP_VECTORISED void calculate(const Arithmetic& step, double* values, std::size_t count) {
+    const auto with = [&](auto operation) {
+        double* const end = values + count;
+        if (step.left) {
+            std::transform(values, end, values,
+                           [&, a = *step.left](double b) { return operation(a, b); });
+        } else if (step.right) {
+            std::transform(values, end, values,
+                           [&, b = *step.right](double a) { return operation(a, b); });
+        } else {
+            std::transform(values, end, end, values, operation);
+        }
+    };
+    switch (step.code) {
+        case mu::cmADD: with(std::plus<>()); break;
+        case mu::cmSUB: with(std::minus<>()); break;
+        case mu::cmMUL: with(std::multiplies<>()); break;
+        default: with(std::divides<>());
+    }
+}
+
+Step arithmetic_step(const Arithmetic& step) {
+    return {step.left || step.right ? 1U : 2U,
+            [step](const StackTop& top) { calculate(step, top.values, top.count); }};
 }
 
 Step function_step(const mu::SToken& token) {
@@ -69,14 +107,14 @@ Step function_step(const mu::SToken& token) {
     const int declared = token.Fun.argc;  // negative for min, max, sum and avg
     for (const VectorFunction& function : vector_functions) {
         if (callable._pRawFun == reinterpret_cast<mu::erased_fun_type>(function.scalar)) {
-            return {1, [array = function.array](const Frame& frame) {
-                        (frame.math.*array)(frame.values, frame.values, frame.count);
+            return {1, [array = function.array](const StackTop& top) {
+                        (top.math.*array)(top.values, top.values, top.count);
                     }};
         }
     }
     if (declared == 1) {
-        return {1, [callable](const Frame& frame) {
-                    std::transform(frame.values, frame.values + frame.count, frame.values,
+        return {1, [callable](const StackTop& top) {
+                    std::transform(top.values, top.values + top.count, top.values,
                                    [&](double x) { return callable.call_fun<1>(x); });
                 }};
     }
@@ -87,39 +125,39 @@ Step function_step(const mu::SToken& token) {
         throw InputError("it uses a function that is not supported");
     }
     const auto operands = static_cast<std::size_t>(-declared);
-    return {operands, [callable, operands](const Frame& frame) {
+    return {operands, [callable, operands](const StackTop& top) {
                 std::vector<double> arguments(operands);
-                for (std::size_t i = 0; i < frame.count; ++i) {
+                for (std::size_t i = 0; i < top.count; ++i) {
                     for (std::size_t j = 0; j < operands; ++j) {
-                        arguments[j] = frame.values[j * frame.count + i];
+                        arguments[j] = top.values[j * top.count + i];
                     }
-                    frame.values[i] =
+                    top.values[i] =
                         callable.call_multfun(arguments.data(), static_cast<int>(operands));
                 }
             }};
 }
 
-void choose(const Frame& frame) {
-    for (std::size_t i = 0; i < frame.count; ++i) {
-        frame.values[i] = frame.values[(frame.values[i] != 0 ? 1 : 2) * frame.count + i];
+void choose(const StackTop& top) {
+    for (std::size_t i = 0; i < top.count; ++i) {
+        top.values[i] = top.values[(top.values[i] != 0 ? 1 : 2) * top.count + i];
     }
 }
 
 std::optional<Step> compile(const mu::SToken& token, const double* variables) {
     switch (token.Cmd) {
         case mu::cmVAL:
-            return Step{0, [value = token.Val.data2](const Frame& frame) {
-                            std::fill_n(frame.values, frame.count, value);
+            return Step{0, [value = token.Val.data2](const StackTop& top) {
+                            std::fill_n(top.values, top.count, value);
                         }};
         case mu::cmVAR:
             return Step{
-                0, [d = static_cast<std::size_t>(token.Val.ptr - variables)](const Frame& frame) {
-                    std::copy_n(frame.inputs + d * frame.count, frame.count, frame.values);
+                0, [d = static_cast<std::size_t>(token.Val.ptr - variables)](const StackTop& top) {
+                    std::copy_n(top.inputs + d * top.count, top.count, top.values);
                 }};
-        case mu::cmADD: return binary(std::plus<>());
-        case mu::cmSUB: return binary(std::minus<>());
-        case mu::cmMUL: return binary(std::multiplies<>());
-        case mu::cmDIV: return binary(std::divides<>());
+        case mu::cmADD:
+        case mu::cmSUB:
+        case mu::cmMUL:
+        case mu::cmDIV: return arithmetic_step({token.Cmd, {}, {}});
         case mu::cmLE: return binary(std::less_equal<>());
         case mu::cmGE: return binary(std::greater_equal<>());
         case mu::cmLT: return binary(std::less<>());
@@ -198,16 +236,34 @@ Expression::Expression(std::string_view text, std::size_t dimension) {
     if (parser.GetNumResults() != 1) {
         throw InputError("a comma splits it into several formulas; write decimals with a point");
     }
-    std::vector<mu::ECmdCode> stack;  // the operation that made each value
+    struct Value {
+        const mu::SToken* maker;
+        std::size_t step;
+    };
+    std::vector<Value> stack;
+    // A number that goes into arithmetic needs no step that fills an array with it.
+    const auto take_number = [&](Value value) -> std::optional<double> {
+        if (value.maker->Cmd != mu::cmVAL) {
+            return std::nullopt;
+        }
+        steps_.erase(steps_.begin() + static_cast<std::ptrdiff_t>(value.step));
+        return value.maker->Val.data2;
+    };
     for (const mu::SToken* token = parser.GetByteCode().GetBase(); token->Cmd != mu::cmEND;
          ++token) {
         if (auto step = compile(*token, variables.data())) {
-            if (is_inequality(token->Cmd) && is_inequality(stack[stack.size() - 2]) &&
-                !is_inequality(stack.back())) {
+            if (is_inequality(token->Cmd) && is_inequality(stack[stack.size() - 2].maker->Cmd) &&
+                !is_inequality(stack.back().maker->Cmd)) {
                 throw InputError("comparisons do not chain; write 2 < x < 5 as 2 < x && x < 5");
             }
-            stack.resize(stack.size() - step->operands);
-            stack.push_back(token->Cmd);
+            const std::size_t kept = stack.size() - step->operands;
+            if (is_arithmetic(token->Cmd)) {
+                const std::optional<double> right = take_number(stack.back());
+                step = arithmetic_step(
+                    {token->Cmd, right ? std::nullopt : take_number(stack[kept]), right});
+            }
+            stack.resize(kept);
+            stack.push_back({token, steps_.size()});
             depth_ = std::max(depth_, stack.size());
             steps_.push_back(std::move(*step));
         }

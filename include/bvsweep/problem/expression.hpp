@@ -21,7 +21,7 @@ public:
                   std::vector<double>& scratch) const;
 
     /// What a step works on: its operands lie `count` apart from `values`, where its result goes.
-    struct Frame {
+    struct StackTop {
         double* values;
         const double* inputs;
         std::size_t count;
@@ -30,7 +30,7 @@ public:
 
     struct Step {
         std::size_t operands;
-        std::function<void(const Frame&)> apply;
+        std::function<void(const StackTop&)> apply;
     };
 
 private:
