@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from timing import timed
-from workloads import MAIN, NEARBY, REFERENCE, TABLE_FEATURES, table_rows
+from workloads import MAIN, NEARBY, REFERENCE, write_table
 
 HERE = Path(__file__).parent
 CORE = max(os.sched_getaffinity(0))
@@ -88,8 +88,7 @@ def main(build, *names):
     workloads = MAIN | NEARBY
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        header = ",".join([*(f"x{i}" for i in range(TABLE_FEATURES)), "y"])
-        np.savetxt(folder / "table.csv", table_rows(), delimiter=",", header=header, comments="")
+        write_table(folder)
         agreed = [
             compare(name, workloads[name], Path(build).resolve(), folder)
             for name in names or workloads

@@ -50,6 +50,12 @@ def table_rows():
     return np.column_stack([features, target])
 
 
+def write_table(folder):
+    header = ",".join([*(f"x{i}" for i in range(TABLE_FEATURES)), "y"])
+    np.savetxt(folder / "table.csv", table_rows(), delimiter=",", header=header, comments="")
+    return folder / "table.csv"
+
+
 REFERENCE = Workload(
     "fourier", 50, tuple(range(14)), (0.0, *log_axis(1e-4, 1e2, 31)), 0.8, (), 200_000, 10_000
 )

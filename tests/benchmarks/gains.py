@@ -1,0 +1,69 @@
+"""Times this build beside an older one, each as a whole process on one core.
+
+They take turns on the same vector path, and each one's fastest turn counts. Both make the same
+draws, so their sound cells must agree to rounding.
+
+Usage: gains.py BUILD_DIR OLD_PROGRAM [WORKLOAD...]
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import h5py
+import numpy as np
+from timing import timed
+from workloads import MAIN, NEARBY, write_table
+
+CORE = max(os.sched_getaffinity(0))
+REPEATS = 5
+HARD_FITS = "--basis polynomial -K 0:40 --samples 10,30,300 --trials 64"
+
+
+def studies(table):
+    """The options and the environment of each."""
+    named = {
+        name: ([*workload.arguments(table), "--trials", workload.trials], workload.environment)
+        for name, workload in (MAIN | NEARBY).items()
+    }
+    return named | {"hard fits": (HARD_FITS.split(), {})}
+
+
+def largest_gap(results):
+    with h5py.File(results[0]) as old, h5py.File(results[1]) as new:
+        sound = (old["caution"][()] == 0) & (new["caution"][()] == 0)
+        return np.max(np.abs(new["loss"][()] / old["loss"][()] - 1), where=sound, initial=0)
+
+
+def compare(name, options, environment, programs, folder):
+    results = [folder / "old.h5", folder / "new.h5"]
+    turns = [
+        [
+            timed([program, "run", *options, "-o", result, "--force"], environment, CORE)
+            for program, result in zip(programs, results, strict=True)
+        ]
+        for _ in range(REPEATS)
+    ]
+    old, new = (min(own, key=lambda turn: turn.seconds) for own in zip(*turns, strict=True))
+    gap = largest_gap(results)
+    print(
+        f"{name}: {old.seconds:.2f} s to {new.seconds:.2f} s, {old.seconds / new.seconds:.2f}x; "
+        f"{old.megabytes:.0f} MB to {new.megabytes:.0f} MB; losses within {gap:.0e}",
+        flush=True,
+    )
+    return gap < 1e-6
+
+
+def main(build, old_program, *names):
+    programs = [old_program, Path(build).resolve() / "bvsweep"]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        known = studies(write_table(folder))
+        agreed = [compare(name, *known[name], programs, folder) for name in names or known]
+    if not all(agreed):
+        raise SystemExit("the answers disagree")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
