@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 
 import pytest
@@ -32,6 +33,13 @@ def open_mpi_settings():
         # More ranks than cores, in Open MPI 4 and 5.
         patch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
         patch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def python_of_the_workers():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BVSWEEP_PYTHON", sys.executable)
         yield
 
 

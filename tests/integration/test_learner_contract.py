@@ -24,12 +24,16 @@ def listed_learners():
     program = os.environ.get("BVSWEEP_PROGRAM", "bvsweep")
     text = subprocess.check_output([program, "run", "--help"], encoding="utf-8")
     section = text.split("\nLearners:\n")[1].split("\n\n")[0]
-    return re.findall(r"^  (\w+)", section, flags=re.MULTILINE)
+    return dict(re.findall(r"^  (\w+)(.*(?:\n   .*)*)", section, flags=re.MULTILINE))
 
 
-@pytest.fixture(scope="module", params=listed_learners())
+HELP = listed_learners()
+
+
+@pytest.fixture(scope="module", params=HELP)
 def learner(request):
-    return f"--learner {request.param} -K 2,4 {OPTIONS.get(request.param, '')}"
+    sizes = "-K 2,4" if "K: " in HELP[request.param] else ""
+    return f"--learner {request.param} {sizes} {OPTIONS.get(request.param, '')}"
 
 
 @pytest.fixture(scope="module")

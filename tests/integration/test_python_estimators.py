@@ -1,7 +1,6 @@
 """--estimator and --truth python: against the built-in learners, known answers and mlxtend."""
 
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -55,7 +54,6 @@ class Classifier(Constant):
 
 @pytest.fixture(autouse=True)
 def _folder(cli, monkeypatch):
-    monkeypatch.setenv("BVSWEEP_PYTHON", sys.executable)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     (cli.folder / "models.py").write_text(MODELS)
     shutil.copy(STUDIES / "houses.csv", cli.folder)

@@ -25,7 +25,7 @@ def seed_global_generators(bits: int) -> None:
     random.seed(seed_from(bits, 2))
 
 
-def seed_parts(estimator: object, bits: int) -> None:
+def seed_parts(estimator: Any, bits: int) -> None:
     """Gives each `random_state` that is None a seed of its own, at any depth."""
     for position, part in enumerate(_parts(estimator), start=3):
         if isinstance(part, dict):
