@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <vector>
 
+#include "bvsweep/core/vectorised.hpp"
 #include "bvsweep/problem/covariance.hpp"
 #include "bvsweep/problem/random.hpp"
 
@@ -91,6 +93,38 @@ private:
     std::size_t drawn_ = 0;
 };
 
+/// Writes the first `width` entries of the rows as `[column][row]`, in squares of four by four.
+BVSWEEP_VECTORISED void transpose(std::span<const double* const> rows, std::size_t width,
+                                  double* columns) {
+    using Four = double __attribute__((vector_size(32), aligned(8), may_alias));
+    const std::size_t count = rows.size();
+    const std::size_t whole_rows = count / 4 * 4;
+    const std::size_t whole_columns = width / 4 * 4;
+    for (std::size_t column = 0; column < whole_columns; column += 4) {
+        // All rows in turn, so that their cache misses overlap.
+        for (std::size_t top = 0; top < whole_rows; top += 4) {
+            const auto from = [&](std::size_t i) { return rows[top + i] + column; };
+            const auto pairs = [&](std::size_t i, std::size_t j, Four& both) {
+                both = Four{from(i)[j], from(i)[j + 1], from(i + 2)[j], from(i + 2)[j + 1]};
+            };
+            for (std::size_t j = 0; j < 4; j += 2) {
+                Four even;
+                Four odd;
+                pairs(0, j, even);
+                pairs(1, j, odd);
+                double* const out = columns + (column + j) * count + top;
+                *reinterpret_cast<Four*>(out) = Four{even[0], odd[0], even[2], odd[2]};
+                *reinterpret_cast<Four*>(out + count) = Four{even[1], odd[1], even[3], odd[3]};
+            }
+        }
+    }
+    for (std::size_t column = 0; column < width; ++column) {
+        for (std::size_t i = column < whole_columns ? whole_rows : 0; i < count; ++i) {
+            columns[column * count + i] = rows[i][column];
+        }
+    }
+}
+
 class ResampledSource final : public TrainingSource {
 public:
     ResampledSource(const Problem& problem, const ArrayMath& math)
@@ -133,12 +167,7 @@ public:
             row_numbers_[i] = row;
             picked_[i] = table_.training_row(row);
         }
-        // Column by column, so that the cache misses of all rows overlap.
-        for (std::size_t column = 0; column < width; ++column) {
-            for (std::size_t i = 0; i < count; ++i) {
-                columns_[column * count + i] = picked_[i][column];
-            }
-        }
+        transpose({picked_.data(), count}, width, columns_.data());
         return {columns_.data(), &columns_[table_.features * count], no_noise_.data(),
                 row_numbers_.data()};
     }

@@ -32,10 +32,10 @@ DoubleDouble with_square(DoubleDouble sum, double value) {
 
 /// In several running sums, which the compiler can keep in one vector.
 DoubleDouble precise_squared_norm(std::span<const double> values) {
-    constexpr std::size_t width = 8;
+    constexpr std::size_t width = 4;
     DoubleDouble norm;
     std::size_t at = 0;
-    if (values.size() >= 4 * width) {
+    if (values.size() >= 2 * width) {
         std::array<double, width> highs{};
         std::array<double, width> lows{};
         for (; at + width <= values.size(); at += width) {
@@ -46,7 +46,8 @@ DoubleDouble precise_squared_norm(std::span<const double> values) {
             }
         }
         for (std::size_t i = 0; i < width; ++i) {
-            norm = norm + DoubleDouble{highs[i], lows[i]};
+            const DoubleDouble high = exact_sum(norm.high, highs[i]);
+            norm = {high.high, norm.low + (high.low + lows[i])};
         }
     }
     for (; at < values.size(); ++at) {
@@ -102,7 +103,6 @@ inline void CellSums::add_extras(const BlockSummary& block) {
     };
     const std::size_t trials = block.errors.size();
     add_by_group(layout_.error_groups(), block.first_trial, block.errors);
-    histograms_[1].add(block.distances.first(trials > 2 ? trials : trials - 1));
     if (!block.test_deviations.empty()) {
         const auto tested =
             static_cast<double>(std::min(trials, tested_trials - block.first_trial));
@@ -126,8 +126,6 @@ inline void CellSums::add_extras(const BlockSummary& block) {
 }
 
 BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
-    histograms_[0].prefetch(block.errors);
-    histograms_[1].prefetch(block.distances);
     words_[CellLayout::failed_fits_word] += static_cast<std::int64_t>(block.failed_fits);
     binned::add<MomentRows::bins>(CellLayout::train_loss, tops_.data(), words_.data(),
                                   {&block.train_loss, 1});
@@ -138,7 +136,6 @@ BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
             .add_to(1 + 2 * first, tops_.data(), words_.data());
     }
     add_moments(layout_.coordinates(), block.mean, block.spread);
-    histograms_[0].add(block.errors);
     if (layout_.extras.groups) {
         add_extras(block);
     }
@@ -146,19 +143,26 @@ BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
 
 void CellSums::add(const BlockSummary& block) {
     allocate();
+    const std::size_t trials = block.errors.size();
+    histograms_[0].add(block.errors);
+    if (layout_.extras.groups) {
+        histograms_[1].add(block.distances.first(trials > 2 ? trials : trials - 1));
+    }
     add_sums(block);
     if (block.first_trial < layout_.blocking.sample_trials) {
         keep_sample(block);
     }
 }
 
-void CellSums::prefetch() const {
+void CellSums::prefetch(const BlockSummary& block) const {
+    histograms_[0].prefetch(block.errors);
+    histograms_[1].prefetch(block.distances);
     prefetch_front(tops_, tops_.size());
     prefetch_front(words_, std::min<std::size_t>(layout_.sample_word(), 256));
     if (layout_.extras.groups && !words_.empty()) {
         const binned::Row groups = layout_.error_groups();
         for (std::size_t word = 0; word <= groups.bins * groups.width; word += 8) {
-            __builtin_prefetch(words_.data() + groups.word + word, 1);
+            prefetch_line(words_.data() + groups.word + word);
         }
     }
 }

@@ -1,39 +1,65 @@
 #include "bvsweep/stats/histogram.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
+
+#include "bvsweep/core/prefetch.hpp"
+#include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
 double Histogram::edge(std::size_t bin) const {
     return std::bit_cast<double>(std::min(bin, std::size_t{0x7FF} << bits_) << (52 - bits_));
 }
 
-void Histogram::add(std::span<const double> values) {
-    const unsigned dropped_bits = 52 - bits_;
-    const std::size_t octave = std::size_t{1} << bits_;
-    const std::size_t infinite_bin = std::size_t{0x7FF} << bits_;
-    std::size_t first = first_;
-    std::size_t size = counts_.size();
-    std::uint32_t* counts = counts_.data();
-    for (const double value : values) {
-        // NaN counts as infinite.
-        const std::size_t bin = std::min<std::size_t>(
-            std::bit_cast<std::uint64_t>(value) >> dropped_bits, infinite_bin);
-        if (bin - first >= size) {
+/// By whole octaves, so that the storage seldom moves.
+inline void Histogram::cover(std::size_t lowest, std::size_t highest) {
+    if (lowest < first_ || highest >= first_ + counts_.size()) {
+        widen({std::max<std::size_t>(1, lowest >> bits_ << bits_), ((highest >> bits_) + 1)
+                                                                       << bits_});
+    }
+}
+
+// The bins are found in one loop and counted in another, so that the first is vectorised and the
+// second never waits for a branch.
+BVSWEEP_VECTORISED void Histogram::add_few(std::span<const double> values) {
+    const unsigned dropped_bits = 20 - bits_;
+    const std::uint32_t infinite_bin = 0x7FFU << bits_;
+    std::array<std::uint32_t, few> found;  // NOLINT(*-member-init): it is written before it is read
+    const std::span bins(found.data(), values.size());
+    std::uint32_t lowest = infinite_bin;
+    std::uint32_t highest = 0;
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+        const auto top = static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(values[i]) >> 32U);
+        const std::uint32_t bin = std::min(top >> dropped_bits, infinite_bin);  // NaN is infinite
+        bins[i] = bin;
+        lowest = std::min(lowest, bin);
+        highest = std::max(highest, bin);
+    }
+    if (lowest == 0) {
+        for (const std::size_t bin : bins) {
             if (bin == 0) {
                 ++zeros_;
-                continue;
+            } else {
+                cover(bin, bin);
+                ++counts_[bin - first_];
             }
-            // Whole octaves, so that the storage seldom moves.
-            widen({std::max<std::size_t>(1, bin / octave * octave), (bin / octave + 1) * octave});
-            first = first_;
-            size = counts_.size();
-            counts = counts_.data();
         }
-        ++counts[bin - first];
+        return;
+    }
+    cover(lowest, highest);
+    std::uint32_t* const counts = counts_.data();
+    _Pragma("GCC unroll 4") for (const std::size_t bin : bins) {
+        ++counts[bin - first_];
+    }
+}
+
+void Histogram::add(std::span<const double> values) {
+    for (std::size_t first = 0; first < values.size(); first += few) {
+        add_few(values.subspan(first, std::min(few, values.size() - first)));
     }
 }
 
@@ -47,12 +73,12 @@ void Histogram::add(const Histogram& other) {
 
 void Histogram::prefetch(std::span<const double> values) const {
     const unsigned dropped_bits = 52 - bits_;
-    // Half of a block's values touch most of the lines that all of them do.
-    for (std::size_t i = 0; i < std::min<std::size_t>(values.size(), 64); i += 2) {
+    // A quarter of a block's values touch most of the lines that all of them do.
+    for (std::size_t i = 0; i < std::min(values.size(), few); i += 4) {
         const std::size_t place =
             (std::bit_cast<std::uint64_t>(values[i]) >> dropped_bits) - first_;
         if (place < counts_.size()) {
-            __builtin_prefetch(&counts_[place], 1);
+            prefetch_line(&counts_[place]);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "bvsweep/sweep/dealer.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace bvsweep {
 namespace {
@@ -113,8 +114,13 @@ std::optional<Deal> Dealer::whole_blocks(double seconds) {
     if (fitting < 1 || std::ranges::max(tiles_, {}, &Tile::next).next > first) {
         return std::nullopt;
     }
-    const auto count =
-        static_cast<std::size_t>(std::min(fitting, static_cast<double>(agenda_.alike(first))));
+    // A deal that outgrows its log needs sums of its own, which pay only for many more blocks.
+    const double logged_share = as_double(blocks_in_log) / fitting;
+    const bool stays_in_log =
+        logged_share > 0.25 && logged_share * seconds > ranks_ * seconds_between_requests;
+    const std::size_t most =
+        std::min(agenda_.alike(first), stays_in_log ? blocks_in_log : SIZE_MAX);
+    const auto count = static_cast<std::size_t>(std::min(fitting, as_double(most)));
     for (Tile& tile : tiles_) {
         tile.next = first + count;
     }

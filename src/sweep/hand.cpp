@@ -30,30 +30,54 @@ FitReceiver Hand::receiver_for(Played& played) {
     }
     const auto take = [this, &played](std::size_t cell, const BlockSummary& block) {
         if (in_play_[cell] == nullptr) {
-            played.cells.push_back(cell);
-            in_play_[cell] = &played.sums.emplace_back(state_.body[cell].layout());
-            played.bytes += bytes_of(*in_play_[cell]);
+            played.cells.push_back({cell});
+            in_play_[cell] = &played.cells.back();
         }
-        in_play_[cell]->add(block);
-    };
-    const auto expect = [this](std::size_t cell) {
-        if (in_play_[cell] != nullptr) {
-            in_play_[cell]->prefetch();
+        Held& held = *in_play_[cell];
+        if (block.first_trial < state_.blocking.sample_trials) {
+            own_sums(played, held).add(block);  // which needs the coordinates
+        } else {
+            held.logged = played.log.append(block, held.logged);
         }
     };
-    return {take, expect};
+    return {take};
+}
+
+CellSums& Hand::own_sums(Played& played, Held& held) const {
+    if (!held.sums) {
+        held.sums = std::make_unique<CellSums>(state_.body[held.cell].layout());
+        played.bytes_of_sums += bytes_of(*held.sums);
+    }
+    return *held.sums;
+}
+
+template <class SumsFor>
+void Hand::empty_log(Played& played, SumsFor sums_for) {
+    for (std::size_t i = 0; i < played.cells.size(); ++i) {
+        if (i + 1 < played.cells.size() && played.cells[i + 1].logged != nullptr) {
+            sums_for(played.cells[i + 1]).prefetch(played.cells[i + 1].logged->block);
+        }
+        for (Held& held = played.cells[i]; held.logged != nullptr;
+             held.logged = held.logged->earlier) {
+            sums_for(held).add(held.logged->block);
+        }
+    }
+    played.log.clear();
 }
 
 void Hand::play(const Deal& deal, const Poll& poll) {
     Played played{deal.blocks};
     const FitReceiver receiver = receiver_for(played);
     const auto leave_play = [&] {
-        for (const std::size_t cell : played.cells) {
-            in_play_[cell] = nullptr;
+        for (const Held& held : played.cells) {
+            in_play_[held.cell] = nullptr;
         }
     };
     try {
         for (std::size_t position = deal.blocks.begin; position < deal.blocks.end; ++position) {
+            if ((position - deal.blocks.begin) % blocks_in_log == 0) {
+                empty_log(played, [&](Held& held) -> CellSums& { return own_sums(played, held); });
+            }
             for (std::size_t tile = deal.tiles.begin; tile < deal.tiles.end; ++tile) {
                 poll();
                 learner_.fit(agenda_.unit(position, tile), receiver, poll);
@@ -76,9 +100,13 @@ void Hand::settle(std::size_t blocks) {
         if (is_due(played)) {
             const bool is_short =
                 agenda_.unit(played.blocks.begin, 0).trials < state_.blocking.block_trials;
-            for (std::size_t i = 0; i < played.cells.size(); ++i) {
-                (is_short ? state_.tail : state_.body)[played.cells[i]].take(played.sums[i]);
+            std::vector<CellSums>& sums = is_short ? state_.tail : state_.body;
+            for (Held& held : played.cells) {
+                if (held.sums) {
+                    sums[held.cell].take(*held.sums);
+                }
             }
+            empty_log(played, [&](const Held& held) -> CellSums& { return sums[held.cell]; });
             kept_.take(played.kept);
         }
     }
@@ -91,7 +119,7 @@ std::size_t Hand::blocks_awaited() const {
     double bytes = 0;
     std::size_t earliest = agenda_.size();
     for (const Played& played : held_) {
-        bytes += played.bytes;
+        bytes += played.bytes_of_sums + as_double(played.log.bytes());
         earliest = std::min(earliest, played.blocks.end);
     }
     return bytes > most_bytes_ ? earliest : 0;

@@ -74,7 +74,7 @@ private:
     /// Deals start short, while the times are guesses. With thousands of ranks they grow longer, so
     /// that rank 0 keeps up with the requests.
     [[nodiscard]] double deal_seconds() const {
-        const double usual = std::max(0.25, 2.5e-4 * static_cast<double>(world_.size()));
+        const double usual = std::max(0.25, seconds_between_requests * as_double(world_.size()));
         const double time_left = control_.time_limit - control_.started.seconds();
         return std::max(0.02, std::min({usual, since_start_.seconds(),
                                         control_.checkpoint_every / 2, time_left / 4}));

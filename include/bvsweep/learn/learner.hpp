@@ -47,8 +47,6 @@ struct KeptFit {
 struct FitReceiver {
     /// Cells are numbered through the study's `fitted_grid()`, and then through its `tuned_grid()`.
     std::function<void(std::size_t cell, const BlockSummary&)> take;
-    /// Names a cell shortly before `take` gets it.
-    std::function<void(std::size_t cell)> expect = [](std::size_t /*cell*/) {};
     /// If there is one, it gets every single fit.
     std::function<void(const KeptFit&)> keep = {};
 };

@@ -22,7 +22,7 @@ public:
     void add(const BlockSummary& block);
 
     /// Starts to load what `add` will touch: a grid's sums are too large to stay in cache.
-    void prefetch() const;
+    void prefetch(const BlockSummary& block) const;
 
     /// Moves `other`'s sums into these, and leaves it empty.
     void take(CellSums& other);

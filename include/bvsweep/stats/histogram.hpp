@@ -39,6 +39,10 @@ public:
     [[nodiscard]] std::vector<Bin> top_bins(std::size_t count) const;
 
 private:
+    static constexpr std::size_t few = 64;
+
+    void add_few(std::span<const double> values);
+    void cover(std::size_t lowest, std::size_t highest);
     [[nodiscard]] double edge(std::size_t bin) const;
     [[nodiscard]] double order_statistic(std::size_t rank) const;
 

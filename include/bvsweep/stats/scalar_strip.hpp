@@ -75,17 +75,20 @@ private:
                     static_cast<int>(needed <= top) & static_cast<int>(top != binned::overflowed);
             }
         }
+        const auto make_room = [&](const binned::Row& row, double& term) {
+            const std::int32_t needed = binned::top_for(binned::exponent_of(term));
+            if (needed > tops[row.top]) {
+                binned::raise(row, tops, words, needed);
+            }
+            term = tops[row.top] == binned::overflowed ? 0 : term;
+        };
         for (std::size_t i = 0; are_usual == 0 && i < count_; ++i) {
             const MomentRows rows = CellLayout::scalar(first + i);
-            const std::array each{rows.mean, rows.mean_squares, rows.squares, rows.fourths};
-            for (std::size_t row = 0; row < each.size(); ++row) {
-                binned::raise(each[row], tops, words,
-                              binned::top_for(binned::exponent_of(terms_[row][i])));
-                if (tops[each[row].top] == binned::overflowed) {
-                    terms_[row][i] = 0;
-                    low_squares_[i] = row == mean_squares ? 0 : low_squares_[i];
-                }
-            }
+            make_room(rows.mean, terms_[mean][i]);
+            make_room(rows.mean_squares, terms_[mean_squares][i]);
+            make_room(rows.squares, terms_[squares][i]);
+            make_room(rows.fourths, terms_[fourths][i]);
+            low_squares_[i] = terms_[mean_squares][i] == 0 ? 0 : low_squares_[i];
         }
         for (std::size_t i = 0; i < count_; ++i) {
             for (std::size_t row = 0; row < MomentRows::count; ++row) {

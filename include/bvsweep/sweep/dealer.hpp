@@ -11,6 +11,12 @@
 
 namespace bvsweep {
 
+/// Rank 0 keeps up with requests for deals that come this far apart.
+constexpr double seconds_between_requests = 2.5e-4;
+
+/// A `Hand` writes this many blocks of a deal to its log before it adds them up.
+constexpr std::size_t blocks_in_log = 4;
+
 /// The units that one rank does in one go: some tiles of one block, or all tiles of some blocks.
 struct Deal {
     IndexRange blocks;  ///< positions in the agenda

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <deque>
 #include <list>
+#include <memory>
 #include <vector>
 
 #include "bvsweep/state/state.hpp"
+#include "bvsweep/stats/block_log.hpp"
 #include "bvsweep/sweep/agenda.hpp"
 #include "bvsweep/sweep/dealer.hpp"
 #include "bvsweep/sweep/kept_fits.hpp"
@@ -29,21 +31,31 @@ public:
     [[nodiscard]] std::size_t blocks_awaited() const;
 
 private:
+    /// What a deal has for one cell: some blocks in sums, and the latest ones in its log.
+    struct Held {
+        std::size_t cell;
+        std::unique_ptr<CellSums> sums = {};
+        const BlockLog::Entry* logged = nullptr;
+    };
     struct Played {
         IndexRange blocks;
-        std::vector<std::size_t> cells = {};
-        std::deque<CellSums> sums = {};  ///< of those cells
+        std::deque<Held> cells = {};
+        BlockLog log = {};
         std::vector<double> kept = {};
-        double bytes = 0;
+        double bytes_of_sums = 0;
     };
 
     FitReceiver receiver_for(Played& played);
+    CellSums& own_sums(Played& played, Held& held) const;
+    /// Adds each cell's logged blocks to `sums_for(held)`.
+    template <class SumsFor>
+    static void empty_log(Played& played, SumsFor sums_for);
 
     const Agenda& agenda_;
     Learner& learner_;
     State& state_;
     KeptFits& kept_;
-    std::vector<CellSums*> in_play_;  ///< for each cell, its sums in the deal under way, if any
+    std::vector<Held*> in_play_;  ///< for each cell, its part of the deal under way, if any
     std::list<Played> held_;
     std::size_t settled_ = 0;
     double most_bytes_;

@@ -106,7 +106,7 @@ public:
             }
             receiver.take(fits.cell, fits.summary);
         };
-        fitter_->fit(own, {take, receiver.expect}, poll);
+        fitter_->fit(own, take, poll);
     }
 
 private:

@@ -206,7 +206,6 @@ private:
                  const FitReceiver& receiver) {
         const Cell cell = tile.cell(tile.cells.k(index), tile.cells.lambda(index));
         const std::size_t number = study_.grid.index(cell);
-        receiver.expect(number);
         views_.clear();
         tallies_.assign(study_.tallies.size(), 0);
         for (std::size_t trial = 0; trial < unit.trials; ++trial) {

@@ -31,11 +31,7 @@ struct CellFits {
     }
 };
 
-struct CellReceiver {
-    std::function<void(CellFits&)> take;
-    /// Names a cell shortly before `take` gets it.
-    std::function<void(std::size_t cell)> expect = [](std::size_t /*cell*/) {};
-};
+using CellReceiver = std::function<void(CellFits&)>;
 
 /// Draws and fits units, one trial to a vector lane, and keeps its memory between them.
 class Fitter {

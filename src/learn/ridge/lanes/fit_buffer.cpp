@@ -58,11 +58,9 @@ void FitBuffer::open(const Job& job, std::size_t intercept, IndexRange ks, Index
             for (std::size_t lambda = lambdas_.begin; lambda < lambdas_.end; ++lambda) {
                 const Fit first = at(k, lambda, side, 0);
                 const Cell cell{intercept_, job.tile.n, side, k, lambda};
-                const std::size_t index = job.grid.index(cell);
-                job.receiver.expect(index);
-                CellFits fits{index, summarise(job, cell, first), doubles(first.coefficients()),
-                              stride_ * lane_count};
-                job.receiver.take(fits);
+                CellFits fits{job.grid.index(cell), summarise(job, cell, first),
+                              doubles(first.coefficients()), stride_ * lane_count};
+                job.receiver(fits);
             }
         }
         job.poll();
