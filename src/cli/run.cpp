@@ -30,8 +30,9 @@ void record_table(const TableRows& rows, const TableFacts& facts, Results& resul
     results.provenance.data_checksum = facts.checksum;
     results.table = {rows.training_rows(), rows.folds > 1 ? rows.rows() : rows.test_rows(),
                      facts.feature_names, facts.notes};
-    results.table.notes.insert(results.table.notes.end(), facts.warnings.begin(),
-                               facts.warnings.end());
+    for (const std::string& warning : facts.warnings) {
+        results.table.notes.push_back("Warning: " + warning);
+    }
     if (!facts.test_row_numbers.empty()) {
         std::vector<double>& numbers = results.datasets["table/test_rows"] = facts.test_row_numbers;
         std::ranges::for_each(numbers, [](double& number) { ++number; });

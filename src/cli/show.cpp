@@ -86,7 +86,8 @@ int show_command(const Words& words) {
     const bool as_csv = arguments.options.contains("csv");
     print_result(as_csv ? format_csv(results) : format_study(results.study) + "\n");
     for (std::size_t i = 0; !as_csv && i < results.table.notes.size(); ++i) {
-        print_result(fmt::format("Note: {}\n", results.table.notes[i]));
+        const std::string& note = results.table.notes[i];
+        print_result(fmt::format("{}{}\n", note.starts_with("Warning: ") ? "" : "Note: ", note));
     }
     print_summary(results, as_csv);
     if (as_csv && !results.complete) {

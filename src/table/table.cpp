@@ -74,6 +74,25 @@ void note_row_counters(const Body& body, const std::vector<ColumnKind>& kinds, R
     }
 }
 
+void warn_of_target_copies(const LoadedTables& tables, Remarks& remarks) {
+    constexpr std::size_t least_rows = 10;
+    const std::size_t width = tables.feature_names.size() + 1;
+    const std::size_t rows = tables.rows.size() / width;
+    for (std::size_t feature = 0; rows >= least_rows && feature + 1 < width; ++feature) {
+        std::size_t row = 0;
+        while (row < rows &&
+               tables.rows[row * width + feature] == tables.rows[(row + 1) * width - 1]) {
+            ++row;
+        }
+        if (row == rows) {
+            remarks.warnings.push_back(fmt::format(
+                "the feature '{}' equals the target in every row, so the fits are given "
+                "the answer; leave it out with --exclude",
+                excerpt(tables.feature_names[feature])));
+        }
+    }
+}
+
 ColumnChoice same_columns(const ColumnNames& names, const std::vector<std::string>& used) {
     ColumnChoice choice;
     for (const std::string& name : used) {
@@ -109,6 +128,7 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
     poll();
     tables.rows =
         within(request.file, [&] { return encoder.encode(body, tables.row_numbers, remarks); });
+    warn_of_target_copies(tables, remarks);
     tables.notes = std::move(remarks.notes);
     tables.warnings = std::move(remarks.warnings);
     if (!test_bytes) {

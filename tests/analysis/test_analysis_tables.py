@@ -72,6 +72,21 @@ def test_any_label_names_its_column(labels):
     assert losses(data=frame(*labels), target=labels[3], features=chosen) == expected
 
 
+def test_a_feature_that_is_the_target_is_named():
+    data = frame("a", "b", "c", "y")
+    with pytest.warns(bvsweep.BvsweepWarning, match="the feature 'y' equals the target"):
+        bvsweep.run(data=data, target=data["y"].to_numpy(), **SMALL)
+    sound = bvsweep.run(data=data, target="y", **SMALL)
+    assert "equals the target" not in sound.attrs["table_notes"]
+
+
+def test_a_doubtful_row_is_named_by_its_label():
+    data = frame("a", "b", "c", "y").abs()
+    data.loc[999] = data.sum()
+    with pytest.warns(bvsweep.BvsweepWarning, match="row 999 looks like a row of totals"):
+        bvsweep.run(data=data, target="y", **SMALL)
+
+
 def test_a_list_names_the_columns_of_a_file_too():
     expected = losses(data=save("table.csv", ROWS), target="y", features="c,a")
     data = save("odd.csv", ROWS, '"a, mm",b,"5"" pipe",y')

@@ -17,11 +17,13 @@ from bvsweep import reading
 from bvsweep.errors import BvsweepWarning, InputError, RunError
 from bvsweep.program import clean_environment, start_command
 from bvsweep.sending.keywords import Keywords
+from bvsweep.study import lines as lines_of
 from bvsweep.wording import trial_count
 
 _BAD_INPUT = 2
 _PARTIAL = 75
 _ERROR_PREFIX = "bvsweep: error: "
+_TABLE_WARNING = "Warning: "
 _LINES_KEPT = 5000  # an estimator may print without end
 # mpirun appends its own account of the exit status, between rules of dashes.
 _LAUNCHERS_REMARKS = re.compile(r"^(?:-{70,}$|srun: )", re.MULTILINE)
@@ -74,7 +76,7 @@ def run(
         data = reading.open(path)
     if output is None:
         del data.encoding["source"]
-    _pass_on_warnings(data)
+    _pass_on_warnings(data, keywords.name_rows)
     return data
 
 
@@ -114,8 +116,12 @@ def _message(stderr: str, status: int) -> str:
     return f"the run {ending}\n{stderr[-2000:]}".strip()
 
 
-def _pass_on_warnings(data: xr.DataTree) -> None:
-    messages = str(data.attrs.get("warnings", "")).splitlines()
+def _pass_on_warnings(data: xr.DataTree, reword: Callable[[str], str]) -> None:
+    messages = [
+        reword(note.removeprefix(_TABLE_WARNING))
+        for note in lines_of(data, "table_notes")
+        if note.startswith(_TABLE_WARNING)
+    ] + lines_of(data, "warnings")
     if data.attrs["status"] == "partial":
         messages.insert(0, f"the result holds only {trial_count(data)}")
     for message in messages:

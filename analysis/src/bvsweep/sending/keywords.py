@@ -48,6 +48,12 @@ class Keywords:
                 return f"{table.keyword}: {table.name_rows(message.removeprefix(about_table))}"
         return message.replace(f"{self._scratch}{os.sep}", "")
 
+    def name_rows(self, warning: str) -> str:
+        """A warning about a table, with a frame's labels in place of its file's lines."""
+        keyword = "test_data" if warning.startswith("the test table: ") else "data"
+        table = next((table for table in self._tables if table.keyword == keyword), None)
+        return table.name_rows(warning) if table else warning
+
 
 def _take_objects(options: dict[str, Any], scratch: Path) -> None:
     objects = Objects()
