@@ -67,7 +67,7 @@ std::string tabulate(std::string title, const std::vector<std::size_t>& all, std
 }
 
 std::string number(double value, int digits = 4) {
-    return std::isnan(value) ? "unknown" : fmt::format("{:.{}g}", value, digits);
+    return std::isnan(value) ? "unknown" : to_digits(value, digits);
 }
 
 std::string mark(const Study& study, double caution) {
@@ -85,7 +85,9 @@ std::vector<Entry> common_entries(const Results& results, const Grid& grid, std:
     const bool is_table = study.resampling.has_value();
     const auto part = [&](std::string_view heading, const std::string& name, bool applies) {
         const double value = results.value(group + name, row);
-        const bool is_lost = value < 0 && -value <= 4 * results.value(group + name + "_se", row);
+        const double errors = value / results.value(group + name + "_se", row);
+        const bool is_lost =
+            name.starts_with("variance_") && value != 0 && errors >= -4 && errors <= 2;
         return Entry{heading, is_lost ? "~0" : number(value),
                      applies && results.datasets.contains(group + name)};
     };

@@ -55,8 +55,8 @@ int dispatch(const Words& words) {
         return command->perform({words.begin() + 1, words.end()});
     } else {
         throw InputError(
-            fmt::format("{}; the commands are run, show and merge, and bvsweep-plot draws a result "
-                        "(see 'bvsweep --help')",
+            fmt::format("{}; the commands are run, show and merge, and bvsweep-plot draws and "
+                        "compares results (see 'bvsweep --help')",
                         words.empty() ? "no command given"
                                       : fmt::format("unknown command '{}'", excerpt(name))));
     }

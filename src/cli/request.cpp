@@ -34,7 +34,8 @@ std::string read_study(const std::filesystem::path& path) {
 Settings gather_settings(const World& world, const Arguments& arguments) {
     if (arguments.files.size() > 1) {
         throw InputError(fmt::format(
-            "unexpected word '{}': run takes one study file; quote a value that has spaces",
+            "unexpected word '{}': run takes one study file; separate the values of a list "
+            "with commas, and quote a value that has spaces",
             excerpt(arguments.files[1].string())));
     }
     Settings settings;

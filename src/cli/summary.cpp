@@ -57,7 +57,7 @@ std::string format_best_cells(const Results& results) {
         const double error = total_error(results, cell);
         text += fmt::format("Best cell: {}: loss {}{}\n{}{}",
                             describe(study, study.grid.cell(cell)), format_loss(results, cell),
-                            std::isnan(error) ? "" : fmt::format(" ± {:.2g}", error),
+                            std::isnan(error) ? "" : " ± " + to_digits(error, 2),
                             ties(results, ranking, cell), passed_over(results, ranking, cell));
     }
     if (study.resampling && std::isnan(results.value("loss_test_se", 0))) {
@@ -109,7 +109,7 @@ std::string format_summary(const Results& results) {
     std::string text = fmt::format("{}{}\n{}\n", format_status(results), format_axes(results.study),
                                    format_cell_table(results));
     if (results.datasets.contains("tuned/loss")) {
-        text += format_tuned_table(results) + "\n";
+        text += format_tuned_table(results) + "\nIn hindsight, which the tuning does not have:\n";
     }
     text += format_best_cells(results);
     for (const std::string& note : results.notes) {

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -90,6 +91,12 @@ std::string excerpt(std::string_view text) {
 std::string with_commas(std::size_t count) {
     return count < 1000 ? std::to_string(count)
                         : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
+std::string to_digits(double value, int digits) {
+    const std::string text = fmt::format("{:.{}g}", value, digits);
+    const bool is_whole = text.find("e+") != std::string::npos && std::abs(value) < 1e6;
+    return is_whole ? fmt::format("{:g}", std::stod(text)) : text;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -64,9 +64,10 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
         remedy = can_fold ? "Use --test-folds 10, which tests every row." : "Only more rows would.";
     }
     return fmt::format(
-        "The best loss has a standard error of {:.2g} from the test {} and {:.2g} from the trials, "
+        "The best loss has a standard error of {} from the test {} and {} from the trials, "
         "so more trials will not sharpen it. {}",
-        from_tests, study.resampling ? "rows" : "points", from_trials, remedy);
+        to_digits(from_tests, 2), study.resampling ? "rows" : "points", to_digits(from_trials, 2),
+        remedy);
 }
 
 }  // namespace

@@ -49,6 +49,9 @@ double Study::penalty(std::size_t rows, std::size_t lambda) const {
 }
 
 std::vector<std::string> differences(const Study& left, const Study& right) {
+    if (left.learner != right.learner) {  // whose options are not each other's
+        return {fmt::format("learner is '{}', not '{}'", left.learner->name, right.learner->name)};
+    }
     std::vector<std::string> lines;
     for (const Option& option : run_options()) {
         const auto shown = [&](const Study& study) {

@@ -52,6 +52,12 @@ def test_a_run_ties_exactly_with_itself(knn):
     assert not bvsweep.compare(knn, knn)[["difference", "difference_se"]].values.any()
 
 
+def test_runs_of_different_problems_are_called_so(run, ridge, knn):
+    other = run("--truth=x", *SINE[1:], "--learner=knn", "-K", "3", "--trials=64")
+    assert bvsweep.explain([ridge, other])[0].startswith("The runs differ in --truth,")
+    assert "differ in" not in " ".join(bvsweep.explain([ridge, knn]))
+
+
 def test_other_seeds_are_not_paired(run, ridge):
     other = run(*SINE, "--basis=legendre", "-K", "3", "--lambda=0.1", "--trials=64", "--seed=5")
     rows = bvsweep.compare(ridge, other)

@@ -1,5 +1,7 @@
 """Figures in a journal's column, and what users may choose about them."""
 
+import itertools
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -27,6 +29,14 @@ def test_a_figure_fits_a_column(fourier, draw):
     assert not ax.get_legend().get_window_extent().overlaps(ax.xaxis.label.get_window_extent())
     assert ax.bbox.width > 0.6 * page.bbox.width
     assert ax.bbox.height > 0.4 * page.bbox.height
+
+
+def test_the_ticks_of_bars_stay_apart_in_a_column(fourier):
+    ax = plot.decomposition(fourier, K=3, lambda_=[0.1, 1], ax=column())
+    ax.set_xlim(0, 0.22)  # for which the usual ticks have five characters each
+    ax.figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert all(left.x1 + 2 < right.x0 for left, right in itertools.pairwise(boxes))
 
 
 def test_without_a_layout_engine_the_legend_stays_inside(fourier):

@@ -34,7 +34,10 @@ def test_a_part_below_zero_is_shown_as_lost_in_its_error(cli):
     negative = result["variance_noise"] < 0
     assert negative.any()
     assert np.all(-result["variance_noise"][negative] < 4 * result["variance_noise_se"][negative])
-    assert result.stdout.count("~0") == negative.sum()
+    lost = [
+        result[f"variance_{of}"] <= 2 * result[f"variance_{of}_se"] for of in ("design", "noise")
+    ]
+    assert result.stdout.count("~0") == np.sum(lost) >= negative.sum()
 
 
 def test_redrawn_features_agree_with_a_simulation_of_their_own(cli):

@@ -11,7 +11,7 @@ import matplotlib
 
 from bvsweep import reading
 from bvsweep.cells import AXES, Cell, Result, varies
-from bvsweep.comparison import named, standings
+from bvsweep.comparison import mismatch, named, standings
 from bvsweep.errors import BvsweepError
 from bvsweep.export import to_latex, to_markdown
 from bvsweep.plot.gallery import Exhibit, comparison_exhibits, exhibits
@@ -113,6 +113,8 @@ def _draw(options: argparse.Namespace) -> None:
         raise BvsweepError("--x and --trial need a single result file")
     else:
         figures = comparison_exhibits(data, where)
+        if warning := mismatch(data):
+            print(f"bvsweep-plot: warning: {warning}", file=sys.stderr)
     for path, result in zip(options.files, results, strict=True):
         if result.attrs["status"] == "partial":
             ending = "" if figures else ", so there are no figures"

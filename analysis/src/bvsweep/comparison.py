@@ -14,13 +14,16 @@ from bvsweep.errors import SelectionError
 from bvsweep.pairing import Difference, Losses, difference
 from bvsweep.ranking import Row, cell_of, leader
 from bvsweep.trust import loss_error
-from bvsweep.wording import describe
+from bvsweep.wording import describe, listing
 
 Runs: TypeAlias = Mapping[str, Result] | Sequence[Result]
 
 _STATISTICS = (
     *("bias2", "bias2_se", "bias2_unbiased", "variance", "variance_se", "noise"),
     *("loss", "loss_se", "loss_test_se"),
+)
+_PROBLEM_SETTINGS = (
+    *("truth", "beta", "dim", "inputs", "covariance", "test-inputs", "noise-scale", "target"),
 )
 _NO_ROW: Row = {"loss": np.nan, "loss_se": np.nan}
 
@@ -116,6 +119,24 @@ def named(runs: Runs) -> dict[str, Result]:
     )
     names = next(names for names in candidates if len(set(filter(None, names))) == len(runs))
     return dict(zip(names, runs, strict=True))
+
+
+def mismatch(runs: Mapping[str, Result]) -> str | None:
+    """A warning if the runs do not predict the same thing from the same inputs."""
+    differing = [
+        f"--{name}"
+        for name in _PROBLEM_SETTINGS
+        if len({"".join((study.setting(data, name) or "").split()) for data in runs.values()}) > 1
+    ]
+    if len({data.attrs.get("data_sha256") for data in runs.values()}) > 1:
+        differing.append("the table")
+    identities = {data.attrs.get("problem", name) for name, data in runs.items()}
+    if not differing or len(identities) == 1:  # the same problem may be typed in two ways
+        return None
+    return (
+        f"The runs differ in {listing(differing)}, and the losses of different problems "
+        "do not rank learners."
+    )
 
 
 def shared_problems(runs: Mapping[str, Result], where: Mapping[str, Any], *free: str) -> list[Cell]:

@@ -65,6 +65,8 @@ def as_text(
     rows: pd.DataFrame, columns: Sequence[str] | None = None
 ) -> tuple[list[list[str]], list[str]]:
     """The headings and the rows as plain text, and the footnotes that their marks need."""
+    if not isinstance(rows, pd.DataFrame):
+        raise TypeError("expected rows, such as those of bvsweep.table(result) or bvsweep.best")
     if columns is None:
         axes = [axis for axis in AXES if axis in rows and rows[axis].nunique() > 1]
         if len(rows) == 1:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from bvsweep import study
 from bvsweep.cells import Cell, Result
-from bvsweep.comparison import Entry, entries
+from bvsweep.comparison import Entry, entries, mismatch
 from bvsweep.findings.phrases import loss_of, percent, size_of
 from bvsweep.ranking import Row
 from bvsweep.trust import could_be_zero
@@ -29,6 +29,7 @@ def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) ->
         return sentences
     winner, *rest = ranked
     return [
+        *filter(None, [mismatch(runs)]),
         f"With {setting}, {winner.title} has the least loss: {loss_of(winner.row)}.",
         *(_against(winner, entry) for entry in rest),
         *sentences,
@@ -106,7 +107,7 @@ def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:
     if not all(entry.less(ranked[0]).paired for entry in ranked[1:]):
         yield (
             "Runs pair only if they have the same problem and seed, and began after release 1.0. "
-            "Unpaired errors are wider, and losses of different problems do not rank learners."
+            "Unpaired errors are wider."
         )
     if any(study.from_table(e.data) and "loss_test_se" not in e.row for e in ranked):
         yield "The errors leave out the choice of the test rows, which can matter far more."

@@ -52,6 +52,8 @@ def axes_for_rows(ax: Axes | None, count: int) -> Axes:
     canvas.tidy_frame(ax)
     ax.spines["left"].set_visible(False)
     ax.set_yticks([])
+    if canvas.is_narrow(canvas.width_in_points(ax)):
+        ax.locator_params("x", nbins=5)
     ax.set_ylim(count - 0.65, -0.75)
     return ax
 

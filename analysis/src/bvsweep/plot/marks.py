@@ -125,7 +125,7 @@ class Frame:
         """A band, or bars at the points that have no neighbour to span one to."""
         if not self.up.is_visible(low[where], high[where]):
             return
-        low, high, joined = self.up.clip(low), self.up.clip(high), where.copy()
+        low, high, joined = self.up.bounded(low), self.up.bounded(high), where.copy()
         joined[0] &= not (self.across.has_detached_zero and x[0] == self.across.positions[0])
         self.ax.fill_between(x, low, high, where=joined.tolist(), color=colour, alpha=0.16, lw=0)
         padded = np.pad(joined, 1)
