@@ -63,7 +63,7 @@ void derive_results(const State& state, Results& results) {
     derive_from_surfaces(state, derive_surfaces(results.study, state, cells), results);
 }
 
-void derive_from_surfaces(const State& state, Datasets surfaces, Results& results) {
+void derive_from_surfaces(const State& state, Datasets&& surfaces, Results& results) {
     const Study& study = results.study;
     Datasets& datasets = results.datasets;
     results.trials = state.coverage.trials();

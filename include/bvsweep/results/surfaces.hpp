@@ -11,6 +11,6 @@ Datasets derive_surfaces(const Study& study, const State& state,
 
 /// The steps of `derive_results` before and after that.
 void forget_derived(Results& results);
-void derive_from_surfaces(const State& state, Datasets surfaces, Results& results);
+void derive_from_surfaces(const State& state, Datasets&& surfaces, Results& results);
 
 }  // namespace bvsweep
