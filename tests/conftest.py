@@ -9,16 +9,17 @@ import pytest
 
 
 def pytest_addoption(parser):
-    parser.addoption("--skip-heavy", action="store_true", help="skip the tests marked heavy")
+    parser.addoption("--skip-heavy", action="store_true", help="skip heavy and slow tests")
 
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if "slurm" in item.fixturenames:
             item.add_marker(pytest.mark.heavy("SLURM"))
-        if config.getoption("skip_heavy") and (mark := item.get_closest_marker("heavy")):
-            reason = f"needs {mark.args[0]}; tests/run.sh --all adds it"
-            item.add_marker(pytest.mark.skip(reason=reason))
+        heavy = item.get_closest_marker("heavy")
+        if config.getoption("skip_heavy") and (heavy or item.get_closest_marker("slow")):
+            reason = f"needs {heavy.args[0]}" if heavy else "slow"
+            item.add_marker(pytest.mark.skip(reason=f"{reason}; tests/run.sh --all adds it"))
 
 
 @pytest.fixture(scope="session", autouse=True)

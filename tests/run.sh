@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds bvsweep and runs the tests.
 # Usage: tests/run.sh [--all] [PYTEST OPTIONS]
-# --all adds the tests that need SLURM, Chromium or QEMU, and installs those.
+# --all adds the slowest tests, and those that need SLURM, Chromium or QEMU, which it installs.
 set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"

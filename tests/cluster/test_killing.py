@@ -19,6 +19,7 @@ from cluster_tools import (
 )
 
 
+@pytest.mark.slow
 def test_twenty_kills_at_random_moments_change_no_bit(work):
     moments = random.Random(5)
     saved = 0

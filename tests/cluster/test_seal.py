@@ -42,6 +42,7 @@ def each_damage(path, stride):
             os.pwrite(file.fileno(), content[at : at + len(wrong)], at)
 
 
+@pytest.mark.slow
 def test_python_reports_every_sector_and_every_byte(result):
     for _ in each_damage(result, stride=1):
         with pytest.raises(bvsweep.FormatError, match="is damaged"):
@@ -49,6 +50,7 @@ def test_python_reports_every_sector_and_every_byte(result):
     assert bvsweep.open(result).attrs["trials"] == 300
 
 
+@pytest.mark.slow
 def test_the_program_reports_every_sector_and_bits_throughout(work, result):
     for _ in each_damage(result, stride=1021):
         assert_exit(work.command("show", result), BAD_INPUT, "is damaged")

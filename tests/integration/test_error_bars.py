@@ -13,6 +13,7 @@ def runs(request, module_cli):
     return [module_cli.run(STUDY, f"--trials {request.param} --seed {seed}") for seed in SEEDS]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["", "pointwise/"])
 @pytest.mark.parametrize("name", ["bias2", "variance", "loss"])
 def test_the_standard_error_matches_the_spread(runs, group, name, record_property):
@@ -22,11 +23,13 @@ def test_the_standard_error_matches_the_spread(runs, group, name, record_propert
     assert np.all((ratios >= 0.8) & (ratios <= 1.25)), ratios.squeeze().round(2)
 
 
+@pytest.mark.slow
 def test_the_unbiased_bias_is_centred_on_the_exact_value(runs):
     values = [run.cell("pointwise/bias2_unbiased", K=0, lambda_=3)[1] for run in runs]
     assert abs(np.mean(values) - 5.877482) < 4 * np.std(values) / np.sqrt(len(values))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["", "pointwise/"])
 def test_the_unbiased_bias_takes_off_the_variance_of_the_mean(runs, group):
     run = runs[0]

@@ -30,7 +30,10 @@ def listed_learners():
 HELP = listed_learners()
 
 
-@pytest.fixture(scope="module", params=HELP)
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=[pytest.mark.slow] * (name == "python")) for name in HELP],
+)
 def learner(request):
     sizes = "-K 2,4" if "K: " in HELP[request.param] else ""
     return f"--learner {request.param} {sizes} {OPTIONS.get(request.param, '')}"

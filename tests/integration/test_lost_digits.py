@@ -126,6 +126,7 @@ def compare_a_random_study(cli, seed):
     return sound.sum(), (~sound).sum()
 
 
+@pytest.mark.slow
 def test_no_unmarked_cell_differs_from_a_high_precision_refit(cli):
     compared, marked = np.sum([compare_a_random_study(cli, seed) for seed in range(42)], axis=0)
     assert 0 < marked < compared / 2  # marking everything would pass too

@@ -45,6 +45,7 @@ def test_ranks_change_no_bit_and_repeat_no_message(cli, serial, name, ranks):
     assert (result.stdout + result.stderr).count("Study:") == 1
 
 
+@pytest.mark.slow
 def test_sixty_four_ranks(cli):
     study = "-K 0:3 --lambda 0,1 --samples 20 --trials 4100 --at 2"
     assert cli.run(study, ranks=64).differences(cli.run(study)) == []

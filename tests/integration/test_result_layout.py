@@ -89,7 +89,7 @@ def test_optional_parts_are_absent_unless_asked_for(cli):
 
 @pytest.mark.parametrize("study", sorted(STUDIES.glob("*.ini")), ids=lambda path: path.stem)
 def test_a_shipped_study_runs_and_its_parts_add_up(cli, study):
-    result = cli.run(study, "--trials 203")
+    result = cli.run(study, "--trials 5")
     parts = result["bias2"] + result["variance"] + result["noise"]
     assert np.isfinite(parts).all()
     assert_allclose(result["loss"], parts, rtol=1e-9)

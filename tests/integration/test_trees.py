@@ -146,6 +146,7 @@ def test_each_tree_of_a_forest_is_scikit_learns_on_a_fair_bootstrap_sample(cli, 
     assert stats.chisquare(*pooled).pvalue > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split_inputs", [1, 3, 5])
 def test_a_forest_agrees_with_scikit_learns_on_one_training_set(cli, split_inputs):
     """Two columns are constant, and a draw of inputs that meets only those must go on."""

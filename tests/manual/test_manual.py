@@ -47,6 +47,7 @@ def follow(page, folder):
             call([*interpreters[language], code], folder)
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_makes_the_files_that_it_names(tmp_path):
     follow("tutorial.md", tmp_path)
     named = re.findall(r"`([\w./-]+\.(?:png|html|ini))`", text_of("tutorial.md"))
