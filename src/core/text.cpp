@@ -31,7 +31,7 @@ std::string_view trim(std::string_view text) {
 std::string lowercase(std::string_view text) {
     std::string result(text);
     for (char& c : result) {
-        c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+        c = 'A' <= c && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     }
     return result;
 }

@@ -41,15 +41,19 @@ constexpr auto lookalikes = std::to_array<Lookalikes>({
 std::string as_typed(std::string_view text) {
     std::string result;
     while (!text.empty()) {
+        const auto is_ascii = [](unsigned char c) { return c < 0x80U; };
+        const auto plain = std::ranges::find_if_not(text, is_ascii) - text.begin();
+        if (plain > 0) {
+            result += text.substr(0, static_cast<std::size_t>(plain));
+            text.remove_prefix(static_cast<std::size_t>(plain));
+            continue;
+        }
         const auto starts_text = [&](const Lookalikes& range) {
             const std::string_view letter = text.substr(0, range.first.size());
             return letter.size() == range.first.size() && range.first <= letter &&
                    letter <= range.last;
         };
-        const bool is_ascii = static_cast<unsigned char>(text.front()) < 0x80U;
-        const auto* const found =
-            is_ascii ? lookalikes.end()
-                     : std::find_if(lookalikes.begin(), lookalikes.end(), starts_text);
+        const auto* const found = std::find_if(lookalikes.begin(), lookalikes.end(), starts_text);
         const bool replaced = found != lookalikes.end();
         result += replaced ? found->typed : text.substr(0, 1);
         text.remove_prefix(replaced ? found->first.size() : 1);

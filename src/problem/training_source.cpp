@@ -96,7 +96,6 @@ private:
 /// Writes the first `width` entries of the rows as `[column][row]`, in squares of four by four.
 BVSWEEP_VECTORISED void transpose(std::span<const double* const> rows, std::size_t width,
                                   double* columns) {
-    using Four = double __attribute__((vector_size(32), aligned(8), may_alias));
     const std::size_t count = rows.size();
     const std::size_t whole_rows = count / 4 * 4;
     const std::size_t whole_columns = width / 4 * 4;

@@ -1,12 +1,13 @@
 """Times this build beside an older one, each as a whole process on one core.
 
-They take turns on the same vector path, and each one's fastest turn counts. Both make the same
-draws, so their sound cells must agree to rounding.
+They take turns on the same vector path, and the median of the turns' ratios counts. Both make the
+same draws, so their sound cells must agree to rounding.
 
 Usage: gains.py BUILD_DIR OLD_PROGRAM [WORKLOAD...]
 """
 
 import os
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -17,7 +18,7 @@ from timing import timed
 from workloads import MAIN, NEARBY, write_table
 
 CORE = max(os.sched_getaffinity(0))
-REPEATS = 5
+REPEATS = 9
 HARD_FITS = "--basis polynomial -K 0:40 --samples 10,30,300 --trials 64"
 
 
@@ -46,9 +47,11 @@ def compare(name, options, environment, programs, folder):
         for _ in range(REPEATS)
     ]
     old, new = (min(own, key=lambda turn: turn.seconds) for own in zip(*turns, strict=True))
+    gains = [before.seconds / after.seconds for before, after in turns]
     gap = largest_gap(results)
     print(
-        f"{name}: {old.seconds:.2f} s to {new.seconds:.2f} s, {old.seconds / new.seconds:.2f}x; "
+        f"{name}: {statistics.median(gains):.2f}x ({min(gains):.2f} to {max(gains):.2f}); "
+        f"at best {old.seconds:.2f} s to {new.seconds:.2f} s; "
         f"{old.megabytes:.0f} MB to {new.megabytes:.0f} MB; losses within {gap:.0e}",
         flush=True,
     )

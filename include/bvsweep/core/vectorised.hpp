@@ -7,3 +7,10 @@
 #else
 #define BVSWEEP_VECTORISED
 #endif
+
+namespace bvsweep {
+
+/// Four neighbouring doubles as one vector, for loops that the compiler vectorises badly.
+using Four = double __attribute__((vector_size(32), aligned(8), may_alias));
+
+}  // namespace bvsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,20 +26,25 @@ public:
                     std::size_t stride);
 
 private:
-    template <class Residual>
-    void add(Residual residual, double sigma, double* out) const;
+    /// A round is one point of each group; the last may be short.
+    [[nodiscard]] std::size_t points_in(std::size_t round) const;
+    void evaluate_features(std::size_t k);
+    void sum_errors(std::span<const double> coefficients, double sigma,
+                    std::span<Groups> sums) const;
+    void add_errors(std::size_t round, const Groups& predictions, double sigma, Groups& sums) const;
+    void add_deviations(const Groups& sums, double* out) const;
 
     const Problem& problem_;
     std::size_t population_;
     bool is_exact_;  ///< the points serve the average of the noise alone
     std::vector<std::size_t> places_;
-    std::vector<double> inputs_;
+    std::size_t rounds_ = 0;
+    std::vector<double> inputs_;  ///< `[round][input][group]`
     std::vector<double> targets_;
     std::vector<double> noise_factors_;
     Groups sizes_{};
-    std::size_t features_of_ = 0;  ///< the position on the K axis of `features_`
+    std::optional<std::size_t> features_of_;  ///< the position on the K axis of `features_`
     std::vector<double> features_;
-    std::vector<double> predictions_;
 };
 
 }  // namespace bvsweep
