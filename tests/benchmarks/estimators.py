@@ -1,6 +1,8 @@
 """Times --estimator beside a plain Python loop of the same fits and predictions.
 
-Each is a whole process, with its start. They take turns, and each one's fastest turn counts.
+Each is a whole process, with its start. They take turns, and each one's fastest turn counts. Then
+they share the cores at the same time. A drift in the machine's pace is then alike for both, so
+their processor times show a few per cent that turns cannot.
 
 Usage: estimators.py BUILD_DIR [ESTIMATOR...]
 """
@@ -57,6 +59,10 @@ def side_by_side(commands, cores):
     return np.array([time.perf_counter(), processor_seconds()]) - start, runs[0].output
 
 
+def processor_seconds_of(command, core):
+    return timed(command, core=core).cpu_seconds
+
+
 def compare(name, ranks, build, folder):
     expression, sizes, trials = ESTIMATORS[name]
     tables, result = (folder / "training.csv", folder / "test.csv"), folder / "result.h5"
@@ -72,13 +78,17 @@ def compare(name, ranks, build, folder):
         seconds, printed = side_by_side([loop] * ranks, CORES)
         loop_turns.append(seconds)
     own_best, loop_best = np.min(own_turns, axis=0), np.min(loop_turns, axis=0)
+    with ThreadPoolExecutor(1 + ranks) as pool:
+        cores = [CORES[0] if ranks == 1 else None, *CORES]
+        shared = list(pool.map(processor_seconds_of, [own, *[loop] * ranks], cores))
     with h5py.File(result) as file:
         losses, errors = file["loss"][()].ravel(), file["loss_se"][()].ravel()
     gap = np.max(np.abs(losses - np.array(printed.split(), float)) / errors) / np.sqrt(1 + ranks)
     print(
         f"{name}, {ranks} rank(s): {loop_best[1] / ranks / trials / len(losses) * 1e3:.2f} ms a "
         f"fit; bvsweep {own_best[0]:.1f} s, loop {loop_best[0]:.1f} s, ratio "
-        f"{own_best[0] / loop_best[0]:.3f} (in processor time {own_best[1] / loop_best[1]:.3f}); "
+        f"{own_best[0] / loop_best[0]:.3f} (in processor time {own_best[1] / loop_best[1]:.3f}, "
+        f"and on shared cores {shared[0] / sum(shared[1:]):.3f}); "
         f"answers within {gap:.1f} standard errors",
         flush=True,
     )

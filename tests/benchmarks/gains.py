@@ -18,7 +18,7 @@ from timing import timed
 from workloads import MAIN, NEARBY, write_table
 
 CORE = max(os.sched_getaffinity(0))
-REPEATS = 9
+REPEATS = 7
 HARD_FITS = "--basis polynomial -K 0:40 --samples 10,30,300 --trials 64"
 
 

@@ -15,12 +15,11 @@ from pathlib import Path
 import h5py
 from timing import timed
 
-MANY_TRIALS = ["--trials", 1_000_000]
+MANY_TRIALS = ["--trials", 300_000]
 TWO_RANK_STUDIES = {
     "many trials": f"--trials {MANY_TRIALS[1]}",
     "5 trials, 6,400 cells": "--basis gaussian --samples 2000 -K 2:400:2 --trials 5",
     "8 trials, 102,400 cells": "--samples 500 -K 1:200 --lambda log:1e-3:1e2:512 --trials 8",
-    "5 trials, 102,912 cells": "--samples 500 -K 0:200 --lambda log:1e-2:1:512 --trials 5",
 }
 TURNS = 5  # the runs alternate, because a machine's pace drifts
 CORES = sorted(os.sched_getaffinity(0))[:2]
