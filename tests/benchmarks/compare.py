@@ -1,6 +1,7 @@
 """Times bvsweep beside its peers, each as a whole process on one core, and checks their answers.
 
-The programs take turns, and each one's fastest turn counts.
+The programs take turns, and each one's fastest turn counts. bvsweep runs on the processor's widest
+vector path and, if that is AVX-512, on AVX2 too.
 
 Usage: compare.py BUILD_DIR [WORKLOAD...]
 """
@@ -57,21 +58,33 @@ def reference_multiply_adds():
     return REFERENCE.samples * p**2 + p**3 / 6 + len(REFERENCE.lambdas) * each_lambda
 
 
+def vector_paths(workload):
+    if "BVSWEEP_ISA" in workload.environment:
+        return [workload.environment["BVSWEEP_ISA"]]
+    flags = Path("/proc/cpuinfo").read_text().split()
+    paths = [path for path, flag in (("avx512", "avx512f"), ("avx2", "avx2")) if flag in flags]
+    return paths or ["baseline"]
+
+
 def compare(name, workload, build, folder):
     result = folder / "result.h5"
     command = [build / "bvsweep", "run", *workload.arguments(folder / "table.csv")]
     command += ["--trials", workload.trials, "-o", result, "--force"]
-    own_turns, peer_turns = [], []
+    own_turns, peer_turns = {path: [] for path in vector_paths(workload)}, []
     for _ in range(REPEATS):
-        own_turns.append(timed(command, workload.environment, CORE))
+        for path, turns in own_turns.items():
+            turns.append(timed(command, {"BVSWEEP_ISA": path}, CORE))
         peer_turns.append(list(run_peers(name, workload, build, folder)))
-    own = min(own_turns, key=lambda turn: turn.seconds)
-    seconds = own.seconds / workload.trials
-    print(f"{name}: bvsweep {seconds * 1e6:,.1f} µs a trial, {own.megabytes:.0f} MB")
+    seconds = []
+    for path, turns in own_turns.items():
+        own = min(turns, key=lambda turn: turn.seconds)
+        seconds.append(own.seconds / workload.trials)
+        print(f"{name}: {path} {seconds[-1] * 1e6:,.1f} µs a trial, {own.megabytes:.0f} MB")
     agrees = True
     for turns in zip(*peer_turns, strict=True):
         peer, peer_seconds, surfaces = min(turns, key=lambda turn: turn[1])
-        line = f"  {peer:<12}{peer_seconds * 1e6:>12,.1f} µs {peer_seconds / seconds:>9,.1f}x"
+        line = f"  {peer:<12}{peer_seconds * 1e6:>12,.1f} µs"
+        line += "".join(f" {peer_seconds / own:>9,.1f}x" for own in seconds)
         if surfaces is not None:
             gap = largest_gap(result, surfaces, workload.peer_trials)
             agrees &= gap < 5
@@ -79,7 +92,7 @@ def compare(name, workload, build, folder):
         print(line, flush=True)
     if workload is REFERENCE:
         peak = float(timed([build / "peak"], core=CORE).output)
-        share = reference_multiply_adds() / seconds / peak
+        share = reference_multiply_adds() / seconds[0] / peak
         print(f"  {share:.0%} of the measured peak of {peak / 1e9:.1f} G multiply-adds a second")
     return agrees
 

@@ -1,7 +1,7 @@
 """Times this build beside an older one, each as a whole process on one core.
 
 They take turns on the same vector path, and the median of the turns' ratios counts. Both make the
-same draws, so their sound cells must agree to rounding.
+same draws, so their sound cells must agree to rounding. BVSWEEP_ISA chooses the path.
 
 Usage: gains.py BUILD_DIR OLD_PROGRAM [WORKLOAD...]
 """

@@ -101,6 +101,5 @@ NEARBY = {
     "table": Workload(
         "table", TABLE_ROWS, tuple(range(21)), REFERENCE.lambdas, 0.0, (), 10_000, 3000
     ),
-    "AVX2": replace(REFERENCE, trials=100_000, environment={"BVSWEEP_ISA": "avx2"}),
     "baseline": replace(REFERENCE, trials=40_000, environment={"BVSWEEP_ISA": "baseline"}),
 }
