@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -144,7 +144,8 @@ WorkerProcess::WorkerProcess(std::vector<std::string> command) {
     checked(pipe(ends.data()));
     far_lifeline.adopt(ends[0]);
     lifeline_.adopt(ends[1]);
-    step_file_.adopt(checked(memfd_create("bvsweep-step", 0)));
+    // The conda package is built for glibc 2.17, which has no function for this call.
+    step_file_.adopt(checked(static_cast<int>(syscall(SYS_memfd_create, "bvsweep-step", 0))));
     checked(ftruncate(step_file_.number(), sizeof(std::uint64_t)));
     pid_ = spawn(command, far_socket.number(), far_lifeline.number(), step_file_.number());
 

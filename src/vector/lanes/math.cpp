@@ -15,16 +15,14 @@ template <class Body>
         body([at](const double* in) { return Lanes::load_unaligned(in + at); },
              [at](Lanes result, double* out) { result.store_unaligned(out + at); });
     }
-    if (at < count) {
+    if (const std::size_t rest = count % lane_count; rest > 0) {
         body(
             [=](const double* in) {
                 Lanes padded(1.0);
-                std::copy(in + at, in + count, doubles(&padded));
+                std::copy_n(in + at, rest, doubles(&padded));
                 return padded;
             },
-            [=](Lanes result, double* out) {
-                std::copy_n(doubles(&result), count - at, out + at);
-            });
+            [=](Lanes result, double* out) { std::copy_n(doubles(&result), rest, out + at); });
     }
 }
 
