@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from cluster_tools import ENDLESS, FAILURE, OFTEN, assert_exit, saved_trials
 
+pytestmark = pytest.mark.slow
+
 UNSHARE = ("unshare", "--mount", "--map-root-user")
 
 # $1 bytes, $2 the result, and then the command. The disk vanishes with the namespace.

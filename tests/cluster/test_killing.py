@@ -18,8 +18,9 @@ from cluster_tools import (
     wait_for,
 )
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_twenty_kills_at_random_moments_change_no_bit(work):
     moments = random.Random(5)
     saved = 0

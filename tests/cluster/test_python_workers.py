@@ -18,6 +18,8 @@ from cluster_tools import (
     wait_for,
 )
 
+pytestmark = pytest.mark.slow
+
 STUDY = """\
 estimator = models.Mean(K)
 complexity = 1, 2

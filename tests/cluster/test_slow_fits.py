@@ -14,6 +14,8 @@ from cluster_tools import (
     statistics,
 )
 
+pytestmark = pytest.mark.slow
+
 STUDY = """\
 estimator = gated.Gated(K, seed)
 complexity = 1, 2, 3

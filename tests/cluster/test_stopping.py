@@ -13,6 +13,8 @@ from cluster_tools import (
     saved_trials,
 )
 
+pytestmark = pytest.mark.slow
+
 # One block of these takes minutes.
 SLOW_TRIALS = ("--samples", "1e6", "-K", 500, "--lambda", 1, "--trials", 8)
 

@@ -23,6 +23,10 @@ def vector_path(request, program, tmp_path_factory):
     probe = Program(program, tmp_path_factory.mktemp("probe"), request.param)
     if probe.call("run -K 0 --lambda 0 --trials 1").returncode == 2:
         pytest.skip(f"this processor has no {request.param}")
+    if request.config.getoption("skip_heavy"):
+        chosen = probe.on_path(None).run("-K 0 --lambda 0 --trials 1").attrs["instruction_set"]
+        if request.param != chosen:
+            pytest.skip("a narrower vector path; tests/run.sh --all adds it")
     return request.param
 
 
