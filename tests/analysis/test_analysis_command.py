@@ -18,6 +18,7 @@ def _scratch_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_draws_the_fourier_study(fourier_file, capsys):
     assert main([str(fourier_file), "--dpi=40"]) == 0
     written = {Path(line) for line in capsys.readouterr().out.splitlines()}
@@ -39,6 +40,7 @@ def test_the_installed_command_needs_no_display(single_file):
         assert Path(f"new/folder/decomposition.{extension}").read_bytes().startswith(start)
 
 
+@pytest.mark.slow
 def test_the_slice_reaches_the_figures(grid_file):
     choice = "--intercept none -n 30 --sigma 0.5 -K 2 --lambda 0.01 --format svg -o out"
     assert main([str(grid_file), *choice.split()]) == 0
@@ -69,6 +71,7 @@ def test_writes_the_main_table(fourier_file):
     assert Path("paper/best.tex").read_text().count(r"\\") >= 15
 
 
+@pytest.mark.slow
 def test_compares_several_files(grid_file, make_file, capsys):
     other = make_file(
         "--basis=legendre",

@@ -205,6 +205,7 @@ def test_a_tables_bias_includes_noise_and_its_names_stay_text(table_file):
         plot.tradeoff(data, x=0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "study",
     [

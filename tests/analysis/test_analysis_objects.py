@@ -17,7 +17,7 @@ from bvsweep.sending.digest import Digest
 
 ROWS = np.random.default_rng(0).normal(size=(60, 3))
 TABLE = {"data": ROWS[:, :2], "target": ROWS[:, 2], "trials": 32}
-pytestmark = pytest.mark.filterwarnings("ignore::bvsweep.BvsweepWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::bvsweep.BvsweepWarning")]
 
 # As in a notebook: the code is in __main__, and its temporary file does not exist.
 NOTEBOOK = """

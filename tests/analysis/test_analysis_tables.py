@@ -36,6 +36,7 @@ def frame(*labels):
     return pd.DataFrame(ROWS, columns=pd.Index(labels), index=range(100, 160))
 
 
+@pytest.mark.slow
 def test_every_form_of_a_table_gives_the_result_of_its_file():
     expected = losses(data=save("table.csv", ROWS), target="y")
     named = frame("a", "b", "c", "y")

@@ -18,6 +18,7 @@ def test_resuming_a_finished_run_leaves_the_file_alone(work):
     assert (work.output.read_bytes(), work.output.stat().st_mtime_ns) == before
 
 
+@pytest.mark.slow
 def test_every_leg_may_have_another_number_of_ranks(work):
     for ranks in (3, 1, 2):
         work.start_endless(ranks=ranks).stop()

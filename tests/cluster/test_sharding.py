@@ -42,6 +42,7 @@ def test_there_may_be_more_shards_than_blocks(work):
     work.assert_matches_straight_run("--trials", 5)
 
 
+@pytest.mark.slow
 def test_shards_extend_to_more_trials(work):
     make_shards(work, 3, "--trials", 1500)
     assert_exit(work.merge(*make_shards(work, 3, "--resume")), DONE)
@@ -54,6 +55,7 @@ def test_a_merged_result_extends_to_more_trials(work):
     work.assert_matches_straight_run()
 
 
+@pytest.mark.slow
 def test_missing_shards_are_named_and_can_be_merged_in_later(work):
     shards = make_shards(work, 5)
     assert_exit(work.merge(shards[4], shards[1]), INCOMPLETE, "missing shards (of 5): 0, 2-3")

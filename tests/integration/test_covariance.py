@@ -101,6 +101,7 @@ def saved_forms():
     yield named.to_csv(sep=" ", index_label=False, quoting=2)  # as R's write.table
 
 
+@pytest.mark.slow
 def test_a_matrix_is_read_as_people_save_it(cli, tmp_path):
     np.savetxt(tmp_path / "matrix", DENSE)
     expected = cli.run(SMALL, "--covariance matrix")["loss"]

@@ -3,9 +3,12 @@
 import re
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from program_driver import write_table
 from sklearn.linear_model import Ridge
+
+pytestmark = pytest.mark.slow
 
 
 def megabytes_foreseen(cli, *study):

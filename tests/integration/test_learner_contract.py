@@ -93,6 +93,7 @@ def test_the_statistics_are_those_of_the_kept_predictions(cli, learner):
     assert_allclose(result["excess_loss_se"], expected, rtol=1e-4, atol=1e-7)
 
 
+@pytest.mark.slow
 def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner):
     rows = np.random.default_rng(0).normal(size=(47, 3))
     table = write_table(cli.folder / "table.csv", ["a", "b", "y"], rows)

@@ -64,6 +64,7 @@ def assert_agree(left, right, names=STATISTICS):
         np.testing.assert_allclose(left[name], right[name], rtol=1e-8, err_msg=name)
 
 
+@pytest.mark.slow
 def test_ridge_equals_the_built_in_one_with_folds_and_tuning(cli):
     study = "--data houses.csv --target price --samples 30 --lambda 1,1e4 --trials 16"
     study += " --test-folds 2 --tune cv:3"
@@ -83,6 +84,7 @@ def test_neighbours_equal_the_built_in_ones(cli):
     assert_agree(sent, cli.run(study, "--learner knn"))
 
 
+@pytest.mark.slow
 def test_a_table_agrees_with_mlxtend(cli):
     rng = np.random.default_rng(0)
     x = rng.uniform(size=(120, 2))
@@ -101,6 +103,7 @@ def test_a_table_agrees_with_mlxtend(cli):
         assert result.cell(f"{name}_se") < 0.03 * value
 
 
+@pytest.mark.slow
 def test_a_random_estimator_gives_the_same_bits_on_any_ranks(cli):
     study = "--estimator models.make(K,seed) -K 1,2 --samples 5,9 --trials 100 --split-variance"
     study += " --at 1 --keep-fits 2"
@@ -137,6 +140,7 @@ def test_the_shipped_study_runs(cli):
     assert "sklearn " in result.attrs["estimator_packages"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [

@@ -91,6 +91,7 @@ MEASURES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inputs", MEASURES)
 @pytest.mark.parametrize("name", BASES)
 def test_the_average_over_x_holds_nine_digits(cli, name, inputs):

@@ -85,6 +85,7 @@ def test_repeated_rows_and_dependent_columns(vector_cli, tmp_path, grid, samples
     assert_matches(result, refit(result, oracle.linear, lambda _: y, oracle.even_rule(x)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grid", ["-K 0:12:2 --lambda 0,1e-3,50", "-K 9 --lambda log:1e-8:1e8:17"])
 @pytest.mark.parametrize(("low", "high"), [(0, 10), (-1, 1), (0, 0.01), (-300, 1000)])
 def test_raw_polynomials(vector_cli, grid, low, high):

@@ -55,6 +55,7 @@ def test_mlxtend_splits_the_same_fits_the_same_way(module_cli, houses):
     assert result.cell("noise") == 0
 
 
+@pytest.mark.slow
 def test_mlxtends_own_bootstrap_agrees_within_the_error_bars(module_cli, houses):
     source = "--data train.csv --test-data test.csv --target y"
     result = module_cli.run(source, "-K 7 --lambda 30 --trials 1000")

@@ -87,6 +87,7 @@ def test_optional_parts_are_absent_unless_asked_for(cli):
     assert_allclose(result["lambda_"], [0, *np.logspace(-4, 2, 31)], rtol=1e-14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", sorted(STUDIES.glob("*.ini")), ids=lambda path: path.stem)
 def test_a_shipped_study_runs_and_its_parts_add_up(cli, study):
     result = cli.run(study, "--trials 5")

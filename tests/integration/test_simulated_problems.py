@@ -96,6 +96,7 @@ def test_every_cell_sees_the_same_trials(cli):
     assert np.array_equal(among["fits/targets"][1, 1, :, :50], alone["fits/targets"][0, 0])
 
 
+@pytest.mark.slow
 def test_every_bit_of_the_seed_counts(cli):
     seeds = [0, 1, 2**32, 2**53, 2**53 + 1, 2**63, 2**64 - 2, 2**64 - 1]
     study = "-K 0 --lambda 0 --trials 2 --keep-fits 2"

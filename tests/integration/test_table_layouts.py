@@ -95,6 +95,7 @@ def encode_with_pandas(frame):
     return pd.concat([*parts, frame["y"]], axis=1).astype(float)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_cell_is_as_pandas_reads_it(cli, tmp_path, layout, seed):

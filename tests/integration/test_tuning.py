@@ -188,6 +188,7 @@ def test_tuning_leaves_the_surfaces_as_they_are(cli):
         assert_allclose(tuned[name], plain[name], rtol=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "study",
     [
