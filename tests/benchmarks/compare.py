@@ -13,7 +13,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from timing import timed
+from timing import timed, vector_paths
 from workloads import MAIN, NEARBY, REFERENCE, write_table
 
 HERE = Path(__file__).parent
@@ -58,22 +58,20 @@ def reference_multiply_adds():
     return REFERENCE.samples * p**2 + p**3 / 6 + len(REFERENCE.lambdas) * each_lambda
 
 
-def vector_paths(workload):
+def timed_paths(workload):
     if "BVSWEEP_ISA" in workload.environment:
         return [workload.environment["BVSWEEP_ISA"]]
-    flags = Path("/proc/cpuinfo").read_text().split()
-    paths = [path for path, flag in (("avx512", "avx512f"), ("avx2", "avx2")) if flag in flags]
-    return paths or ["baseline"]
+    *wide, baseline = vector_paths()
+    return wide or [baseline]
 
 
 def compare(name, workload, build, folder):
-    result = folder / "result.h5"
     command = [build / "bvsweep", "run", *workload.arguments(folder / "table.csv")]
-    command += ["--trials", workload.trials, "-o", result, "--force"]
-    own_turns, peer_turns = {path: [] for path in vector_paths(workload)}, []
+    command += ["--trials", workload.trials, "--force"]
+    own_turns, peer_turns = {path: [] for path in timed_paths(workload)}, []
     for _ in range(REPEATS):
         for path, turns in own_turns.items():
-            turns.append(timed(command, {"BVSWEEP_ISA": path}, CORE))
+            turns.append(timed([*command, "-o", folder / path], {"BVSWEEP_ISA": path}, CORE))
         peer_turns.append(list(run_peers(name, workload, build, folder)))
     seconds = []
     for path, turns in own_turns.items():
@@ -86,7 +84,9 @@ def compare(name, workload, build, folder):
         line = f"  {peer:<12}{peer_seconds * 1e6:>12,.1f} µs"
         line += "".join(f" {peer_seconds / own:>9,.1f}x" for own in seconds)
         if surfaces is not None:
-            gap = largest_gap(result, surfaces, workload.peer_trials)
+            gap = max(
+                largest_gap(folder / path, surfaces, workload.peer_trials) for path in own_turns
+            )
             agrees &= gap < 5
             line += f"   answers within {gap:.1f} standard errors"
         print(line, flush=True)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from timing import timed
+from timing import timed, vector_paths
 
 PEERS = ["jax"]
 CORE = max(os.sched_getaffinity(0))
@@ -155,15 +155,11 @@ def compare(name, path, build, result):
 
 
 def main(build, *names):
-    features = Path("/proc/cpuinfo").read_text().split()
-    paths = [
-        path for path in PATHS if path == "baseline" or path.replace("512", "512f") in features
-    ]
     with tempfile.TemporaryDirectory() as folder:
         agreed = [
             compare(name, path, Path(build).resolve(), Path(folder) / "result.h5")
             for name in names or WORKLOADS
-            for path in paths
+            for path in vector_paths()
         ]
     if not all(agreed):
         raise SystemExit("the answers disagree")

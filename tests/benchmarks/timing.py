@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass
@@ -13,6 +14,13 @@ class Timed:
     megabytes: float
     output: str
     cpu_seconds: float  # which other work on the machine disturbs less
+
+
+def vector_paths():
+    """Those that this processor has, the widest first."""
+    flags = Path("/proc/cpuinfo").read_text().split()
+    wide = [path for path, flag in (("avx512", "avx512f"), ("avx2", "avx2")) if flag in flags]
+    return [*wide, "baseline"]
 
 
 def timed(command, environment=None, core=None):
