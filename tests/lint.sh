@@ -17,6 +17,9 @@ files() {
 }
 
 files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
+# Of two types with one name, the linker silently gives both the destructor of the first.
+twice=$(grep -rhoP '^(class|struct|enum class) \K\w+(?=[^;<]*\{)' include | sort | uniq --repeated)
+[[ -z $twice ]] || fail "Two headers define a type of this name:" "$twice"
 "$venv/bin/ruff" check .
 "$venv/bin/ruff" format --check .
 "$venv/bin/mypy" --config-file analysis/pyproject.toml

@@ -31,11 +31,11 @@ bool steps_by(const std::vector<double>& values, double step) {
            values.end();
 }
 
-std::vector<Field> fields_below(const Survey& survey, std::size_t line, std::size_t column) {
+std::vector<Field> fields_below(const Preview& preview, std::size_t line, std::size_t column) {
     std::vector<Field> fields;
-    for (const std::size_t row : survey.typical_rows) {
-        if (row > line && column < survey.shape.width()) {
-            fields.push_back(survey.records[row].fields[column]);
+    for (const std::size_t row : preview.typical_rows) {
+        if (row > line && column < preview.shape.width()) {
+            fields.push_back(preview.records[row].fields[column]);
         }
     }
     return fields;
@@ -63,9 +63,9 @@ bool stands_out(double name, const std::vector<Field>& column, const FieldReader
 
 }  // namespace
 
-Evidence evidence_of_numeric_names(const Survey& survey, std::size_t line,
+Evidence evidence_of_numeric_names(const Preview& preview, std::size_t line,
                                    const FieldReader& reader) {
-    const Record& record = survey.records[line];
+    const Record& record = preview.records[line];
     std::vector<double> names;
     std::size_t standing_out = 0;
     bool only_names_are_quoted = true;
@@ -74,14 +74,14 @@ Evidence evidence_of_numeric_names(const Survey& survey, std::size_t line,
         const Field& field = record.fields[i];
         const FieldValue value = reader.read(without_hash(field.text));
         if (value.kind == FieldValue::Kind::number) {
-            const std::vector<Field> below = fields_below(survey, line, i);
+            const std::vector<Field> below = fields_below(preview, line, i);
             names.push_back(value.number);
             standing_out += stands_out(value.number, below, reader) ? 1 : 0;
             has_years_below =
                 has_years_below || std::ranges::any_of(below, [&](const Field& other) {
                     return is_year(reader.read(other.text).number);
                 });
-            const bool is_numeric = i < survey.shape.width() && survey.shape.is_numeric[i];
+            const bool is_numeric = i < preview.shape.width() && preview.shape.is_numeric[i];
             // A missing value is quoted by some writers that leave numbers bare.
             const auto is_quoted_number = [](const Field& other) {
                 return other.quoted && !other.text.empty();
@@ -113,12 +113,12 @@ Evidence evidence_of_numeric_names(const Survey& survey, std::size_t line,
                : Evidence::none;
 }
 
-bool has_row_names(const Survey& survey, std::size_t line) {
-    const std::size_t names = survey.records[line].fields.size();
-    if (names + 1 != survey.shape.width() || survey.typical_extent <= names) {
+bool has_row_names(const Preview& preview, std::size_t line) {
+    const std::size_t names = preview.records[line].fields.size();
+    if (names + 1 != preview.shape.width() || preview.typical_extent <= names) {
         return false;
     }
-    const std::vector<Field> labels = fields_below(survey, line, 0);
+    const std::vector<Field> labels = fields_below(preview, line, 0);
     std::set<std::string_view> distinct;
     std::vector<double> numbers;
     for (const Field& label : labels) {
@@ -129,7 +129,7 @@ bool has_row_names(const Survey& survey, std::size_t line) {
     }
     // Between commas, a spare field that rises may be the front of a number with a decimal comma.
     const bool is_index = std::ranges::all_of(numbers, is_whole_number) &&
-                          (survey.delimiter != ',' || steps_by(numbers, 1));
+                          (preview.delimiter != ',' || steps_by(numbers, 1));
     return distinct.size() == labels.size() && is_index;
 }
 

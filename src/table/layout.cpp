@@ -14,7 +14,7 @@
 namespace bvsweep {
 namespace {
 
-/// Looks for the header, given one delimiter. Records are known by their index in the survey.
+/// Looks for the header, given one delimiter. Records are known by their index in the preview.
 ///
 /// Only a line above the first row can be the header, or that row itself if its numbers are
 /// evidently names. --target merely chooses between lines of words, of which a title may have many.
@@ -24,10 +24,10 @@ public:
                  const FieldReader& reader)
         : request_(&request),
           reader_(&reader),
-          survey_(text, after_lines(text, request.skipped_lines), delimiter, reader) {
-        for (const Record& record : survey_.records) {
-            const Line line{survey_.shape.agreement(record, reader),
-                            survey_.shape.role(record, reader) != RowShape::Role::text};
+          preview_(text, after_lines(text, request.skipped_lines), delimiter, reader) {
+        for (const Record& record : preview_.records) {
+            const Line line{preview_.shape.agreement(record, reader),
+                            preview_.shape.role(record, reader) != RowShape::Role::text};
             lines_.push_back(line);
         }
         while (first_row_ < lines_.size() && !is_clean_row(first_row_)) {
@@ -42,12 +42,12 @@ public:
 
     /// The delimiter with the greatest is the table's.
     [[nodiscard]] auto merit() const {
-        const bool by_spaces = survey_.delimiter == any_space;
-        const bool has_rows = survey_.shape.width() > 1 && survey_.shape.numeric_columns > 0;
+        const bool by_spaces = preview_.delimiter == any_space;
+        const bool has_rows = preview_.shape.width() > 1 && preview_.shape.numeric_columns > 0;
         const bool has_target = header_ && names_target(*header_) && record(*header_).extent() > 1;
         const bool fits = has_rows && (!header_ || spans_rows(*header_));
         // Spaces also split text, and then find numbers in it.
-        const double share = survey_.share_of_numbers * (by_spaces ? 0.7 : 1);
+        const double share = preview_.share_of_numbers * (by_spaces ? 0.7 : 1);
         return std::tuple(has_target && fits, has_target, has_target && !by_spaces,
                           fits && header_.has_value(), fits, share,
                           header_ ? record(*header_).extent() : 0);
@@ -58,8 +58,8 @@ public:
             throw InputError("there is no header row with column names, and no data");
         }
         Layout layout;
-        layout.delimiter = survey_.delimiter;
-        layout.shape = survey_.shape;
+        layout.delimiter = preview_.delimiter;
+        layout.shape = preview_.shape;
         std::size_t first_used = 0;
         if (request_->header == TableRequest::Header::absent) {
             first_used = first_line_without_header();
@@ -86,15 +86,15 @@ private:
         bool is_comment = false;
     };
 
-    [[nodiscard]] const Record& record(std::size_t i) const { return survey_.records[i]; }
+    [[nodiscard]] const Record& record(std::size_t i) const { return preview_.records[i]; }
 
     [[nodiscard]] std::string quote(std::size_t i) const {
         return fmt::format("line {} ('{}')", record(i).start.line, excerpt(trim(record(i).text)));
     }
 
     [[nodiscard]] bool looks_like_data(std::size_t i) const {
-        return !lines_[i].is_comment && record(i).fields.size() >= survey_.shape.width() &&
-               2 * lines_[i].agreement.numbers > survey_.shape.numeric_columns;
+        return !lines_[i].is_comment && record(i).fields.size() >= preview_.shape.width() &&
+               2 * lines_[i].agreement.numbers > preview_.shape.numeric_columns;
     }
 
     [[nodiscard]] bool is_clean_row(std::size_t i) const {
@@ -104,16 +104,16 @@ private:
     /// Words such as `***`, or one that later rows have too, mark gaps in a row and name nothing.
     [[nodiscard]] bool has_words_for_numbers(std::size_t i) const {
         const std::vector<Field>& fields = record(i).fields;
-        for (std::size_t j = 0; j < std::min(fields.size(), survey_.shape.width()); ++j) {
+        for (std::size_t j = 0; j < std::min(fields.size(), preview_.shape.width()); ++j) {
             const std::string_view word = fields[j].text;
-            if (!survey_.shape.is_numeric[j] || is_true_or_false(word) || to_number(word) ||
+            if (!preview_.shape.is_numeric[j] || is_true_or_false(word) || to_number(word) ||
                 reader_->read(word).kind != FieldValue::Kind::word) {
                 continue;
             }
             const bool has_letter = std::ranges::any_of(word, [](unsigned char c) {
                 return std::isalpha(c) != 0 || c >= 0x80U || c == '#';
             });
-            if (has_letter && std::ranges::none_of(survey_.typical_rows, [&](std::size_t row) {
+            if (has_letter && std::ranges::none_of(preview_.typical_rows, [&](std::size_t row) {
                     return row > i && record(row).fields[j].text == word;
                 })) {
                 return true;
@@ -131,30 +131,30 @@ private:
     /// Spaces leave no trace of an empty field, so there the widths must be equal.
     [[nodiscard]] bool spans_rows(std::size_t i) const {
         const std::size_t names = record(i).fields.size();
-        if (record(i).extent() < 2 && survey_.typical_extent > 2) {
+        if (record(i).extent() < 2 && preview_.typical_extent > 2) {
             return false;
         }
-        return has_row_names(survey_, i) ||
-               (survey_.delimiter == any_space ? names == survey_.shape.width()
-                                               : names >= survey_.typical_extent);
+        return has_row_names(preview_, i) ||
+               (preview_.delimiter == any_space ? names == preview_.shape.width()
+                                                : names >= preview_.typical_extent);
     }
 
     [[nodiscard]] Evidence numeric_names(std::size_t i) const {
-        return evidence_of_numeric_names(survey_, i, *reader_);
+        return evidence_of_numeric_names(preview_, i, *reader_);
     }
 
     [[nodiscard]] bool could_be_header(std::size_t i) const {
-        if (lines_[i].is_comment && survey_.shape.width() > 0 && !spans_rows(i)) {
+        if (lines_[i].is_comment && preview_.shape.width() > 0 && !spans_rows(i)) {
             return false;
         }
         if (lines_[i].is_comment && lines_[i].agreement.numbers > 0 &&
             lines_[i].agreement.words < 2) {
             // Its first field may be a word only by the `#`, as in a row that is commented out.
-            return survey_.shape.role(record(i), *reader_) == RowShape::Role::comment ||
+            return preview_.shape.role(record(i), *reader_) == RowShape::Role::comment ||
                    numeric_names(i) != Evidence::none;
         }
         return lines_[i].agreement.numbers == 0 || has_words_for_numbers(i) ||
-               (has_row_names(survey_, i) && numeric_names(i) != Evidence::none);
+               (has_row_names(preview_, i) && numeric_names(i) != Evidence::none);
     }
 
     [[nodiscard]] std::optional<std::size_t> search() const {
@@ -227,8 +227,8 @@ private:
         }
         // Empty names at the end are a trailing delimiter, unless the rows fill those columns.
         const std::size_t count =
-            std::max(line.extent(), std::min(line.fields.size(), survey_.typical_extent));
-        std::vector<std::string> names(has_row_names(survey_, header) ? 1 : 0);
+            std::max(line.extent(), std::min(line.fields.size(), preview_.typical_extent));
+        std::vector<std::string> names(has_row_names(preview_, header) ? 1 : 0);
         for (std::size_t i = 0; i < count; ++i) {
             const std::string name = line.fields[i].unescaped();
             names.emplace_back(i == 0 && line.starts_with_hash ? without_hash(name) : name);
@@ -237,8 +237,8 @@ private:
     }
 
     [[nodiscard]] std::size_t widest_row() const {
-        std::size_t widest = survey_.typical_rows.empty() ? record(0).extent() : 0;
-        for (const std::size_t row : survey_.typical_rows) {
+        std::size_t widest = preview_.typical_rows.empty() ? record(0).extent() : 0;
+        for (const std::size_t row : preview_.typical_rows) {
             widest = std::max(widest, record(row).extent());
         }
         return widest;
@@ -249,7 +249,7 @@ private:
         std::size_t i = 0;
         const auto is_title = [&] {
             return lines_[i].agreement.numbers == 0 &&
-                   record(i).extent() < survey_.typical_extent &&
+                   record(i).extent() < preview_.typical_extent &&
                    (lines_[i].agreement.words > 0 || record(i).extent() == 1);
         };
         while (i + 1 < lines_.size() && (lines_[i].is_comment || is_title())) {
@@ -311,7 +311,7 @@ private:
 
     const TableRequest* request_;
     const FieldReader* reader_;
-    Survey survey_;
+    Preview preview_;
     std::vector<Line> lines_;
     std::size_t first_row_ = 0;
     std::optional<std::size_t> header_;

@@ -11,7 +11,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/limits.hpp"
-#include "bvsweep/table/survey.hpp"
+#include "bvsweep/table/preview.hpp"
 
 namespace bvsweep {
 namespace {

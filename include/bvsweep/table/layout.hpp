@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "bvsweep/study/table_options.hpp"
+#include "bvsweep/table/preview.hpp"
 #include "bvsweep/table/remarks.hpp"
-#include "bvsweep/table/survey.hpp"
 
 namespace bvsweep {
 

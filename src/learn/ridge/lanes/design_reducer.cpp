@@ -88,7 +88,7 @@ bool DesignReducer::reduce_by_cholesky(std::size_t batch, ReducedDesign& design)
 // The shift only subtracted multiples of the constant column, so it changed just the first row.
 void DesignReducer::undo_shift(ReducedDesign& design) const {
     const std::size_t size = design.factor.size();
-    ColumnMoments& columns = design.columns;
+    DesignMoments& columns = design.columns;
     Lanes* const first_row = design.factor.row(0);
     const Lanes root = first_row[0];
     columns.means.resize(origin_.size());

@@ -2,7 +2,7 @@
 
 namespace bvsweep::BVSWEEP_PATH {
 
-void Unknowns::prepare(const Job& job, Intercept intercept, const ColumnMoments& columns) {
+void Unknowns::prepare(const Job& job, Intercept intercept, const DesignMoments& columns) {
     intercept_ = intercept;
     standardized_ = job.study.standardize;
     first_column_ = intercept == Intercept::penalized ? 0 : 1;

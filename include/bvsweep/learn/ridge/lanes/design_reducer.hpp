@@ -9,7 +9,7 @@ namespace bvsweep::BVSWEEP_PATH {
 struct ReducedDesign {
     Triangle factor;       ///< the R of its QR factorisation, with Qᵀy for each σ as the sides
     LaneVector residuals;  ///< the squared targets outside the span of Q, for each σ
-    ColumnMoments columns;
+    DesignMoments columns;
 };
 
 /// Streams the rows of a unit's batches into their triangular factors. The Cholesky factor of the

@@ -7,7 +7,7 @@
 namespace bvsweep::BVSWEEP_PATH {
 
 /// Of each column of a design: the constant, the features and the targets.
-struct ColumnMoments {
+struct DesignMoments {
     LaneVector means;
     LaneVector squares;  ///< about the mean; not needed for the targets
 };
@@ -17,7 +17,7 @@ struct ColumnMoments {
 /// eliminated by centring. This maps between those unknowns and a fit's coefficients.
 class Unknowns {
 public:
-    void prepare(const Job& job, Intercept intercept, const ColumnMoments& columns);
+    void prepare(const Job& job, Intercept intercept, const DesignMoments& columns);
 
     /// The design's column that the first unknown multiplies.
     [[nodiscard]] std::size_t first_column() const { return first_column_; }
@@ -71,7 +71,7 @@ private:
     Intercept intercept_ = Intercept::free;
     bool standardized_ = false;
     std::size_t first_column_ = 1;
-    const ColumnMoments* columns_ = nullptr;
+    const DesignMoments* columns_ = nullptr;
     LaneVector scalings_;
     LaneVector centres_;
     LaneVector squared_sizes_;

@@ -61,7 +61,7 @@ public:
 
 private:
     LaneVector design_;  ///< `[column][sample]`
-    ColumnMoments columns_;
+    DesignMoments columns_;
     LaneVector matrix_;
 };
 

@@ -1,4 +1,4 @@
-#include "bvsweep/table/survey.hpp"
+#include "bvsweep/table/preview.hpp"
 
 #include <algorithm>
 #include <map>
@@ -105,8 +105,8 @@ RowShape::Role RowShape::role(const Record& record, const FieldReader& reader) c
     return !hash_in_field || reads_as_prose ? Role::comment : Role::text;
 }
 
-Survey::Survey(std::string_view text, TextPosition start, char delimiter_tried,
-               const FieldReader& reader)
+Preview::Preview(std::string_view text, TextPosition start, char delimiter_tried,
+                 const FieldReader& reader)
     : delimiter(delimiter_tried),
       records(first_records(text, start, delimiter)),
       typical_rows(records_with_numbers(records, reader)) {

@@ -31,9 +31,9 @@ struct RowShape {
 };
 
 /// The first records of a text, as one delimiter splits them.
-struct Survey {
-    Survey(std::string_view text, TextPosition start, char delimiter_tried,
-           const FieldReader& reader);
+struct Preview {
+    Preview(std::string_view text, TextPosition start, char delimiter_tried,
+            const FieldReader& reader);
 
     char delimiter;
     std::vector<Record> records;
