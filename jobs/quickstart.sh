@@ -6,8 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 results=${1:-results}
-build_program -DBVSWEEP_WERROR=OFF
-install_python_package ""
+build_program_and_package "" -DBVSWEEP_WERROR=OFF
 
 # Open MPI 4 and 5 would refuse a rank for each hardware thread.
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

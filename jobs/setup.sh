@@ -17,6 +17,9 @@ build_packages=(
 cores=$(nproc)
 cores=$((cores < 8 ? cores : 8))
 
+# pip is told not to compile, as most modules are never imported. Python must then keep the rest.
+unset PYTHONDONTWRITEBYTECODE
+
 if ((EUID == 0)); then
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 fi
@@ -123,13 +126,6 @@ configure_build() {
     configure "$@"
 }
 
-# Arguments go to CMake.
-build_program() {
-    configure_build "$@"
-    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}"
-    export BVSWEEP_PROGRAM=$build/bvsweep
-}
-
 # The argument names the package's extras, as in "[test]".
 install_python_package() {
     local options=()
@@ -138,5 +134,18 @@ install_python_package() {
     elif [[ ! -x $venv/bin/pip ]]; then
         python3 -m venv "$venv"
     fi
-    "$venv/bin/python" -m pip install --quiet "${options[@]}" --editable "$root/analysis${1:-}"
+    "$venv/bin/python" -m pip install --quiet --no-compile "${options[@]}" \
+        --editable "$root/analysis${1:-}"
+}
+
+# Builds the program, and meanwhile installs the Python package.
+# The first argument names the package's extras, and the others go to CMake.
+build_program_and_package() {
+    configure_build "${@:2}"
+    install_python_package "$1" &
+    local installing=$!
+    trap wait EXIT # a failed build must not leave pip running
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}"
+    wait "$installing"
+    export BVSWEEP_PROGRAM=$build/bvsweep
 }

@@ -1,12 +1,22 @@
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources})
-set_property(SOURCE unit/main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(unit_tests PRIVATE unit)
-target_link_libraries(unit_tests PRIVATE bvsweep_modules Catch2::Catch2 Eigen3::Eigen)
+list(FILTER unit_sources EXCLUDE REGEX "/main\\.cpp$")
+# As a target of their own, the cases need not wait until the modules are compiled.
+add_library(unit_cases OBJECT ${unit_sources})
+target_include_directories(unit_cases PRIVATE unit)
+target_link_libraries(unit_cases PRIVATE bvsweep_common Catch2::Catch2 Eigen3::Eigen)
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  target_compile_options(unit_tests PRIVATE -O1) # halves their build time
+  target_compile_options(unit_cases PRIVATE -O1) # halves their build time
 endif()
-add_test(NAME unit COMMAND unit_tests)
+
+add_executable(unit_tests)
+target_link_libraries(unit_tests PRIVATE unit_cases bvsweep_modules)
+if(TARGET Catch2::Catch2WithMain)
+  target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
+else() # Catch2 2 may come as headers alone
+  target_sources(unit_tests PRIVATE unit/main.cpp)
+endif()
+add_test(NAME unit COMMAND unit_tests "~[calibration]")
+add_test(NAME calibration COMMAND unit_tests "[calibration]")
 
 # Built by `cmake --build build --target benchmarks`, for this very processor, as a peer would be.
 add_executable(eigen_peer EXCLUDE_FROM_ALL benchmarks/eigen_peer.cpp)

@@ -34,6 +34,8 @@ def open_mpi_settings():
         # More ranks than cores, in Open MPI 4 and 5.
         patch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
         patch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+        # All ranks share one machine, and a search for fast networks doubles a short launch.
+        patch.setenv("OMPI_MCA_pml", "ob1")
         yield
 
 

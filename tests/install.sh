@@ -11,7 +11,6 @@ trap 'rm -rf "$scratch" "$build-pip"' EXIT
 cd "$scratch"
 python3 -m venv python
 export PATH=$scratch/python/bin:$PATH
-unset PYTHONDONTWRITEBYTECODE # with --no-compile below, each start would compile the libraries again
 
 echo "== The program from the CPack archive, and the package alone from a git URL"
 cpack --config "$build/CPackConfig.cmake" -B packages >/dev/null

@@ -6,23 +6,24 @@ set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"
 
-scope=(--skip-heavy)
+wants_all=no
 options=()
 for word in "$@"; do
-    if [[ $word == --all ]]; then scope=(); else options+=("$word"); fi
+    if [[ $word == --all ]]; then wants_all=yes; else options+=("$word"); fi
 done
 
 build_packages+=(catch2)
-build_program -DBVSWEEP_TESTS=ON -DBVSWEEP_WERROR="${CI:-OFF}"
+build_program_and_package "[test]" -DBVSWEEP_TESTS=ON -DBVSWEEP_WERROR="${CI:-OFF}"
 install_packages procps
-((${#scope[@]} > 0)) || install_packages slurm-wlm munge iproute2 chromium qemu-user netcdf-bin
-
-# Each of these two takes a minute on one core.
-install_python_package "[test]" &
-installing=$!
-trap wait EXIT
-ctest --test-dir "$build" --output-on-failure
-wait "$installing"
 
 cd "$root"
-OPENBLAS_NUM_THREADS=1 "$venv/bin/python" -m pytest "${scope[@]}" "${options[@]}"
+export OPENBLAS_NUM_THREADS=1
+if [[ $wants_all == yes ]]; then
+    install_packages slurm-wlm munge iproute2 chromium qemu-user netcdf-bin
+    ctest --test-dir "$build" --output-on-failure --parallel "$cores"
+    "$venv/bin/python" -m pytest "${options[@]}"
+else
+    ctest --test-dir "$build" --output-on-failure --exclude-regex calibration
+    "$venv/bin/python" -m pytest --skip-heavy "${options[@]}"
+    echo "SKIPPED the unit tests of calibration: slow; tests/run.sh --all adds them"
+fi

@@ -34,8 +34,10 @@ std::string format_sizing(const Problem& problem, State& state, Learner& learner
     const std::size_t units = divide_up(trials, block) * plan.tile_costs.size();
     const Rehearsal time = rehearse(study, learner, goal, state, poll);
 
-    constexpr double bytes_written_a_second = 200e6;  // with their checksums; no file is tried
-    const double writing = (time.packed_bytes + memory.results) / bytes_written_a_second;
+    constexpr double bytes_written_a_second = 200e6;   // with their checksums; no file is tried
+    constexpr double seconds_of_an_empty_file = 0.05;  // its layout, and the wait for the disk
+    const double writing =
+        seconds_of_an_empty_file + (time.packed_bytes + memory.results) / bytes_written_a_second;
     const auto busy_ranks = static_cast<double>(std::clamp<std::size_t>(units, 1, ranks));
     const auto on_ranks = [&](double fitting) {
         return format_duration(std::max(fitting / busy_ranks, time.longest_unit) +

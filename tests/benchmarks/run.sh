@@ -9,9 +9,8 @@ source "$(dirname "$0")/../../jobs/setup.sh"
 [[ -f $root/tests/benchmarks/${1:-compare}.py ]] || fail "There is no benchmark '$1'."
 
 install_packages catch2 time
-build_program -DBVSWEEP_TESTS=ON
+build_program_and_package "[test]" -DBVSWEEP_TESTS=ON
 cmake --build "$build" --target benchmarks
-install_python_package "[test]"
 
 # A script's `PEERS` are heavy packages that only it needs. They get an environment of their own.
 run_benchmark() {
