@@ -7,6 +7,22 @@ import tempfile
 
 import pytest
 
+# These are variables and not options of mpirun, which other MPIs would refuse.
+OPEN_MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # More ranks than cores, in Open MPI 4 and 5, and other tests beside them.
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    # All ranks share one machine, and a search for fast networks doubles a short launch.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or mpirun lingers after every status but 0
+}
+
 
 def pytest_addoption(parser):
     parser.addoption("--skip-heavy", action="store_true", help="skip heavy and slow tests")
@@ -24,18 +40,14 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session", autouse=True)
 def open_mpi_settings():
-    """These are variables and not options of mpirun, which other MPIs would refuse."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         pytest.MonkeyPatch.context() as patch,
     ):
         # Launches side by side would race to make and remove Open MPI's one folder for a user.
         patch.setenv("TMPDIR", folder)
-        # More ranks than cores, in Open MPI 4 and 5.
-        patch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
-        patch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
-        # All ranks share one machine, and a search for fast networks doubles a short launch.
-        patch.setenv("OMPI_MCA_pml", "ob1")
+        for name, value in OPEN_MPI_SETTINGS.items():
+            patch.setenv(name, value)
         yield
 
 

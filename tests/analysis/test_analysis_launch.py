@@ -13,11 +13,6 @@ SMALL = {"K": range(3), "lambda_": [0, 0.5], "trials": 300}
 @pytest.fixture(autouse=True)
 def _environment(program, monkeypatch, tmp_path):
     monkeypatch.setenv("BVSWEEP_PROGRAM", program)
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
-    # The spellings of Open MPI 4 and 5, for machines with one core.
-    monkeypatch.setenv("OMPI_MCA_rmaps_base_oversubscribe", "1")
-    monkeypatch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
     monkeypatch.chdir(tmp_path)
 
 

@@ -42,8 +42,6 @@ class Shrunken:
 @pytest.fixture(autouse=True)
 def _environment(program, monkeypatch, tmp_path):
     monkeypatch.setenv("BVSWEEP_PROGRAM", program)
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
     monkeypatch.chdir(tmp_path)
 
 

@@ -29,16 +29,9 @@ def executable(path):
 def test_a_python_that_has_started_mpi_runs_a_study(program, launcher):
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
     library = re.search(r"libmpi(?:ch)?\.so\S* => (\S+)", libraries)[1]
-    variables = {
-        "BVSWEEP_PROGRAM": program,
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    }
     done = subprocess.run(
         [*launcher, sys.executable, "-c", AFTER_MPI_INIT, library],
-        env=os.environ | variables,
+        env=os.environ | {"BVSWEEP_PROGRAM": program},
         capture_output=True,
         text=True,
         timeout=120,

@@ -33,23 +33,11 @@ split-variance = yes
 seed = 5
 """
 
-MPI_ENVIRONMENT = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl_tcp_if_include": "lo",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or mpirun lingers after every status but 0
-}
-
 
 def clean_environment():
     """Without the variables of a real cluster, or of a job that the tests may run in."""
     foreign = ("SLURM", "SBATCH_", "SRUN_", "SQUEUE_", "SCANCEL_", "PMI", "BVSWEEP_")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
-    return kept | MPI_ENVIRONMENT
+    return {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
 
 
 def wait_for(condition, what):

@@ -94,10 +94,7 @@ class Program:
             command += shlex.split(argument) if isinstance(argument, str) else [str(argument)]
         if ranks is not None:
             command = ["mpirun", "-n", str(ranks), *command]
-        environment = os.environ | {
-            "OMPI_ALLOW_RUN_AS_ROOT": "1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        }
+        environment = dict(os.environ)
         if self.vector_path is not None:
             environment["BVSWEEP_ISA"] = self.vector_path
         return subprocess.run(

@@ -22,8 +22,6 @@ def text_of(page):
 def _installed(program, monkeypatch):
     for executable in (sys.executable, program):
         monkeypatch.setenv("PATH", str(Path(executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
-    monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
 
 
 def call(command, folder):
