@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import Counter
 
 import pytest
 
@@ -29,13 +30,31 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    cases = Counter()
     for item in items:
         if "slurm" in item.fixturenames:
             item.add_marker(pytest.mark.heavy("SLURM"))
-        heavy = item.get_closest_marker("heavy")
-        if config.getoption("skip_heavy") and (heavy or item.get_closest_marker("slow")):
-            reason = f"needs {heavy.args[0]}" if heavy else "slow"
+        # Each vector path counts its own cases, since only one path is going to run.
+        path = item.callspec.params.get("vector_path") if hasattr(item, "callspec") else None
+        test = item.path, item.originalname, path
+        cases[test] += 1
+        if config.getoption("skip_heavy") and (reason := reason_to_skip(item, cases[test])):
             item.add_marker(pytest.mark.skip(reason=f"{reason}; tests/run.sh --all adds it"))
+
+
+def reason_to_skip(item, case_number):
+    if heavy := item.get_closest_marker("heavy"):
+        return f"needs {heavy.args[0]}"
+    slow = item.get_closest_marker("slow")
+    return "slow" if slow and case_number > slow.kwargs.get("after", 0) else None
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Gives a line to each reason for skipping, where `-rs` would give one to each test."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[-1].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"SKIPPED [{count}] {reason}")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -29,6 +29,7 @@ def test_draws_the_fourier_study(fourier_file, capsys):
     }
 
 
+@pytest.mark.slow
 def test_the_installed_command_needs_no_display(single_file):
     command = Path(sys.executable).with_name("bvsweep-plot")
     subprocess.run(
@@ -96,6 +97,7 @@ def test_compares_several_files(grid_file, make_file, capsys):
     assert "can fix only n and sigma" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_large_grid_gives_a_small_svg(make_file):
     path = make_file("-K", "0:9", "--lambda=log:1e-6:1:500", "--trials=8")
     (surfaces,) = [e for e in exhibits(bvsweep.open(path), {}) if e.name == "surfaces"]

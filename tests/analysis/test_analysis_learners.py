@@ -116,6 +116,7 @@ def test_the_study_text_of_a_current_file_is_not_parsed(table_file):
     assert plot.fits(data).get_ylabel() == "<b>cost</b> $^$ & tax"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["result.h5.gz", "shapes/table.h5.gz"])
 def test_a_released_file_has_no_invented_pairs(name, tmp_path):
     data = bvsweep.open(unpacked(name, tmp_path))

@@ -25,6 +25,7 @@ def executable(path):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", [[], ["mpirun", "-n", "1"]], ids=["alone", "as a rank"])
 def test_a_python_that_has_started_mpi_runs_a_study(program, launcher):
     libraries = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout

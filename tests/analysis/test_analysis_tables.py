@@ -54,6 +54,7 @@ def test_every_form_of_a_table_gives_the_result_of_its_file():
     assert list(named.columns) == ["a", "b", "c", "y"]
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     "labels",
     [

@@ -19,6 +19,7 @@ def dropped(work):
     return work.make(work.output.name, *TRIALS, "--drop-state", ranks=2)
 
 
+@pytest.mark.slow
 def test_the_file_is_smaller_and_holds_the_same_results(work, dropped):
     whole = work.make("whole.h5", *TRIALS)
     assert not has_state(dropped)

@@ -4,6 +4,7 @@ import pytest
 from cluster_tools import BAD_INPUT, INCOMPLETE, assert_exit, saved_trials
 
 
+@pytest.mark.slow
 def test_a_live_output_is_refused_to_everything_else(work):
     other = work.make("other.h5")
     run = work.start_endless()

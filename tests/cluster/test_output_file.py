@@ -37,6 +37,7 @@ def test_the_lock_is_of_the_kind_that_holds_across_nodes(work):
         assert_exit(work.run(), BAD_INPUT, "another bvsweep is writing")
 
 
+@pytest.mark.slow
 def test_where_locks_do_not_hold_a_run_gives_way_and_keeps_its_trials(work):
     other = work.make("other.h5", "--trials", 300)
     rare = work.start("--trials", 10**9, "--checkpoint-every", "1s")

@@ -25,6 +25,7 @@ def test_every_leg_may_have_another_number_of_ranks(work):
     work.assert_resumes_to_the_same_bits(ranks=5)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     "steps", [(3, 4), (5, 3000), (1024, 1025), (2048, 4096), (1001, 1002, 2500, 7777)], ids=str
 )
@@ -57,6 +58,7 @@ def test_an_interrupted_search_for_a_precision_ends_where_a_straight_one_does(wo
     work.assert_matches_straight_run(*goal)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     ("option", "value", "name"),
     [

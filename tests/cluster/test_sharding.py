@@ -31,6 +31,7 @@ def test_shards_merge_in_any_order(work):
     assert "shard" not in attributes(work.output)
 
 
+@pytest.mark.slow
 def test_shards_may_have_different_numbers_of_ranks(work):
     shards = [work.make(f"{i}.h5", "--shard", f"{i}/2", ranks=i + 2) for i in range(2)]
     assert_exit(work.merge(*shards), DONE)
@@ -67,6 +68,7 @@ def test_missing_shards_are_named_and_can_be_merged_in_later(work):
     work.assert_matches_straight_run()
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("present", [0, 1])
 def test_resuming_a_partial_merge_does_the_missing_shards(work, present):
     assert_exit(work.merge(work.make("shard.h5", "--shard", f"{present}/3")), INCOMPLETE)
@@ -84,6 +86,7 @@ def test_an_unfinished_shard_is_named_and_can_be_finished(work):
     work.assert_matches_straight_run()
 
 
+@pytest.mark.slow
 def test_a_merge_of_shards_that_were_stopped_midway_resumes(work):
     shards = []
     for index in range(2):
@@ -95,6 +98,7 @@ def test_a_merge_of_shards_that_were_stopped_midway_resumes(work):
     work.assert_matches_straight_run(*goal)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [

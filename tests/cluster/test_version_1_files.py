@@ -83,6 +83,7 @@ def test_each_shape_opens_and_is_repeated(work, shape):
     assert_close(work.make("new.h5"), old)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_is_resumed(work, shape):
     take_study(work, shape)
@@ -92,6 +93,7 @@ def test_each_shape_is_resumed(work, shape):
     assert_nothing_is_invented(work.output)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_merges_with_a_new_shard(work, shape):
     take_study(work, shape)

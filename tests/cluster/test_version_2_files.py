@@ -32,12 +32,14 @@ def test_the_result_opens_and_is_repeated(work, unpack):
     assert_close(work.make("new.h5"), old)
 
 
+@pytest.mark.slow(after=1)
 def test_the_result_is_resumed(work, unpack):
     goal = ("--trials", 2 * bvsweep.open(unpack(work.output)).attrs["trials"])
     assert_exit(work.run(*goal, "--resume", ranks=2), DONE)
     assert_close(work.output, work.make("straight.h5", *goal))
 
 
+@pytest.mark.slow(after=1)
 def test_an_old_shard_merges_with_a_new_one(work, unpack):
     old = unpack(work.folder / "0.h5", "-shard-0")
     assert_exit(work.merge(old, work.make("1.h5", "--shard", "1/2")), DONE)

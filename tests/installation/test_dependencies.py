@@ -34,6 +34,7 @@ def test_every_route_gives_the_package_what_it_needs():
     assert needed <= listed_in("recipe/recipe.yaml")
 
 
+@pytest.mark.slow
 def test_cmake_names_all_that_is_missing_or_old_at_once_and_then_looks_again(tmp_path):
     def configure(*options):
         command = ["cmake", "-S", ROOT, "-B", tmp_path / "build", *options]

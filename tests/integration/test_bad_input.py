@@ -88,12 +88,14 @@ def _table(tmp_path):
     (tmp_path / "table.csv").write_text("x,y\n1,2\n2,3\n4,9\n5,8\n")
 
 
+@pytest.mark.slow(after=15)
 @pytest.mark.parametrize("options", REFUSED)
 def test_a_bad_option_is_refused_by_name(cli, options):
     message = cli.refusal("run", options)
     assert [word for word in REFUSED[options] if word not in message] == [], message
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     "options",
     ["--lamda 1", "--truth 'log(x - 5)'", "--data absent.csv --target y", "--output table.csv"],

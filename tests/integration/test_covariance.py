@@ -34,6 +34,7 @@ def spec(request, tmp_path):
     return request.param
 
 
+@pytest.mark.slow(after=3)
 def test_the_inputs_are_the_independent_draws_times_a_root_of_the_matrix(cli, spec):
     kept = f"{STUDY} -K 1 --lambda 1 --trials 9 --keep-fits 9"
     draws = cli.run(kept, "--inputs normal:0:1")["fits/inputs"].reshape(-1, 5)
@@ -43,6 +44,7 @@ def test_the_inputs_are_the_independent_draws_times_a_root_of_the_matrix(cli, sp
     assert_allclose(root.T @ root, MATRICES[spec], atol=1e-10)
 
 
+@pytest.mark.slow(after=4)
 @pytest.mark.parametrize("learner", ["", "--learner lasso --l1-ratio 0 --lambda-scale sum"])
 def test_the_test_average_is_exact(cli, spec, learner):
     inputs = f"--inputs normal:0:1 --test-inputs normal:0.5:2 --covariance {spec}"

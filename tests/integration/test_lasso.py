@@ -90,6 +90,7 @@ def test_standardised_fourier_fits_on_the_sum_scale_equal_scikit_learns(cli, rat
     assert "true_positives" not in result
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     "basis", ["fourier", "polynomial", "legendre", "gaussian", "bspline", "relu"]
 )

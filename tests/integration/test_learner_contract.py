@@ -58,6 +58,7 @@ def test_the_bits_are_the_same_on_three_ranks(module_cli, learner, straight):
     assert module_cli.run(learner, EVERYTHING, "--trials 139", ranks=3).differences(straight) == []
 
 
+@pytest.mark.slow(after=2)
 def test_resumed_shards_merge_to_the_same_bits(cli, learner, straight):
     for shard, trials in [(0, 41), (0, 139), (1, 139)]:
         part = f"--trials {trials} --shard {shard}/2 --resume -o {shard}.h5"

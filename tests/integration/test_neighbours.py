@@ -68,6 +68,7 @@ def test_standardizing_matches_a_pipeline_and_ignores_a_constant_column(cli, row
     assert_same_on_table(cli.run(KNN, tables(cli, train, test), options), test, scaled_scikit)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize("scaling", ["", "--standardize"])
 @pytest.mark.parametrize(("scale", "shift"), [(1, 2.0**32), (2.0**-700, 0), (2.0**300, 0)])
 def test_the_origin_and_the_unit_change_nothing(cli, scaling, scale, shift):
@@ -91,6 +92,7 @@ def test_an_outlier_does_not_blur_the_other_distances(vector_cli):
     assert_allclose(result.cell("loss", K=1), np.mean((predictions - test[:, -1]) ** 2), 1e-10)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     ("rows", "inputs", "levels"), [(40, 2, 1), (70, 2, 4), (900, 2, 40), (1700, 10, 2)]
 )

@@ -133,6 +133,7 @@ KNOWN = {
 }
 
 
+@pytest.mark.slow
 def test_the_study_of_biases_gives_the_known_values(cli):
     result = cli.run(STUDIES / "network-biases.ini", "--lambda 0.1,1")
     assert result.warnings == []
@@ -185,6 +186,7 @@ def test_divergence_is_marked_and_stays_finite(cli, options):
     assert np.isfinite(result["loss"]).all()
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     ("options", "is_unfinished"),
     [

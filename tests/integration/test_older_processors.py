@@ -12,7 +12,8 @@ STUDY = "-K 0,2,30 --lambda 0,1 --trials 9 --at 1 --keep-fits 1 --standardize"
 
 @pytest.mark.heavy("QEMU")
 @pytest.mark.skipif(
-    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"),
+    reason="needs QEMU; tests/run.sh --all adds it",
 )
 @pytest.mark.parametrize(("processor", "path"), [("Nehalem", "baseline"), ("Haswell", "avx2")])
 def test_the_program_takes_the_widest_path_that_it_can_run(cli, tmp_path, processor, path):

@@ -72,6 +72,7 @@ def test_ridge_equals_the_built_in_one_with_folds_and_tuning(cli):
     assert_agree(cli.run(study, RIDGE, ranks=2), cli.run(study, "-K 7"), STATISTICS + tuned)
 
 
+@pytest.mark.slow
 def test_the_intercept_is_passed_on(cli):
     study = "--data houses.csv --target price --lambda 1 --intercept free,none --trials 16"
     ridge = "--estimator sklearn.linear_model.Ridge(lambda_,fit_intercept=bool(intercept))"
@@ -134,6 +135,7 @@ def test_a_module_is_found_beside_its_study(cli):
     np.testing.assert_allclose(result["bias2"].ravel(), [2.5, 2.5 - 4 * 14 / 9 + 4], rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_the_shipped_study_runs(cli):
     result = cli.run(STUDIES / "boosting.ini", "-K 3,30 --trials 8")
     assert result.cell("bias2", K=30) < result.cell("bias2", K=3)

@@ -22,6 +22,7 @@ def serial(module_cli):
     return {name: module_cli.run(*study) for name, study in RANKED.items()}
 
 
+@pytest.mark.slow(after=5)
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [
@@ -51,6 +52,7 @@ def test_sixty_four_ranks(cli):
     assert cli.run(study, ranks=64).differences(cli.run(study)) == []
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize("name", RANKED)
 def test_the_stored_study_reproduces_the_run(cli, tmp_path, serial, name):
     path = tmp_path / "stored.ini"

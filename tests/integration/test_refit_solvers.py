@@ -31,6 +31,7 @@ def test_all_intercepts_with_several_sizes_and_noise_levels(vector_cli):
     assert_matches(result, refit(result, *FOURIER))
 
 
+@pytest.mark.slow(after=3)
 @pytest.mark.parametrize("trials", [1, 2, 7, 8, 9, 63, 65, 257, 1031])
 def test_no_trial_is_dropped_or_counted_twice(vector_cli, trials):
     result = vector_cli.run("--samples 20 -K 2 --lambda 0,1 --at 4", kept(trials))
@@ -101,6 +102,7 @@ def test_raw_polynomials(vector_cli, grid, low, high):
     assert_matches(result, expected)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("low", "high", "grid"),
     [

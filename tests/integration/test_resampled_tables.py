@@ -146,6 +146,7 @@ def clean(module_cli):
     return module_cli.run(SMALL)
 
 
+@pytest.mark.slow(after=3)
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_table_as_people_save_it(cli, tmp_path, clean, form):
     (tmp_path / "table.csv").write_bytes(SAVED_AS[form].encode())

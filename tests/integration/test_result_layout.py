@@ -72,7 +72,7 @@ def test_xarray_reads_every_group(result, engine):
         assert tree.attrs["study"] == result.attrs["study"]
 
 
-@pytest.mark.skipif(shutil.which("ncdump") is None, reason="ncdump is not installed")
+@pytest.mark.skipif(not shutil.which("ncdump"), reason="needs ncdump; tests/run.sh --all adds it")
 def test_ncdump_reads_the_whole_file(result):
     text = subprocess.check_output(["ncdump", result.path], encoding="utf-8")
     assert "double loss(intercept, n, sigma, K, lambda_)" in text

@@ -30,6 +30,7 @@ def typed(module_cli):
     return module_cli.run("--truth 'sin(x) + x/2' --trials 20", model)
 
 
+@pytest.mark.slow(after=3)
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_study_file_equals_its_command_line(cli, tmp_path, typed, form):
     (tmp_path / "study.ini").write_bytes(SAVED_AS[form].encode())

@@ -78,6 +78,7 @@ def test_all_unusable_columns_are_named_at_once_with_a_remedy_that_works(cli, tm
     assert rows_of(run_on_all_rows(cli, "table.csv", "--target y", remedy)).shape == (ROWS, 4)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     ("columns", "options", "words"),
     [

@@ -151,6 +151,7 @@ SAME_ROWS = {
 }
 
 
+@pytest.mark.slow(after=4)
 @pytest.mark.parametrize("form", SAME_ROWS)
 def test_no_row_is_lost_and_what_is_skipped_is_said(cli, tmp_path, form):
     text, options, said = SAME_ROWS[form]
@@ -165,6 +166,7 @@ def test_two_years_above_counts_are_names(cli, tmp_path):
     assert len(rows_of(run_on_all_rows(cli, "table", "--target 2000"))) == 3
 
 
+@pytest.mark.slow(after=4)
 @pytest.mark.parametrize(
     ("content", "options", "words"),
     [

@@ -16,6 +16,7 @@ def doubts(result):
     return [line for line in result.warnings if any(word in line for word in words)]
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     ("truth", "inputs", "mean_square"),
     [
@@ -66,6 +67,7 @@ def test_a_narrow_box_counts_for_every_kind_of_fit(cli, model):
     assert_allclose(result["loss"], 8 - 0.08**2 + 0.008 + 0.01, rtol=1e-3)
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize("model", ["--basis linear -K 1 --lambda 1", "--learner knn -K 3"])
 @pytest.mark.parametrize(
     ("problem", "words"),

@@ -102,6 +102,7 @@ def test_a_cell_does_not_depend_on_the_rest_of_the_grid(cli, learner):
     assert_allclose(alone.cell("loss"), whole.cell("loss", K=5, lambda_=0.1), 1e-12)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("rows", [2, 41])
 @pytest.mark.parametrize("learner", [TREE, FOREST + " --trees 1 --split-inputs 3"])
 def test_no_input_is_favoured_in_a_tie(cli, learner, rows):
@@ -122,6 +123,7 @@ def test_no_input_is_favoured_in_a_tie(cli, learner, rows):
         assert abs(loss - share * 1000**2) < 4 * error
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("min_leaf", [1, 2])
 def test_each_tree_of_a_forest_is_scikit_learns_on_a_fair_bootstrap_sample(cli, min_leaf):
     rows, trials = smooth_rows(5, 1, 3), 1500
@@ -162,6 +164,7 @@ def test_a_forest_agrees_with_scikit_learns_on_one_training_set(cli, split_input
         assert abs(result.cell(name) - losses.mean()) < 4 * stats.sem(losses) * np.sqrt(1.1)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("study", "bias2", "variance"),
     [

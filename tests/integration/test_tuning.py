@@ -151,6 +151,7 @@ def test_generalised_cross_validation_follows_its_formula(cli):
         assert result["fits/score"][0, n, 0, 0, at, trial] == pytest.approx(expected, rel=1e-8)
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("learner", ["ridge", "lasso"])
 @pytest.mark.parametrize("bootstrap", [False, True])
 def test_folds_hold_copies_together_and_are_standardised_inside(cli, table, learner, bootstrap):
@@ -211,6 +212,7 @@ def test_ranks_resumes_and_shards_give_the_same_bits(cli, tmp_path, table, study
     assert not Result(tmp_path / "merged.h5", merged).differences(whole)
 
 
+@pytest.mark.slow
 def test_the_lasso_wins_on_the_sparse_truth_and_ridge_on_the_dense_one(cli):
     def tuned_loss(options):
         return cli.run(STUDIES / "sparse-and-dense.ini", "--trials 100", options)[
@@ -222,6 +224,7 @@ def test_the_lasso_wins_on_the_sparse_truth_and_ridge_on_the_dense_one(cli):
     assert tuned_loss(f"{dense} --learner ridge") < 0.9 * tuned_loss(dense)
 
 
+@pytest.mark.slow
 def test_tuned_ridge_removes_the_peak_of_double_descent(cli):
     result = cli.run(STUDIES / "tuned-descent.ini", "--trials 200")
     unpenalised, tuned = result["loss"][0, 0, 0, :, 0], result["tuned/loss"][0, 0, 0]

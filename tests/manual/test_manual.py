@@ -60,6 +60,7 @@ def test_the_example_in_the_readme_runs(tmp_path):
     assert (tmp_path / "sine.html").exists()
 
 
+@pytest.mark.slow
 def test_the_conversion_of_lambda_runs(tmp_path):
     follow("lambda.md", tmp_path)
     assert (tmp_path / "one.h5").exists()
