@@ -21,7 +21,7 @@ WARNING = "bvsweep: warning: "
 def public_data(name):
     path = Path(os.environ.get("BVSWEEP_PUBLIC_DATA", CHECKOUT.parent / "shared" / "data")) / name
     if not path.exists():
-        pytest.skip(f"{name} is absent; set BVSWEEP_PUBLIC_DATA to its folder")
+        pytest.skip(f"needs {Path(name).parts[0]} in the folder that BVSWEEP_PUBLIC_DATA names")
     return path
 
 
