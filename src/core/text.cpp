@@ -77,15 +77,22 @@ std::optional<double> to_number(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) {
-    constexpr std::size_t longest = 80;
-    std::size_t length = std::min(text.size(), longest);
-    while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) {
-        ++length;  // finish a multi-byte character
-    }
-    std::string result(text.substr(0, length));
+    constexpr std::size_t end_length = 40;
+    const auto next_character = [&](std::size_t position) {
+        while (position < text.size() &&
+               (static_cast<unsigned char>(text[position]) & 0xC0U) == 0x80U) {
+            ++position;
+        }
+        return position;
+    };
+    // The middle goes, since the end of a path names its file.
+    std::string result = text.size() <= 2 * end_length
+                             ? std::string(text)
+                             : fmt::format("{}...{}", text.substr(0, next_character(end_length)),
+                                           text.substr(next_character(text.size() - end_length)));
     std::replace_if(
         result.begin(), result.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-    return length < text.size() ? result + "..." : result;
+    return result;
 }
 
 std::string with_commas(std::size_t count) {

@@ -161,8 +161,10 @@ def test_the_file_lies_beside_the_study_and_may_move_but_not_change(cli, tmp_pat
     ],
 )
 def test_a_bad_matrix_is_refused(cli, tmp_path, text, words):
-    (tmp_path / "m.txt").write_text(text)
-    message = cli.refusal("run --beta 1,2,3 --covariance m.txt")
+    path = tmp_path / ("längerer Pfad " * 9) / "m.txt"  # too long to be shown whole
+    path.parent.mkdir()
+    path.write_text(text)
+    message = cli.refusal("run --beta 1,2,3 --covariance", path)
     assert all(word in message for word in ["covariance", "m.txt", *words]), message
 
 
