@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -7,10 +8,15 @@
 
 namespace bvsweep {
 
+// Line by line, since Open MPI 5's mpirun can put half a line on standard error (OpenPMIx #3858).
 void print_result(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-        std::fflush(stdout) != 0) {
-        throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    while (!text.empty()) {
+        const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+        if (std::fwrite(text.data(), 1, length, stdout) != length || std::fflush(stdout) != 0) {
+            throw std::system_error(errno, std::generic_category(),
+                                    "cannot write to standard output");
+        }
+        text.remove_prefix(length);
     }
 }
 
