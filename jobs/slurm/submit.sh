@@ -89,7 +89,7 @@ submit_requeueing() {
 }
 
 submit_sweep() {
-    check_study --resume
+    check_study --resume ${output:+--output "$output"}
     submit_requeueing "$BVSWEEP_JOBS/sweep.sbatch" "$study" "${run_options[@]}" ${output:+--output "$output"}
 }
 
@@ -102,7 +102,9 @@ submit_array() {
     if [[ -e $output && ! -d $folder ]]; then
         refuse "'$output' exists, and the merge would replace it; remove it or choose another --output"
     fi
+    mkdir -p "$(dirname "$output")" || exit
     name_shard "$folder" 0 "$shards"
+    [[ -d $folder ]] || shard_file=$output # the shards' folder is made once the study has passed
     check_study --resume --shard "0/$shards" --output "$shard_file"
     if [[ -e $output ]]; then # the merge will replace only the same study, with no more trials
         check_study --resume --output "$output"
@@ -119,7 +121,7 @@ submit_array() {
 submit_scaling() {
     [[ $rank_counts =~ ^([1-9][0-9]*(,[1-9][0-9]*)*)?$ ]] ||
         refuse "--scaling takes numbers of ranks, as --scaling=32,64,128"
-    check_study
+    check_study --force # as the job does
     output=${output:-$name-scaling.csv}
     [[ $output != -* ]] || output=./$output
     submit "$BVSWEEP_JOBS/scaling.sbatch" "$rank_counts" "$output" "$study" "${run_options[@]}"

@@ -46,6 +46,7 @@ class Jobs:
     def submit(self, *words, **how):
         done = self.attempt(*words, **how)
         assert_exit(done, DONE)
+        assert "a run here would refuse" not in done.stderr
         return done.stdout.split()
 
     def submit_endless(self, launcher="srun"):
@@ -198,6 +199,14 @@ def test_site_settings_reach_the_job_and_the_command_line_overrides_them(jobs, s
 def test_a_mistake_is_refused_before_anything_is_queued(jobs, slurm, words, phrase):
     assert_exit(jobs.attempt(*words), BAD_INPUT, phrase)
     assert slurm.ask("squeue", "--noheader") == ""
+
+
+def test_the_output_that_is_checked_is_the_one_that_the_job_will_write(jobs, slurm, work):
+    other = work.make("other.h5", "--seed", 6)
+    assert_exit(jobs.attempt(work.study, "-o", other), BAD_INPUT, "different study")
+    other.rename(work.output)
+    (job,) = jobs.submit(work.study, "-o", other)
+    jobs.assert_ends(job, DONE)
 
 
 def test_the_warning_passes_a_launcher_that_is_a_shell_script(jobs, slurm, work):
