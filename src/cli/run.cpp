@@ -115,7 +115,10 @@ private:
                         "--resume by --force to start again");
                 }
             });
-            if (request_.dry_run) {  // it has checked the output, and sizes the whole study
+            if (request_.dry_run) {
+                print_result(fmt::format("'{}' holds {} already; the sizes below include them.\n",
+                                         request_.output.string(),
+                                         counted(stored.results.trials, "trial")));
                 return true;
             }
             is_resumed_ = true;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bvsweep/cli/arguments.hpp"
+#include "bvsweep/cli/commands.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/sweep/finishing.hpp"
 
@@ -12,6 +13,30 @@ namespace {
 std::size_t kept_trials(const Results& results) {
     const auto kept = results.datasets.find("fits/trial");
     return kept == results.datasets.end() ? 0 : kept->second.size();
+}
+
+void protect_study_inputs(const Request& request) {
+    const Resampling table = request.study.resampling.value_or(Resampling{});
+    protect_inputs(request.output, {request.study_file, table.file, table.test_file});
+}
+
+void protect_earlier_result(const Request& request) {
+    if (std::filesystem::exists(request.output) && !request.force && !request.resume) {
+        throw InputError(fmt::format(
+            "--output '{}': it exists; add --force to replace it, or --resume to continue it",
+            request.output.string()));
+    }
+}
+
+/// It only warns, since the run may come later, and on a node with other folders.
+void warn_of_output(const Request& request) {
+    try {
+        protect_study_inputs(request);
+        writable_target(request.output);
+        protect_earlier_result(request);
+    } catch (const InputError& error) {
+        print_warning(fmt::format("a run here would refuse {}", error.what()));
+    }
 }
 
 }  // namespace
@@ -25,16 +50,12 @@ Saver::Saver(const World& world, const Request& request)
     }
     world.on_root([&] {
         if (request.dry_run) {
+            warn_of_output(request);
             return;
         }
-        const Resampling table = request.study.resampling.value_or(Resampling{});
-        protect_inputs(request.output, {request.study_file, table.file, table.test_file});
+        protect_study_inputs(request);
         output_.emplace(request.output);
-        if (output_->exists() && !request.force && !request.resume) {
-            throw InputError(fmt::format(
-                "--output '{}': it exists; add --force to replace it, or --resume to continue it",
-                request.output.string()));
-        }
+        protect_earlier_result(request);
     });
 }
 

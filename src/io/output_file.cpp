@@ -45,17 +45,30 @@ fs::path follow_links(const fs::path& path) {
                                  : found;
 }
 
+[[noreturn]] void refuse_output(const fs::path& name, std::string_view cause) {
+    throw InputError(fmt::format("--output '{}': {}", name.string(), cause));
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : name_(path), writer_(std::random_device()()) {
+fs::path writable_target(const fs::path& path) {
+    fs::path target;
     try {
-        target_ = follow_links(path);
+        target = follow_links(path);
     } catch (const fs::filesystem_error& error) {
-        refuse("it cannot be written: " + error.code().message());
+        refuse_output(path, "it cannot be written: " + error.code().message());
     }
-    if (!target_.has_filename() || (exists() && !fs::is_regular_file(target_))) {
-        refuse("it is a folder or a device, not a file");
+    if (!target.has_filename() || (fs::exists(target) && !fs::is_regular_file(target))) {
+        refuse_output(path, "it is a folder or a device, not a file");
     }
+    if (faccessat(AT_FDCWD, target.parent_path().c_str(), W_OK, AT_EACCESS) != 0) {
+        refuse_output(path, fmt::format("it cannot be written: {}", std::strerror(errno)));
+    }
+    return target;
+}
+
+OutputFile::OutputFile(const fs::path& path)
+    : name_(path), target_(writable_target(path)), writer_(std::random_device()()) {
     take_lock();
     // The lock file names its holder, so that the next one can clear up after a kill.
     if (std::uint32_t killed = 0; pread(lock_, &killed, sizeof killed, 0) == sizeof killed) {
@@ -78,19 +91,16 @@ void OutputFile::take_lock() {
         }
         lock_ = open(lock_path().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (lock_ < 0) {
-            refuse(fmt::format("it cannot be written: {}", std::strerror(errno)));
+            refuse_output(name_, fmt::format("it cannot be written: {}", std::strerror(errno)));
         }
         // This is an fcntl lock, since on GPFS one from flock holds on its own node only.
         // Any other error means a file system without locks.
         if (lockf(lock_, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
             close(lock_);
-            refuse("another bvsweep is writing it; wait for that one, or choose another name");
+            refuse_output(
+                name_, "another bvsweep is writing it; wait for that one, or choose another name");
         }
     }
-}
-
-void OutputFile::refuse(std::string_view cause) const {
-    throw InputError(fmt::format("--output '{}': {}", name_.string(), cause));
 }
 
 fs::path OutputFile::lock_path() const {

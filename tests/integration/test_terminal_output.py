@@ -3,6 +3,8 @@
 import csv
 import platform
 import re
+import socket
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +49,35 @@ def test_a_dry_run_sizes_the_study_and_writes_nothing(cli, tmp_path):
     for words in ("448 cells", "1,000,000,000 trials", "Memory:", "Time:", "of set-up"):
         assert words in process.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("output", ["absent/a.h5", ".", "taken.h5", "study.ini"])
+def test_a_dry_run_warns_of_an_output_that_a_run_refuses(cli, tmp_path, output):
+    (tmp_path / "study.ini").write_text("complexity = 1\nlambda = 1\n")
+    (tmp_path / "taken.h5").write_text("kept")
+    cause = cli.call("run study.ini -o", output).stderr.removeprefix("bvsweep: error: ")
+    assert cause.startswith("--output")
+    process = cli.call("run study.ini --dry-run -o", output)
+    assert process.returncode == 0
+    assert process.stderr == f"bvsweep: warning: a run here would refuse {cause}"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["study.ini", "taken.h5"]
+
+
+def test_a_dry_run_of_a_resume_says_what_is_done(cli):
+    cli.call("run -K 1 --lambda 1 --trials 1500 -o a.h5")
+    process = cli.call("run -K 1 --lambda 1 --trials 9000 -o a.h5 --resume --dry-run")
+    assert (process.returncode, process.stderr) == (0, "")
+    assert "'a.h5' holds 1,500 trials already" in process.stdout
+
+
+def test_standard_output_is_written_in_whole_lines(cli, result):
+    # This kind of socket keeps each write apart.
+    reader, writer = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with reader, subprocess.Popen([cli.executable, "show", result.path], stdout=writer):
+        writer.close()
+        writes = list(iter(lambda: reader.recv(1 << 16), b""))
+    assert len(writes) > 10
+    assert all(text.splitlines() == [text[:-1]] for text in writes)
 
 
 def test_quiet_leaves_only_warnings(cli):

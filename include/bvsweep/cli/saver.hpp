@@ -11,7 +11,7 @@ namespace bvsweep {
 /// The output of one run. It never replaces a file by one with less in it.
 class Saver {
 public:
-    /// Claims the output, unless this is a dry run. Collective; throws `InputError`.
+    /// Claims the output, or in a dry run warns if it is unfit. Collective; throws `InputError`.
     Saver(const World& world, const Request& request);
 
     /// On rank 0: what the output holds that this run continues.

@@ -7,6 +7,10 @@
 
 namespace bvsweep {
 
+/// The file that `path` names, with links followed. Touches nothing; throws `InputError` if a
+/// result cannot be written there.
+std::filesystem::path writable_target(const std::filesystem::path& path);
+
 /// The right to write one result file, held through a lock file beside it.
 ///
 /// Some file systems have no locks, or keep them to one node. There, too, a file is never broken
@@ -28,7 +32,6 @@ public:
 
 private:
     void take_lock();
-    [[noreturn]] void refuse(std::string_view cause) const;
     [[nodiscard]] std::filesystem::path lock_path() const;
     [[nodiscard]] std::filesystem::path part_path(std::uint32_t writer) const;
     void write_part(const std::function<void(const std::filesystem::path&)>& write) const;
