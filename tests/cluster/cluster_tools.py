@@ -173,7 +173,7 @@ class Workspace:
 
     def start(self, *options, ranks=1, prefix=(), env=None):
         if ranks > 1:
-            prefix = ["mpirun", "-n", ranks, *prefix]
+            prefix = ["mpiexec", "-n", ranks, *prefix]  # a signal would kill Intel's mpirun
         return self.spawn([*prefix, self.program, "run", self.study, *options], env)
 
     def start_endless(self, *options, **how):

@@ -26,7 +26,9 @@ def vector_path(request, program, tmp_path_factory):
     if request.config.getoption("skip_heavy"):
         chosen = probe.on_path(None).run("-K 0 --lambda 0 --trials 1").attrs["instruction_set"]
         if request.param != chosen:
-            pytest.skip("a narrower vector path; tests/run.sh --all adds it")
+            pytest.skip(
+                "repeats a test with an older processor's instructions; tests/run.sh --all adds it"
+            )
     return request.param
 
 
