@@ -15,30 +15,6 @@ std::size_t kept_trials(const Results& results) {
     return kept == results.datasets.end() ? 0 : kept->second.size();
 }
 
-void protect_study_inputs(const Request& request) {
-    const Resampling table = request.study.resampling.value_or(Resampling{});
-    protect_inputs(request.output, {request.study_file, table.file, table.test_file});
-}
-
-void protect_earlier_result(const Request& request) {
-    if (std::filesystem::exists(request.output) && !request.force && !request.resume) {
-        throw InputError(fmt::format(
-            "--output '{}': it exists; add --force to replace it, or --resume to continue it",
-            request.output.string()));
-    }
-}
-
-/// It only warns, since the run may come later, and on a node with other folders.
-void warn_of_output(const Request& request) {
-    try {
-        protect_study_inputs(request);
-        writable_target(request.output);
-        protect_earlier_result(request);
-    } catch (const InputError& error) {
-        print_warning(fmt::format("a run here would refuse {}", error.what()));
-    }
-}
-
 }  // namespace
 
 Saver::Saver(const World& world, const Request& request)
@@ -49,14 +25,31 @@ Saver::Saver(const World& world, const Request& request)
             "a shard needs its sums to be merged; give --drop-state to merge instead");
     }
     world.on_root([&] {
-        if (request.dry_run) {
-            warn_of_output(request);
-            return;
+        try {
+            claim_output(request);
+        } catch (const InputError& error) {
+            if (!request.dry_run) {
+                throw;
+            }
+            // The run may come later, and on a node with other folders.
+            print_warning(fmt::format("a run here would refuse {}", error.what()));
         }
-        protect_study_inputs(request);
-        output_.emplace(request.output);
-        protect_earlier_result(request);
     });
+}
+
+void Saver::claim_output(const Request& request) {
+    const Resampling table = request.study.resampling.value_or(Resampling{});
+    protect_inputs(request.output, {request.study_file, table.file, table.test_file});
+    if (request.dry_run) {
+        writable_target(request.output);
+    } else {
+        output_.emplace(request.output);
+    }
+    if (std::filesystem::exists(request.output) && !request.force && !request.resume) {
+        throw InputError(fmt::format(
+            "--output '{}': it exists; add --force to replace it, or --resume to continue it",
+            request.output.string()));
+    }
 }
 
 void Saver::continue_from(const Results& earlier) {

@@ -25,6 +25,8 @@ public:
     void release() { output_.reset(); }
 
 private:
+    /// A dry run makes the same checks, but takes no lock.
+    void claim_output(const Request& request);
     [[nodiscard]] bool is_a_gain(std::size_t trials, const Results& results) const;
 
     const World& world_;
