@@ -157,7 +157,7 @@ public:
 private:
     struct Fold {
         Fold(const Study& study, TableRows rows, const VectorPath& path)
-            : problem(study, std::move(rows)), learner(study.learner->make(problem, path)) {}
+            : problem(study, std::move(rows)), learner(learn_at_test_points(problem, path)) {}
 
         [[nodiscard]] JoinedBlock::Share share() const {
             const TableRows& table = problem.table();

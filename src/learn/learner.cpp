@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/folds.hpp"
 
 namespace bvsweep {
@@ -17,7 +18,14 @@ std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& 
     // Eigen cuts its products to fit the caches, so their rounding would depend on the machine.
     Eigen::setCpuCacheSizes(32L << 10U, 512L << 10U, 4L << 20U);
     return problem.table().folds > 1 ? learn_in_folds(problem, path)
-                                     : problem.study().learner->make(problem, path);
+                                     : learn_at_test_points(problem, path);
+}
+
+std::unique_ptr<Learner> learn_at_test_points(const Problem& problem, const VectorPath& path) {
+    const LearnerKind& kind = *problem.study().learner;
+    return kind.make_batched != nullptr
+               ? kind.make_batched(problem, path)
+               : learn_by_trial(problem, path, kind.make_model(problem, path));
 }
 
 Blocking with_folded_sample(std::size_t block_trials, const Study& study) {

@@ -114,23 +114,6 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::trials, "split-variance", "", "", "", identity::flag,
      "split the variance by its source: inputs, noise and learner"},
     {Group::trials, "shard", "", "I/M", "", identity::none, "do part I of M, counting from 0"},
-    {Group::control, "output", "o", "FILE", "", identity::none,
-     "the result (default: the study's name with .h5, else bvsweep.h5)"},
-    {Group::control, "force", "", "", "", identity::none, "replace an existing output"},
-    {Group::control, "resume", "", "", "", identity::none,
-     "continue the output if it exists, else start it"},
-    {Group::control, "time-limit", "", "TIME", "", identity::none,
-     "save and exit 75 after 90s, 30m, 2h or HH:MM:SS"},
-    {Group::control, "checkpoint-every", "", "TIME", "5m", identity::none, "save this often"},
-    {Group::control, "python", "", "PATH", "", identity::none,
-     "the Python that runs --estimator and --truth python:EXPR"},
-    {Group::control, "python-objects", "", "FILE", "", identity::none,
-     "pickled estimators and functions; bvsweep.run gives this"},
-    {Group::control, "drop-state", "", "", "", identity::none,
-     "a smaller finished file, which cannot be resumed"},
-    {Group::control, "dry-run", "", "", "", identity::none,
-     "check the study; print its size, memory and time"},
-    {Group::control, "quiet", "q", "", "", identity::none, "warnings and errors only"},
 });
 
 std::string normal_name(std::string_view name) {
@@ -158,6 +141,7 @@ std::span<const Option> run_options() {
     static const std::vector<Option> options = [] {
         std::vector<Option> all(table_options().begin(), table_options().end());
         all.insert(all.end(), general_options.begin(), general_options.end());
+        all.insert(all.end(), control_options().begin(), control_options().end());
         for (const LearnerKind& kind : learner_kinds()) {
             for (const Option& option : kind.options) {
                 const auto is_same = [&](const Option& known) { return known.name == option.name; };

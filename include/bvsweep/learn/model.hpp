@@ -16,6 +16,8 @@ struct Inputs {
     const double* values = nullptr;
     std::size_t count = 0;
     std::size_t dimension = 0;
+    /// For rows of a table, their places in it; those of --test-data follow the others. Else null.
+    const std::uint32_t* rows = nullptr;
 
     [[nodiscard]] const double* column(std::size_t input) const { return values + input * count; }
 };
@@ -90,7 +92,8 @@ public:
     [[nodiscard]] virtual FitEffort effort(std::size_t samples, std::size_t points,
                                            const CellBox& cells) const = 0;
 
-    /// Called once on each rank before the first fit. Throws `InputError` for a user's slip.
+    /// Called on each rank before the first fit, and perhaps again later, when it should do
+    /// nothing. Throws `InputError` for a user's slip.
     virtual void prepare(const Poll& /*poll*/) {}
 
     /// A cell's result must depend only on the task's data and random numbers: not on earlier

@@ -13,6 +13,7 @@
 namespace bvsweep {
 
 class Learner;
+class Model;
 class Problem;
 struct Study;
 struct VectorPath;
@@ -64,8 +65,11 @@ struct LearnerKind {
     void (*resolve)(Study& study, std::optional<std::size_t> inputs) = nullptr;
     /// What theory says of a cell before any trial is run.
     Caution (*predict_caution)(const Study& study, const Cell& cell) = nullptr;
-    /// Both arguments outlive the learner. Most learners return `learn_by_trial(…, model)`.
-    std::unique_ptr<Learner> (*make)(const Problem& problem, const VectorPath& path) = nullptr;
+    /// Both arguments outlive the model.
+    std::unique_ptr<Model> (*make_model)(const Problem& problem, const VectorPath& path) = nullptr;
+    /// If there is one, it takes the model's place where all trials share their test points.
+    std::unique_ptr<Learner> (*make_batched)(const Problem& problem,
+                                             const VectorPath& path) = nullptr;
 };
 
 /// The table, in src/learn/kinds.cpp. The first row is the default.

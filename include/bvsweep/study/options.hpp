@@ -42,7 +42,10 @@ struct Option {
     [[nodiscard]] bool is_flag() const { return value_name.empty(); }
 };
 
-/// In the order of their groups.
+/// Those that say where and for how long a study runs. A result does not store them.
+std::span<const Option> control_options();
+
+/// All of them, in the order of their groups.
 std::span<const Option> run_options();
 
 /// The option with this name or letter, in either case and with `_` for `-`; null if none.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,10 @@ struct LoadedTables {
     std::vector<double> test_rows;
     /// Each of `rows`' place among the file's data rows, from 0, with dropped rows counted.
     std::vector<std::size_t> row_numbers;
+    /// Each of `rows`' group, numbered from 0 in their order of appearance. The rows of a group
+    /// stay on one side of every split. Empty if each row is on its own.
+    std::vector<std::uint32_t> groups;
+    bool groups_are_copies = false;  ///< the rows of a group are equal in all their values
     std::string checksum;  ///< SHA-256 of the file; with a test file, both, a space between
     std::vector<std::string> notes;  ///< what was skipped or encoded, for the summary
     std::vector<std::string> warnings;

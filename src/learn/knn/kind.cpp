@@ -1,4 +1,3 @@
-#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/knn/neighbours.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
@@ -6,9 +5,8 @@
 namespace bvsweep {
 namespace {
 
-std::unique_ptr<Learner> make_knn(const Problem& problem, const VectorPath& path) {
-    return learn_by_trial(problem, path,
-                          std::make_unique<Neighbours>(problem.study(), problem.dimension(), path));
+std::unique_ptr<Model> make_knn(const Problem& problem, const VectorPath& path) {
+    return std::make_unique<Neighbours>(problem.study(), problem.dimension(), path);
 }
 
 }  // namespace
@@ -20,7 +18,7 @@ LearnerKind knn_kind() {
             .smallest_k = 1,
             .larger_k_is_simpler = true,
             .standardizes = true,
-            .make = make_knn};
+            .make_model = make_knn};
 }
 
 }  // namespace bvsweep

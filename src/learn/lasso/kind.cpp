@@ -1,6 +1,5 @@
 #include <array>
 
-#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/lasso/model.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
@@ -31,9 +30,8 @@ void resolve_lasso(Study& study, std::optional<std::size_t> /*inputs*/) {
     }
 }
 
-std::unique_ptr<Learner> make_lasso(const Problem& problem, const VectorPath& path) {
-    return learn_by_trial(problem, path,
-                          make_lasso_model(problem, path, l1_ratio_of(problem.study())));
+std::unique_ptr<Model> make_lasso(const Problem& problem, const VectorPath& path) {
+    return make_lasso_model(problem, path, l1_ratio_of(problem.study()));
 }
 
 }  // namespace
@@ -58,7 +56,7 @@ LearnerKind lasso_kind() {
         .resolve = resolve_lasso,
         // Ridge's theory is of λ = 0, where no fit has smaller weights than its own.
         .predict_caution = ridge_kind().predict_caution,
-        .make = make_lasso};
+        .make_model = make_lasso};
 }
 
 }  // namespace bvsweep

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/network/network.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/values.hpp"
@@ -67,11 +66,9 @@ void resolve_network(Study& study, std::optional<std::size_t> /*inputs*/) {
          "--standardize."}};
 }
 
-std::unique_ptr<Learner> make_network(const Problem& problem, const VectorPath& path) {
+std::unique_ptr<Model> make_network(const Problem& problem, const VectorPath& path) {
     const Study& study = problem.study();
-    return learn_by_trial(
-        problem, path,
-        make_network_model(study, read_training(study.settings), path, problem.dimension()));
+    return make_network_model(study, read_training(study.settings), path, problem.dimension());
 }
 
 }  // namespace
@@ -93,7 +90,7 @@ LearnerKind network_kind() {
             "Lower --learning-rate, or use --standardize.",
         .steadier = "more samples or a larger lambda",
         .resolve = resolve_network,
-        .make = make_network,
+        .make_model = make_network,
     };
 }
 

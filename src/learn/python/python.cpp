@@ -70,6 +70,9 @@ public:
     }
 
     void prepare(const Poll& poll) override {
+        if (versions_) {
+            return;
+        }
         Worker& worker = Worker::of_this_rank();
         const auto name_if_used = [](std::string_view use, std::string_view name) {
             return use.empty() ? "" : name;
@@ -115,7 +118,7 @@ public:
     }
 
     [[nodiscard]] std::map<std::string, std::string> fingerprints() const override {
-        return {{"estimator_packages", versions_}};
+        return {{"estimator_packages", versions_.value_or("")}};
     }
 
     [[nodiscard]] std::map<std::string, std::size_t> notices() const override { return warnings_; }
@@ -173,7 +176,7 @@ private:
     std::string slot_ = std::to_string(models_made++);
     std::optional<std::pair<std::size_t, std::size_t>> sent_points_;  ///< generation and key
     std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows
-    std::string versions_;
+    std::optional<std::string> versions_;
     WarningCounts warnings_;
 };
 
@@ -183,8 +186,8 @@ void require_estimator(Study& study, std::optional<std::size_t> /*inputs*/) {
     }
 }
 
-std::unique_ptr<Learner> make_python_learner(const Problem& problem, const VectorPath& path) {
-    return learn_by_trial(problem, path, std::make_unique<PythonModel>(problem));
+std::unique_ptr<Model> make_python_model(const Problem& problem, const VectorPath& /*path*/) {
+    return std::make_unique<PythonModel>(problem);
 }
 
 constexpr auto estimator_options = std::to_array<Option>({
@@ -203,7 +206,7 @@ LearnerKind python_kind() {
             .options = estimator_options,
             .implied_by = "estimator",
             .resolve = require_estimator,
-            .make = make_python_learner};
+            .make_model = make_python_model};
 }
 
 }  // namespace bvsweep

@@ -86,7 +86,8 @@ LearnerKind ridge_kind() {
             .steadier = "a larger lambda or more samples",
             .resolve = resolve,
             .predict_caution = predict_caution,
-            .make = make};
+            .make_model = make_ridge_model,
+            .make_batched = make};
 }
 
 }  // namespace bvsweep

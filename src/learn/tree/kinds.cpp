@@ -3,7 +3,6 @@
 #include <array>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/tree/forest.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
@@ -61,18 +60,15 @@ void resolve_forest(Study& study, std::optional<std::size_t> inputs) {
     forest_rules(study, inputs);
 }
 
-std::unique_ptr<Learner> make_tree(const Problem& problem, const VectorPath& path) {
+std::unique_ptr<Model> make_tree(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
-    return learn_by_trial(
-        problem, path, std::make_unique<Forest>(study, problem.dimension(), 1, tree_rules(study)));
+    return std::make_unique<Forest>(study, problem.dimension(), 1, tree_rules(study));
 }
 
-std::unique_ptr<Learner> make_forest(const Problem& problem, const VectorPath& path) {
+std::unique_ptr<Model> make_forest(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
     const std::size_t inputs = problem.dimension();
-    return learn_by_trial(
-        problem, path,
-        std::make_unique<Forest>(study, inputs, tree_count(study), forest_rules(study, inputs)));
+    return std::make_unique<Forest>(study, inputs, tree_count(study), forest_rules(study, inputs));
 }
 
 }  // namespace
@@ -85,7 +81,7 @@ LearnerKind tree_kind() {
             .lambda_scale = "mean",
             .options = tree_options,
             .resolve = resolve_tree,
-            .make = make_tree};
+            .make_model = make_tree};
 }
 
 LearnerKind forest_kind() {
@@ -94,7 +90,7 @@ LearnerKind forest_kind() {
     kind.description = "the mean of trees grown on bootstrap samples";
     kind.options = forest_options;
     kind.resolve = resolve_forest;
-    kind.make = make_forest;
+    kind.make_model = make_forest;
     return kind;
 }
 
