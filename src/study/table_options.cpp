@@ -73,6 +73,9 @@ std::span<const Option> table_options() {
         {table, "exclude", "", "COLS", "", unordered_identity, "columns to leave out"},
         {table, "categorical", "", "COLS", "", unordered_identity,
          "columns to treat as categories, though they hold numbers or many texts"},
+        {table, "groups", "", "COL", "", identity::text,
+         "rows that share a value of COL stay on one side of every split; or none (default: a "
+         "row's copies)"},
         {table, "no-header", "", "", "", identity::flag, "the columns are named 1, 2, ..."},
         {table, "header", "", "", "", identity::flag,
          "the first line is the header, even if it looks like data"},
@@ -99,6 +102,7 @@ TableRequest resolve_table_request(const Settings& settings) {
     request.features = items_of(settings, "features");
     request.excluded = items_of(settings, "exclude");
     request.categorical = items_of(settings, "categorical");
+    request.groups = trim(settings.text("groups"));
     request.missing = items_of(settings, "missing");
     request.encoding = encoding_of(settings, "encoding");
     if (settings.flag("no-header")) {

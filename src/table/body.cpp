@@ -8,6 +8,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
+#include "bvsweep/table/totals.hpp"
 
 namespace bvsweep {
 namespace {
@@ -30,13 +31,6 @@ struct UnnamedColumn {
     bool is_filled = false;
     bool has_fraction = false;
 };
-
-bool is_total_label(std::string_view text) {
-    constexpr auto labels = std::to_array<std::string_view>(
-        {"total", "totals", "total:", "sum", "subtotal", "grand total"});
-    return !text.empty() && text.size() <= labels.back().size() && text.front() > '9' &&
-           std::ranges::find(labels, lowercase(text)) != labels.end();
-}
 
 /// As `-----  ---` or `|---|:--|` under the header.
 bool is_ruled_line(std::string_view text) {
@@ -201,7 +195,7 @@ private:
         };
         check_table_size(body_.rows() + 1, body_.columns.size());
         body_.lines.push_back(record.start.line);
-        for (Column& column : body_.columns) {
+        for (FieldColumn& column : body_.columns) {
             const Field own = field(column.position);
             column.add(own, reader_.read(own.text), record.start.line);
         }
@@ -248,14 +242,6 @@ private:
 };
 
 }  // namespace
-
-void check_table_size(std::size_t rows, std::size_t columns) {
-    if (rows * columns > limits::table_values) {
-        throw InputError(fmt::format("{} of {} are above the limit of {}", counted(rows, "row"),
-                                     counted(columns, "column"),
-                                     counted(limits::table_values, "value")));
-    }
-}
 
 Body read_body(std::string_view text, const Layout& layout, const ColumnNames& names,
                const ColumnChoice& choice, const TableRequest& request, Remarks& remarks,

@@ -16,9 +16,9 @@ namespace {
 /// More levels than this are encoded only on request.
 constexpr std::size_t most_levels = 100;
 
-std::vector<const Column::Word*> real_words(const Column& column) {
-    std::vector<const Column::Word*> words;
-    for (const Column::Word& word : column.words()) {
+std::vector<const FieldColumn::Word*> real_words(const FieldColumn& column) {
+    std::vector<const FieldColumn::Word*> words;
+    for (const FieldColumn::Word& word : column.words()) {
         if (!word.is_none) {
             words.push_back(&word);
         }
@@ -27,7 +27,7 @@ std::vector<const Column::Word*> real_words(const Column& column) {
 }
 
 /// Exact up to `most_levels`, and above that beyond it.
-std::size_t distinct_numbers(const Column& column) {
+std::size_t distinct_numbers(const FieldColumn& column) {
     std::set<double> distinct;
     for (std::size_t row = 0; row < column.numbers().size() && distinct.size() <= most_levels;
          ++row) {
@@ -39,9 +39,9 @@ std::size_t distinct_numbers(const Column& column) {
 }
 
 /// A lone F or N may as well be "female" or "north", so a letter needs its opposite.
-bool holds_booleans(const Column& column) {
+bool holds_booleans(const FieldColumn& column) {
     std::set<std::string> spellings;
-    for (const Column::Word* word : real_words(column)) {
+    for (const FieldColumn::Word* word : real_words(column)) {
         if (!to_boolean(word->text)) {
             return false;
         }
@@ -59,16 +59,16 @@ bool holds_booleans(const Column& column) {
 class Objections {
 public:
     /// For words where numbers belong.
-    void add_stray_words(const Column& column, const std::vector<const Column::Word*>& words,
-                         bool is_target) {
-        const Column::Word& first = *words.front();
+    void add_stray_words(const FieldColumn& column,
+                         const std::vector<const FieldColumn::Word*>& words, bool is_target) {
+        const FieldColumn::Word& first = *words.front();
         const bool is_infinite = to_number(first.text).has_value();
         const bool is_decorated = is_number_with_decoration(first.text);
         const char* const fault = is_infinite ? "is infinite" : "is not a number";
         causes_.push_back(fmt::format("{}: {}'{}' {}", column.place(first.line),
                                       is_target ? "the target " : "", excerpt(first.text), fault));
         has_decorated_numbers_ = has_decorated_numbers_ || is_decorated;
-        for (const Column::Word* word : words) {
+        for (const FieldColumn::Word* word : words) {
             if (!is_decorated && strays_.size() < most_strays_shown &&
                 std::ranges::find(strays_, word->text) == strays_.end()) {
                 strays_.push_back(word->text);
@@ -83,22 +83,22 @@ public:
     }
 
     /// For a column of words that are no levels.
-    void add_text(const Column& column, std::string_view content, std::size_t levels) {
+    void add_text(const FieldColumn& column, std::string_view content, std::size_t levels) {
         causes_.push_back(fmt::format("'{}' holds {}, such as '{}'", excerpt(column.name), content,
                                       excerpt(real_words(column).front()->text)));
         excludable_.push_back(column.name);
-        if (levels < column.word_count && levels < Column::most_words) {
+        if (levels < column.word_count && levels < FieldColumn::most_words) {
             encodable_.push_back(column.name);
         }
     }
 
-    void add_decorated_numbers(const Column& column, std::size_t levels) {
+    void add_decorated_numbers(const FieldColumn& column, std::size_t levels) {
         add_text(column, "numbers with units or separators", levels);
         has_decorated_numbers_ = true;
     }
 
-    void add_text_target(const Column& column) {
-        const Column::Word& first = *real_words(column).front();
+    void add_text_target(const FieldColumn& column) {
+        const FieldColumn::Word& first = *real_words(column).front();
         has_decorated_numbers_ = has_decorated_numbers_ || is_number_with_decoration(first.text);
         causes_.push_back(fmt::format(
             "the target '{}' holds text, such as '{}' on line {}, but regression needs a --target "
@@ -144,7 +144,7 @@ private:
     bool has_decorated_numbers_ = false;
 };
 
-bool is_mostly_numbers(const Column& column) {
+bool is_mostly_numbers(const FieldColumn& column) {
     return column.number_count >= column.word_count ||
            distinct_numbers(column) >= real_words(column).size();
 }
@@ -154,11 +154,11 @@ bool is_mostly_numbers(const Column& column) {
 void refuse_line_of_words(const Body& body, std::size_t row, std::string_view nature) {
     std::vector<std::string> words;
     std::size_t numeric_columns = 0;
-    for (const Column& column : body.columns) {
+    for (const FieldColumn& column : body.columns) {
         if (!std::isnan(column.numbers()[row])) {
             return;
         }
-        const Column::Word* const word = column.word(row);
+        const FieldColumn::Word* const word = column.word(row);
         const bool is_numeric = column.number_count > column.word_count;
         numeric_columns += is_numeric ? 1 : 0;
         if (is_numeric && word != nullptr && !word->is_none && column.word_count <= 2) {
@@ -182,7 +182,7 @@ void refuse_lines_that_are_no_rows(const Body& body) {
          row < body.rows(); ++row) {
         refuse_line_of_words(body, row, "a note below the table");
     }
-    for (const Column& column : body.columns) {
+    for (const FieldColumn& column : body.columns) {
         const auto words = real_words(column);
         if (column.position == 0 && column.number_count > column.word_count && !words.empty() &&
             std::ranges::binary_search(body.lines_called_total, words[0]->line)) {
@@ -193,8 +193,8 @@ void refuse_lines_that_are_no_rows(const Body& body) {
     }
 }
 
-void object_unless_levels(const Column& column, Objections& objections) {
-    const std::vector<const Column::Word*> words = real_words(column);
+void object_unless_levels(const FieldColumn& column, Objections& objections) {
+    const std::vector<const FieldColumn::Word*> words = real_words(column);
     const auto most_words_are = [&](auto predicate) {
         const std::span first(words.data(), std::min(words.size(), most_levels));
         return 2 * static_cast<std::size_t>(std::ranges::count_if(
@@ -227,7 +227,7 @@ void check_decimal_marks(const Body& body, const std::vector<ColumnKind>& kinds)
         std::string first;
         bool is_decimal = false;
     };
-    const auto use_of = [&](DecimalMark Column::*member) {
+    const auto use_of = [&](DecimalMark FieldColumn::*member) {
         Use use;
         std::size_t line = 0;
         for (std::size_t i = 0; i < kinds.size(); ++i) {
@@ -244,8 +244,8 @@ void check_decimal_marks(const Body& body, const std::vector<ColumnKind>& kinds)
         }
         return use;
     };
-    const Use point = use_of(&Column::point);
-    const Use comma = use_of(&Column::comma);
+    const Use point = use_of(&FieldColumn::point);
+    const Use comma = use_of(&FieldColumn::comma);
     if (!point.first.empty() && !comma.first.empty()) {
         throw InputError(fmt::format("{}, but {}; use one decimal mark and no thousands separators",
                                      point.first, comma.first));
@@ -266,9 +266,9 @@ std::vector<ColumnKind> find_column_kinds(const Body& body, const ColumnChoice& 
     std::vector<ColumnKind> kinds;
     Objections objections;
     bool has_strays = false;
-    for (const Column& column : body.columns) {
+    for (const FieldColumn& column : body.columns) {
         const bool is_target = &column == &body.columns.back();
-        const std::vector<const Column::Word*> words = real_words(column);
+        const std::vector<const FieldColumn::Word*> words = real_words(column);
         const auto is_logical = [](const auto* word) { return is_true_or_false(word->text); };
         kinds.push_back(ColumnKind::category);
         if (std::ranges::binary_search(choice.categorical, column.position)) {
@@ -299,13 +299,13 @@ std::vector<ColumnKind> find_column_kinds(const Body& body, const ColumnChoice& 
 void check_column_kinds(const Body& body, const std::vector<ColumnKind>& kinds) {
     Objections objections;
     for (std::size_t i = 0; i < kinds.size(); ++i) {
-        const Column& column = body.columns[i];
+        const FieldColumn& column = body.columns[i];
         if (kinds[i] == ColumnKind::number && column.word_count > 0) {
             refuse_lines_that_are_no_rows(body);
             objections.add_stray_words(column, real_words(column), i + 1 == kinds.size());
         }
         for (std::size_t row = 0; kinds[i] == ColumnKind::boolean && row < body.rows(); ++row) {
-            const Column::Word* const word = column.word(row);
+            const FieldColumn::Word* const word = column.word(row);
             const double number = column.numbers()[row];
             if (word != nullptr ? !word->is_none && !to_boolean(word->text)
                                 : !std::isnan(number) && number != 0 && number != 1) {

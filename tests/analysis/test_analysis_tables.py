@@ -76,17 +76,8 @@ def test_any_label_names_its_column(labels):
 
 def test_a_feature_that_is_the_target_is_named():
     data = frame("a", "b", "c", "y")
-    with pytest.warns(bvsweep.BvsweepWarning, match="the feature 'y' equals the target"):
+    with pytest.raises(bvsweep.InputError, match="the feature 'y' equals the target"):
         bvsweep.run(data=data, target=data["y"].to_numpy(), **SMALL)
-    sound = bvsweep.run(data=data, target="y", **SMALL)
-    assert "equals the target" not in sound.attrs["table_notes"]
-
-
-def test_a_doubtful_row_is_named_by_its_label():
-    data = frame("a", "b", "c", "y").abs()
-    data.loc[999] = data.sum()
-    with pytest.warns(bvsweep.BvsweepWarning, match="row 999 looks like a row of totals"):
-        bvsweep.run(data=data, target="y", **SMALL)
 
 
 def test_a_list_names_the_columns_of_a_file_too():
@@ -101,7 +92,7 @@ def test_columns_of_text_and_of_categories_are_encoded_and_keep_their_labels():
         {0: np.array(["#a", "#b", "#c"])[levels], 1: pd.Categorical(levels // 2 * 5), 2: Y}
     )
     result = bvsweep.run(data=data, target=2, **SMALL)
-    assert result["table/features"].values.tolist() == ["0=#b", "0=#c", "1=5"]
+    assert result["table/features"].values.tolist() == ["0=#a", "0=#b", "0=#c", "1=0", "1=5"]
     assert result.attrs["training_rows"] + result.attrs["test_rows"] == 60
 
 

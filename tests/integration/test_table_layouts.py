@@ -89,7 +89,8 @@ def encode_with_pandas(frame):
         if spelling:
             parts.append(column == spelling[0])
         elif column.map(lambda value: isinstance(value, str)).any():
-            parts.append(pd.get_dummies(column, prefix=name, prefix_sep="=", drop_first=True))
+            levels = column.astype(pd.CategoricalDtype(column.unique()))
+            parts.append(pd.get_dummies(levels, prefix=name, prefix_sep="="))
         else:
             parts.append(column)
     return pd.concat([*parts, frame["y"]], axis=1).astype(float)
@@ -197,8 +198,6 @@ def test_a_doubtful_layout_is_refused_with_the_remedy(cli, tmp_path, content, op
 @pytest.mark.parametrize(
     ("text", "target", "words"),
     [
-        (pd.DataFrame(ROWS).to_csv(header=[*"aby"]) + "Total,1,2,5\n", "y", ["totals", "line 7"]),
-        (PLAIN + "12.05,25,6.4\n", "y", ["line 7", "totals"]),
         ("a,,y\n" + BODY, "y", ["column 2", "no name"]),
         ("0,1,2\n1,0,2\n2,1,0\n0,0,1\n1,1,2\n", "2", ["--no-header", "line 1"]),
     ],

@@ -21,6 +21,7 @@ struct TableRequest {
     std::vector<std::string> features;  ///< empty for all other columns
     std::vector<std::string> excluded;
     std::vector<std::string> categorical;
+    std::string groups;                ///< a column or "none"; empty for the copies of a row
     std::vector<std::string> missing;  ///< further spellings of a missing value
     std::string encoding;              ///< empty for UTF-8
     Header header = Header::found;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bvsweep/core/errors.hpp"
-#include "bvsweep/table/column.hpp"
+#include "bvsweep/table/field_column.hpp"
 #include "bvsweep/table/layout.hpp"
 #include "bvsweep/table/names.hpp"
 
@@ -13,8 +13,8 @@ namespace bvsweep {
 
 /// The rows below the header, in the chosen columns.
 struct Body {
-    std::vector<Column> columns;     ///< the features, then the target
-    std::vector<std::size_t> lines;  ///< where each row starts
+    std::vector<FieldColumn> columns;  ///< the features, then the target
+    std::vector<std::size_t> lines;    ///< where each row starts
     /// The lines of the rows that have a label such as "Total".
     std::vector<std::size_t> lines_called_total;
     char delimiter = ',';
@@ -26,8 +26,5 @@ struct Body {
 Body read_body(std::string_view text, const Layout& layout, const ColumnNames& names,
                const ColumnChoice& choice, const TableRequest& request, Remarks& remarks,
                const Poll& poll);
-
-/// Throws `InputError` if so many rows and columns are above the limit of a table.
-void check_table_size(std::size_t rows, std::size_t columns);
 
 }  // namespace bvsweep

@@ -1,14 +1,17 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <string_view>
 
-#include "bvsweep/table/body.hpp"
+#include "bvsweep/table/columns.hpp"
+#include "bvsweep/table/remarks.hpp"
 
 namespace bvsweep {
 
-/// Warns if one of `rows` is labelled as a total, or holds the sums of the others. It stays in the
-/// table, since only the user can know.
-void warn_of_totals(const Body& body, const std::vector<std::size_t>& rows, Remarks& remarks);
+/// As "Total" or "Sum".
+bool is_total_label(std::string_view text);
+
+/// All rows but one that holds the sums of the others. Throws `InputError` for a row that is
+/// labelled as a total and does not hold them, since only the user can know what it is.
+RowList rows_without_totals(const TypedTable& table, Remarks& remarks);
 
 }  // namespace bvsweep

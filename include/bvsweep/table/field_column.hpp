@@ -12,7 +12,7 @@
 namespace bvsweep {
 
 /// The fields of one column, before it is known whether they are numbers or levels.
-class Column {
+class FieldColumn {
 public:
     struct Word {
         std::string text;
@@ -23,7 +23,7 @@ public:
     /// Further words are not told apart, so that a column of identifiers takes little memory.
     static constexpr std::size_t most_words = 100'000;
 
-    Column(std::string column_name, std::size_t column_position, std::size_t expected_rows);
+    FieldColumn(std::string column_name, std::size_t column_position, std::size_t expected_rows);
 
     /// Throws `InputError` for a number beyond the limit.
     void add(const Field& field, const FieldValue& value, std::size_t line);

@@ -1,4 +1,4 @@
-#include "bvsweep/table/column.hpp"
+#include "bvsweep/table/field_column.hpp"
 
 #include <fmt/format.h>
 
@@ -10,12 +10,13 @@
 
 namespace bvsweep {
 
-Column::Column(std::string column_name, std::size_t column_position, std::size_t expected_rows)
+FieldColumn::FieldColumn(std::string column_name, std::size_t column_position,
+                         std::size_t expected_rows)
     : name(std::move(column_name)), position(column_position) {
     numbers_.reserve(expected_rows);
 }
 
-void Column::add(const Field& field, const FieldValue& value, std::size_t line) {
+void FieldColumn::add(const Field& field, const FieldValue& value, std::size_t line) {
     using Kind = FieldValue::Kind;
     if (value.kind == Kind::number) {
         if (std::abs(value.number) > limits::magnitude) {
@@ -40,7 +41,7 @@ void Column::add(const Field& field, const FieldValue& value, std::size_t line) 
     numbers_.push_back(std::nan(""));
 }
 
-std::uint32_t Column::code_for(std::string text, std::size_t line, bool is_none) {
+std::uint32_t FieldColumn::code_for(std::string text, std::size_t line, bool is_none) {
     if (const auto known = code_of_.find(text); known != code_of_.end()) {
         return known->second;
     }
@@ -53,11 +54,11 @@ std::uint32_t Column::code_for(std::string text, std::size_t line, bool is_none)
     return static_cast<std::uint32_t>(words_.size());
 }
 
-const Column::Word* Column::word(std::size_t row) const {
+const FieldColumn::Word* FieldColumn::word(std::size_t row) const {
     return row < codes_.size() && codes_[row] > 0 ? &words_[codes_[row] - 1] : nullptr;
 }
 
-std::string Column::place(std::size_t line) const {
+std::string FieldColumn::place(std::size_t line) const {
     return fmt::format("line {}, column {} ('{}')", line, position + 1, excerpt(name));
 }
 
