@@ -14,6 +14,7 @@ public:
         : harmonics_(settings.complexity),
           period_(settings.period),
           frequency_(2 * std::numbers::pi / settings.period),
+          origin_(settings.centres ? settings.intervals[0].middle() : 0),
           largest_angle_(frequency_ * std::max(std::abs(settings.intervals[0].low),
                                                std::abs(settings.intervals[0].high))) {}
 
@@ -24,11 +25,22 @@ public:
         }
         double* const sines = features;
         double* const cosines = features + count;
-        std::transform(inputs, inputs + count, sines, [&](double x) { return frequency_ * x; });
+        std::transform(inputs, inputs + count, sines,
+                       [&](double x) { return frequency_ * (x - origin_); });
         math.sincos(sines, sines, cosines, count);
         // Rotation adds one rounding error a harmonic, as forming the angle kωx would.
         for (std::size_t k = 1; k < harmonics_; ++k) {
             math.rotate(features + 2 * (k - 1) * count, features, features + 2 * k * count, count);
+        }
+    }
+
+    void to_raw(std::span<double> coefficients) const override {
+        for (std::size_t k = 1; 2 * k < coefficients.size(); ++k) {
+            const double shift = as_double(k) * frequency_ * std::remainder(origin_, period_);
+            const double of_sine = coefficients[2 * k - 1];
+            const double of_cosine = coefficients[2 * k];
+            coefficients[2 * k - 1] = of_sine * std::cos(shift) + of_cosine * std::sin(shift);
+            coefficients[2 * k] = of_cosine * std::cos(shift) - of_sine * std::sin(shift);
         }
     }
 
@@ -64,6 +76,7 @@ private:
     std::size_t harmonics_;
     double period_;
     double frequency_;
+    double origin_;
     double largest_angle_;
 };
 

@@ -76,16 +76,20 @@ std::string mark(const Study& study, double caution) {
                               caution_names(study).at(static_cast<std::size_t>(caution));
 }
 
-/// The columns that say where a cell lies, and those of its split.
+/// The columns that say where a cell lies, and those of its split. Of a table's two sizes, a row is
+/// the larger, with the split of the smaller.
 std::vector<Entry> common_entries(const Results& results, const Grid& grid, std::size_t row,
                                   const std::string& group) {
     const Study& study = results.study;
     const Cell cell = grid.cell(row);
+    const bool has_two_sizes = Ranking(results).has_two_sizes();
+    const std::size_t split =
+        has_two_sizes ? grid.index({cell.intercept, 0, cell.sigma, cell.k, cell.lambda}) : row;
     const Tuning tuning = group.empty() ? Tuning{} : *study.tuning;
     const bool is_table = study.resampling.has_value();
     const auto part = [&](std::string_view heading, const std::string& name, bool applies) {
-        const double value = results.value(group + name, row);
-        const double errors = value / results.value(group + name + "_se", row);
+        const double value = results.value(group + name, split);
+        const double errors = value / results.value(group + name + "_se", split);
         const bool is_lost =
             name.starts_with("variance_") && value != 0 && errors >= -4 && errors <= 2;
         return Entry{heading, is_lost ? "~0" : number(value),
@@ -94,7 +98,7 @@ std::vector<Entry> common_entries(const Results& results, const Grid& grid, std:
     return {
         {"intercept", std::string(name_of(grid.intercepts[cell.intercept])),
          grid.intercepts.size() > 1},
-        {"n", std::to_string(grid.samples[cell.n]), grid.samples.size() > 1},
+        {"n", std::to_string(grid.samples[cell.n]), grid.samples.size() > 1 && !has_two_sizes},
         {"sigma", number(grid.sigmas[cell.sigma]), grid.sigmas.size() > 1},
         {"K", std::to_string(grid.complexities[cell.k]), !study.axes.k.empty() && !tuning.over_k},
         {"lambda", number(grid.lambdas[cell.lambda]),
@@ -105,6 +109,7 @@ std::vector<Entry> common_entries(const Results& results, const Grid& grid, std:
         part("from noise", "variance_noise", !is_table),
         part("from learner", "variance_learner", !study.is_linear_smoother),
         part("noise", "noise", !is_table),
+        {"half loss", format_loss(results, split, group), has_two_sizes},
         {"loss", format_loss(results, row, group)},
         {"loss se", number(total_error(results, row, group), 2)}};
 }
@@ -119,7 +124,8 @@ std::vector<Entry> cell_entries(const Results& results, std::size_t index) {
         {{"excess", number(results.value("excess_loss", index), 3), shows_excess},
          {"excess se", number(results.value("excess_loss_se", index), 2), shows_excess},
          {"median loss",
-          number(results.value("loss_quantile", index * loss_probabilities.size() + 2), 3)},
+          number(results.value("loss_quantile", index * loss_probabilities.size() + 2), 3),
+          !results.study.is_subsampled()},
          {"", mark(results.study, results.value("caution", index))}});
     return entries;
 }
@@ -130,7 +136,36 @@ std::vector<std::size_t> stretch_of(std::size_t first, std::size_t count) {
     return cells;
 }
 
+/// The rows of `grid` that have a line.
+std::vector<std::size_t> shown_rows(const Results& results, const Grid& grid) {
+    std::vector<std::size_t> rows = stretch_of(0, grid.size());
+    if (Ranking(results).has_two_sizes()) {
+        std::erase_if(rows, [&](std::size_t row) { return grid.cell(row).n == 0; });
+    }
+    return rows;
+}
+
+std::string sizes_of_columns(const Results& results) {
+    const std::vector<std::size_t>& samples = results.study.grid.samples;
+    return Ranking(results).has_two_sizes()
+               ? fmt::format(", with the split at n = {} and the loss at n = {}", samples[0],
+                             samples[1])
+               : "";
+}
+
+/// As many digits as show two of the error, but no exponent for 1234.
+std::string to_its_error(double value, double error, double fewest) {
+    const double whole = std::floor(std::log10(std::abs(value))) + 1;
+    const double digits = std::fmax(whole - std::floor(std::log10(error)) + 1, std::fmin(whole, 6));
+    return number(value, static_cast<int>(std::fmin(std::fmax(digits, fewest), 9)));
+}
+
 }  // namespace
+
+std::string with_error(double value, double error) {
+    return error > 0 ? fmt::format("{} ± {}", to_its_error(value, error, 2), to_digits(error, 2))
+                     : number(value);
+}
 
 std::vector<std::size_t> thin_out(const std::vector<std::size_t>& cells, std::size_t wanted) {
     if (cells.size() <= most_rows * 3 / 2) {
@@ -147,36 +182,33 @@ std::vector<std::size_t> thin_out(const std::vector<std::size_t>& cells, std::si
 }
 
 std::string format_loss(const Results& results, std::size_t row, const std::string& group) {
-    const double loss = results.value(group + "loss", row);
-    const double digits =
-        std::floor(std::log10(loss)) - std::floor(std::log10(total_error(results, row, group))) + 2;
     // Without a test sample, further digits still tell neighbouring cells apart.
     const double fewest = results.value(group + "loss_test_se", row) > 0 ? 2 : 5;
-    const double whole = std::fmin(std::floor(std::log10(loss)) + 1, 6);  // spares 1234 an exponent
-    return number(loss,
-                  static_cast<int>(std::fmin(std::fmax(std::fmax(digits, whole), fewest), 9)));
+    return to_its_error(results.value(group + "loss", row), total_error(results, row, group),
+                        fewest);
 }
 
 // A row is the best cell along the axes after the first one that has several values.
 std::string format_cell_table(const Results& results) {
     const Grid& grid = results.study.grid;
     const std::size_t slice = grid.complexities.size() * grid.lambdas.size();
+    const std::vector<std::size_t> rows = shown_rows(results, grid);
     std::size_t stretch = grid.complexities.size() > 1 ? grid.lambdas.size() : 1;
     std::string title = stretch > 1 ? "The best lambda for each K" : "Cells";
-    if (grid.size() <= most_rows) {
+    if (rows.size() <= most_rows) {
         stretch = 1;
         title = "Cells";
-    } else if (grid.size() > slice && slice > 1) {
+    } else if (rows.size() > slice && slice > 1) {
         stretch = slice;
         title = fmt::format("The best {} for each setting",
                             results.study.axes.lambda.empty() ? "K" : "K and lambda");
     }
     const Ranking ranking(results);
     std::vector<std::size_t> cells;
-    for (std::size_t first = 0; first < grid.size(); first += stretch) {
-        cells.push_back(ranking.best_of(stretch_of(first, stretch)));
+    for (std::size_t first = 0; first < rows.size(); first += stretch) {
+        cells.push_back(ranking.best_of(stretch_of(rows[first], stretch)));
     }
-    return tabulate(title, cells, ranking.best_of(cells),
+    return tabulate(title + sizes_of_columns(results), cells, ranking.best_of(cells),
                     [&](std::size_t cell) { return cell_entries(results, cell); });
 }
 
@@ -189,15 +221,16 @@ std::string format_tuned_table(const Results& results) {
                     replace_all(study.settings.text("tune-over"), "both", "K and lambda"),
                     study.settings.text("tune"));
     const auto best = static_cast<std::size_t>(std::ranges::min_element(losses) - losses.begin());
-    return tabulate(title, stretch_of(0, tuned.size()), best, [&](std::size_t row) {
-        std::vector<Entry> entries = common_entries(results, tuned, row, "tuned/");
-        entries.insert(entries.end(),
-                       {{"regret", number(results.value("tuned/regret", row), 3)},
-                        {"regret se", number(results.value("tuned/regret_se", row), 2)},
-                        {"score", number(results.value("tuned/score", row))},
-                        {"", mark(study, results.value("tuned/caution", row))}});
-        return entries;
-    });
+    return tabulate(
+        title + sizes_of_columns(results), shown_rows(results, tuned), best, [&](std::size_t row) {
+            std::vector<Entry> entries = common_entries(results, tuned, row, "tuned/");
+            entries.insert(entries.end(),
+                           {{"regret", number(results.value("tuned/regret", row), 3)},
+                            {"regret se", number(results.value("tuned/regret_se", row), 2)},
+                            {"score", number(results.value("tuned/score", row))},
+                            {"", mark(study, results.value("tuned/caution", row))}});
+            return entries;
+        });
 }
 
 }  // namespace bvsweep

@@ -28,13 +28,13 @@ StoredResult read_shard(const std::filesystem::path& path) {
 void absorb(StoredResult& merged, StoredResult& shard) {
     Results& results = merged.results;
     const Provenance& provenance = shard.results.provenance;
-    require_same_study(results, shard.results.study, provenance.data_checksum);
+    require_same_study(results, shard.results);
     if (results.study.trials != shard.results.study.trials) {
         throw InputError(fmt::format("it is a different study: trials is {}, not {}",
                                      results.study.trials, shard.results.study.trials));
     }
     require_same_fingerprints(results.provenance.fingerprints, provenance.fingerprints);
-    merged.state.take(shard.state);
+    merged.state.take(results.study, shard.state);
     results.provenance.fingerprints.insert(provenance.fingerprints.begin(),
                                            provenance.fingerprints.end());
     if (results.provenance.notices.empty()) {
@@ -45,6 +45,8 @@ void absorb(StoredResult& merged, StoredResult& shard) {
     }
     results.datasets.merge(shard.results.datasets);  // for the kept fits, which only shard 0 has
     add_instruction_sets(results.provenance, provenance.instruction_set);
+    results.provenance.first_format_version =
+        std::min(results.provenance.first_format_version, provenance.first_format_version);
     results.provenance.ranks += provenance.ranks;
     results.provenance.wall_time = std::max(results.provenance.wall_time, provenance.wall_time);
 }
@@ -53,7 +55,7 @@ void absorb(StoredResult& merged, StoredResult& shard) {
 void require_no_loss(const std::string& name, const Results& merged) {
     const Results earlier = read_without_state(name);
     try {
-        require_same_study(earlier, merged.study, merged.provenance.data_checksum);
+        require_same_study(earlier, merged);
         if (earlier.trials > merged.trials) {
             throw InputError(fmt::format("it holds {}, and the shards only {}",
                                          counted(earlier.trials, "trial"),

@@ -7,6 +7,7 @@
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/signals.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/io/result_file.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/study_file.hpp"
@@ -55,6 +56,30 @@ Settings gather_settings(const World& world, const Arguments& arguments) {
     return settings;
 }
 
+/// The defaults have changed since an earlier release began `output`, so the same command would now
+/// mean another study. Settings that are not given therefore keep their stored values.
+void inherit_earlier_settings(const World& world, const std::filesystem::path& output,
+                              Settings& settings) {
+    std::string text;
+    world.on_root([&] {
+        if (std::error_code unknown; exists(output, unknown)) {
+            const Results stored = read_without_state(output);
+            if (stored.provenance.first_format_version < format_version) {
+                text = format_study_file(stored.study.settings);
+            }
+        }
+    });
+    world.share(text);
+    const Settings stored = parse_study_file(text, output);
+    for (const Option& option : run_options()) {
+        const bool is_open = option.name == "shard" || option.name == "precision" ||
+                             (option.name == "trials" && settings.has("precision"));
+        if (stored.has(option.name) && !is_open) {
+            settings.set_default(option.name, stored.text(option.name));
+        }
+    }
+}
+
 std::unique_ptr<Worker> make_worker(const World& world, const Request& request) {
     WorkerSetup setup;
     world.on_root([&] { setup = read_worker_setup(request.settings); });
@@ -69,7 +94,18 @@ std::unique_ptr<Worker> make_worker(const World& world, const Request& request) 
 Request read_request(const World& world, const Words& words) {
     const Arguments arguments = parse_arguments("run", words, run_options());
     Request request;
-    const Settings& settings = request.settings = gather_settings(world, arguments);
+    Settings& settings = request.settings = gather_settings(world, arguments);
+    request.output = "bvsweep.h5";
+    if (!arguments.files.empty()) {
+        request.study_file = arguments.files[0];
+        request.output = request.study_file.filename().replace_extension(".h5");
+    }
+    if (settings.has("output")) {
+        request.output = settings.text("output");
+    }
+    if (settings.flag("resume")) {
+        inherit_earlier_settings(world, request.output, settings);
+    }
     request.study = resolve_study(settings);
     // Not a part of `resolve_study`, since earlier results with such a σ must still open.
     for (const double sigma : request.study.grid.sigmas) {
@@ -80,14 +116,6 @@ Request read_request(const World& world, const Words& words) {
         }
     }
 
-    request.output = "bvsweep.h5";
-    if (!arguments.files.empty()) {
-        request.study_file = arguments.files[0];
-        request.output = request.study_file.filename().replace_extension(".h5");
-    }
-    if (settings.has("output")) {
-        request.output = settings.text("output");
-    }
     request.force = settings.flag("force");
     request.resume = settings.flag("resume");
     request.dry_run = settings.flag("dry-run");
@@ -114,11 +142,14 @@ std::pair<TableRows, TableFacts> load_table(const World& world, Request& request
             [&] { loaded = load_table_rows(*request.study.resampling, request.study.seed, poll); });
         TableRows& rows = loaded.first;
         world.share_value(rows.features);
-        world.share_value(rows.test);
         world.share_value(rows.folds);
+        world.share_value(rows.test_part);
+        world.share_value(rows.groups_are_copies);
         world.share(*rows.values);
-        request.study =
-            resolve_study(request.settings, TableShape{rows.features, rows.training_rows()});
+        for (const auto& list : {rows.groups, rows.order, rows.part_starts}) {
+            world.share(*list);
+        }
+        request.study = resolve_study(request.settings, rows.shape());
     }
     return loaded;
 }

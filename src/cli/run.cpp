@@ -28,8 +28,9 @@ namespace {
 
 void record_table(const TableRows& rows, const TableFacts& facts, Results& results) {
     results.provenance.data_checksum = facts.checksum;
-    results.table = {rows.training_rows(), rows.folds > 1 ? rows.rows() : rows.test_rows(),
-                     facts.feature_names, facts.notes};
+    results.table = {rows.rows() - rows.most_test_rows(),
+                     rows.folds > 1 ? rows.rows() : rows.test().size(), facts.feature_names,
+                     facts.notes};
     for (const std::string& warning : facts.warnings) {
         results.table.notes.push_back("Warning: " + warning);
     }
@@ -106,7 +107,9 @@ private:
                                  stored.results.study.trials == study_.trials &&
                                  stored.results.study.precision == study_.precision;
             check_resume([&] {
-                require_resumable(stored.results, stored.state, study_, table_.checksum);
+                results_.study = study_;
+                record_table(problem_->table(), table_, results_);
+                require_resumable(stored.results, stored.state, results_);
                 require_same_fingerprints(stored.results.provenance.fingerprints,
                                           problem_->fingerprints());
                 if (!stored.has_state && !is_done) {
@@ -171,6 +174,14 @@ private:
         world_.share_value(has_measure);
         if (!has_measure) {
             state_.lay_out(study_, build_measure_together(world_, *learner_, local_poll()));
+        } else if (study_.resampling) {
+            world_.on_root([&] {
+                check_resume([&] {
+                    if (!agree(state_.measure, learner_->build_measure([] {}, {}))) {
+                        throw InputError("its table was read as other rows or features than now");
+                    }
+                });
+            });
         }
         world_.on_root([&] { keep_basis(*problem_, results_.datasets); });
         share_state(world_, study_, state_);

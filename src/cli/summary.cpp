@@ -44,10 +44,24 @@ std::string ties(const Results& results, const Ranking& ranking, std::size_t bes
                        tied.empty() ? "no other sound cell" : describe_cells(results.study, tied));
 }
 
+/// For a cell of a table that is too large for two disjoint training sets.
+std::string borrowed_split(const Results& results, const Ranking& ranking, std::size_t best) {
+    const std::size_t half = ranking.split_cell(best);
+    if (half == best) {
+        return "";
+    }
+    const auto part = [&](const std::string& name) {
+        return with_error(results.value(name, half), results.value(name + "_se", half));
+    };
+    const Grid& grid = results.study.grid;
+    return fmt::format("  Its split, from halves of n = {}: bias² + noise {}, variance {}\n",
+                       grid.samples[grid.cell(half).n], part("bias2"), part("variance"));
+}
+
 /// One for each n and σ.
 std::string format_best_cells(const Results& results) {
     const Ranking ranking(results);
-    const std::vector<std::size_t> winners = ranking.winners();
+    const std::vector<std::size_t> winners = ranking.headline_winners();
     if (winners.empty()) {
         return "No best cell: every cell is marked as unreliable.\n";
     }
@@ -55,23 +69,23 @@ std::string format_best_cells(const Results& results) {
     std::string text;
     for (const std::size_t cell : thin_out(winners, winners.front())) {
         const double error = total_error(results, cell);
-        text += fmt::format("Best cell: {}: loss {}{}\n{}{}",
+        text += fmt::format("Best cell: {}: loss {}{}\n{}{}{}",
                             describe(study, study.grid.cell(cell)), format_loss(results, cell),
                             std::isnan(error) ? "" : " ± " + to_digits(error, 2),
-                            ties(results, ranking, cell), passed_over(results, ranking, cell));
+                            borrowed_split(results, ranking, cell), ties(results, ranking, cell),
+                            passed_over(results, ranking, cell));
     }
-    if (study.resampling && std::isnan(results.value("loss_test_se", 0))) {
+    if (study.resampling && !results.datasets.contains("loss_test_se")) {
         text += "Standard errors hold for these test rows; others can move the loss far more.\n";
     }
     return text;
 }
 
-/// Ridge's axes are known to all.
 std::string format_axes(const Study& study) {
     std::string text = fmt::format("Learner: {}", study.learner->name);
     text += study.axes.k.empty() ? "" : fmt::format("; K: {}", study.axes.k);
     text += study.axes.lambda.empty() ? "" : fmt::format("; lambda: {}", study.axes.lambda);
-    return study.learner == &learner_kinds().front() ? "" : text + ".\n";
+    return text + ".\n";
 }
 
 std::string format_status(const Results& results) {

@@ -10,6 +10,7 @@
 
 #include "bvsweep/core/build_info.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
@@ -145,7 +146,7 @@ StoredResult read_contents(const Hdf5File& file, bool wants_state) {
     }
     StoredResult stored;
     Results& results = stored.results;
-    results.study = resolve_study(parse_study_file(text("study"), "its study"));
+    results.study = resolve_study(read_settings(file));
     results.complete = text("status") == "complete";
     results.test_rule = text("test_rule");
     results.warnings = lines_of(text("warnings"));
@@ -155,7 +156,10 @@ StoredResult read_contents(const Hdf5File& file, bool wants_state) {
                           file.number_attribute("wall_time"),
                           text("data_sha256"),
                           {},
-                          lines_of(text("fit_warnings"))};
+                          lines_of(text("fit_warnings")),
+                          version_of(file) < 3
+                              ? version_of(file)
+                              : static_cast<int>(file.number_attribute("first_format_version"))};
     for (const std::string& name : lines_of(replace_all(text("fingerprints"), " ", "\n"))) {
         results.provenance.fingerprints[name] = text(name);
     }
@@ -164,6 +168,12 @@ StoredResult read_contents(const Hdf5File& file, bool wants_state) {
                          static_cast<std::size_t>(file.number_attribute("test_rows")),
                          {},
                          lines_of(text("table_notes"))};
+    }
+    if (results.study.resampling) {
+        results.study.resampling->pool = results.table.training_rows;
+    }
+    if (wants_state) {
+        require_current_sums(file, results.study);
     }
     read_datasets(file, results);
     results.trials = static_cast<std::size_t>(file.number_attribute("trials"));
@@ -197,6 +207,8 @@ StoredResult read_result_file(const std::filesystem::path& path, bool wants_stat
                     version, format_version);
             }
         }
+    } catch (const OutdatedSums& error) {
+        refusal = error.what();
     } catch (const std::runtime_error& error) {
         refusal = fmt::format("is damaged or truncated: {}", error.what());
     }
@@ -213,6 +225,8 @@ void write_result(const std::filesystem::path& path, const Results& results, con
         file.set_attribute("/", name, text);
     }
     file.set_attribute("/", "format_version", std::int64_t{format_version});
+    file.set_attribute("/", "first_format_version",
+                       std::int64_t{results.provenance.first_format_version});
     file.set_attribute("/", "trials", static_cast<std::int64_t>(results.trials));
     file.set_attribute("/", "trials_requested", static_cast<std::int64_t>(results.study.trials));
     file.set_attribute("/", "ranks", static_cast<std::int64_t>(results.provenance.ranks));

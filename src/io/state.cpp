@@ -2,6 +2,7 @@
 #include <bit>
 #include <numeric>
 
+#include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
 
 namespace bvsweep {
@@ -10,15 +11,13 @@ namespace {
 /// The sums pass through a buffer of about this size, so that saving does not double the memory.
 constexpr std::size_t slice_words = std::size_t{1} << 19U;
 
-/// `state/header` holds these, and then the blocks done by each shard. Format version 1 has only
-/// those before `sample_terms`.
+/// `state/header` holds these, and then the blocks done by each shard.
 enum HeaderField : std::size_t {
     checksum,
     block_trials,
     sample_trials,
     tail_end,
     sample_terms,
-    has_extras,
     header_fields
 };
 
@@ -77,7 +76,7 @@ void read_packed_sums(const Hdf5File& file, const std::string& path, std::vector
     }
 }
 
-/// Version 1 has only this form, and version 2 allows it.
+/// The form of sums that are not packed.
 void read_plain_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSums>& cells) {
     const std::vector<std::int32_t> frames = file.read<std::int32_t>(stem + "_frames");
     const std::size_t total = file.size_of(stem + "_words");
@@ -125,16 +124,13 @@ void read_sums(const Hdf5File& file, const std::string& stem, std::vector<CellSu
 }
 
 std::vector<std::int64_t> read_header(const Hdf5File& file) {
-    std::vector<std::int64_t> header = file.read<std::int64_t>("state/header");
-    if (file.number_attribute("format_version") == 1 && header.size() > sample_terms) {
-        header.insert(header.begin() + sample_terms, header_fields - sample_terms, 0);
-    }
+    std::vector<std::int64_t> header = read_header_fields(file);
     const auto is_power_of_two_up_to = [&](HeaderField field, std::int64_t most) {
-        return header[field] >= 2 && header[field] <= most &&
-               std::has_single_bit(static_cast<std::uint64_t>(header[field]));
+        return header[field] <= most &&
+               std::has_single_bit(static_cast<std::uint64_t>(header[field])) && header[field] > 0;
     };
     if (header.size() <= header_fields || !is_power_of_two_up_to(block_trials, 1024) ||
-        !is_power_of_two_up_to(sample_trials, 64)) {
+        (header[sample_trials] != 0 && !is_power_of_two_up_to(sample_trials, 64))) {
         throw Hdf5Error("the state has an impossible header");
     }
     return header;
@@ -145,12 +141,19 @@ std::vector<std::int64_t> read_header(const Hdf5File& file) {
 void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
                  std::uint32_t text_checksum) {
     file.add_group("state");
+    std::string names;
+    const SumSet held = state.held();
+    for (std::size_t index = 0; index < sum_names.size(); ++index) {
+        if (held.has(static_cast<Sum>(index))) {
+            names += (names.empty() ? "" : " ") + std::string(sum_names.at(index));
+        }
+    }
+    file.set_attribute("/", "sums", names);
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
                                      static_cast<std::int64_t>(state.blocking.sample_trials),
                                      static_cast<std::int64_t>(state.coverage.tail_end),
-                                     static_cast<std::int64_t>(state.blocking.sample_terms),
-                                     state.has_extras ? 1 : 0};
+                                     static_cast<std::int64_t>(state.blocking.sample_terms)};
     header.insert(header.end(), state.coverage.shard_blocks.begin(),
                   state.coverage.shard_blocks.end());
     add_vector(file, "state/header", header.size(), Stored::int64, "which trials the sums hold");
@@ -187,7 +190,7 @@ State read_state(const Hdf5File& file, const Study& study) {
     const auto field = [&](HeaderField which) { return static_cast<std::size_t>(header[which]); };
     State state(study, {field(block_trials), field(sample_trials), field(sample_terms)});
     state.coverage = read_coverage(file);
-    state.has_extras = field(has_extras) != 0 || state.coverage.trials() == 0;
+    state.kept = state.coverage.trials() > 0 ? read_sum_names(file) : SumSet::all();
     state.lay_out(study, TestMeasure::unpack(file.read<double>("state/test_measure")));
     if (state.coverage.blocks() > 0) {
         read_sums(file, "state/body", state.body, state.coverage.blocks() * field(block_trials));

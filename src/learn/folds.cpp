@@ -1,11 +1,12 @@
 #include "bvsweep/learn/folds.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <deque>
 #include <map>
 #include <numeric>
 
+#include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/trial/moments.hpp"
 
 namespace bvsweep {
@@ -33,7 +34,8 @@ public:
         add_weighted(tallies_, fold.tallies);
         add_weighted(choices_, fold.choices);
         train_loss_ += share.weight * fold.train_loss;
-        failed_fits_ = std::max(failed_fits_, fold.failed_fits);
+        failed_trials_ |= fold.failed_trials;
+        tested_ = fold.tested;
         // Shifted, so that small folds fill different groups.
         test_deviations_.resize(fold.test_deviations.size());
         for (std::size_t group = 0; group < test_deviations_.size(); ++group) {
@@ -57,9 +59,10 @@ public:
                 .spread = spread_of(distances_),
                 .distances = distances_,
                 .train_loss = train_loss_,
-                .failed_fits = failed_fits_,
+                .failed_fits = static_cast<std::size_t>(std::popcount(failed_trials_)),
                 .points = {},
                 .test_deviations = test_deviations_,
+                .tested = tested_,
                 .learner_gaps = learner_gaps_,
                 .noise_gaps = noise_gaps_,
                 .tallies = tallies_,
@@ -72,18 +75,20 @@ private:
     std::vector<double> errors_, distances_, learner_gaps_, noise_gaps_, tallies_, choices_;
     std::vector<double> test_deviations_, mean_, coordinates_;
     double train_loss_ = 0;
-    std::size_t failed_fits_ = 0;
+    std::uint64_t failed_trials_ = 0;
+    std::size_t tested_ = 0;
 };
 
 class FoldLearner final : public Learner {
 public:
-    FoldLearner(const Problem& problem, const VectorPath& path) : study_(problem.study()) {
-        const TableRows& table = problem.table();
-        for (std::size_t fold = 0; fold < table.folds; ++fold) {
-            folds_.emplace_back(study_, table.testing_on(fold), path);
+    FoldLearner(const Problem& problem, const VectorPath& path)
+        : problem_(problem), study_(problem.study()), path_(path) {
+        if (study_.learner->make_batched == nullptr) {
+            model_ = study_.learner->make_model(problem, path);
         }
+        const TableRows& table = problem.table();
         const auto count = static_cast<double>(table.folds);
-        plan_ = folds_.front().learner->plan();
+        plan_ = Fold(*this, 0).learner->plan();
         plan_.blocking =
             with_folded_sample(std::min<std::size_t>(plan_.blocking.block_trials, 64), study_);
         for (double& cost : plan_.tile_costs) {
@@ -93,9 +98,8 @@ public:
             terms *= table.folds;
         }
         const std::size_t cells_per_tile = divide_up(study_.grid.size(), plan_.tile_costs.size());
-        plan_.working_bytes = count * plan_.working_bytes +
-                              static_cast<double>(sizeof(double) * cells_per_tile *
-                                                  plan_.terms.back() * plan_.blocking.block_trials);
+        plan_.working_bytes += as_double(sizeof(double) * cells_per_tile * plan_.terms.back() *
+                                         plan_.blocking.block_trials);
     }
 
     [[nodiscard]] const Plan& plan() const override { return plan_; }
@@ -103,14 +107,16 @@ public:
     [[nodiscard]] TestMeasure build_measure(const Poll& poll, Turn /*turn*/) const override {
         TestMeasure measure;
         measure.rule = TestMeasure::Rule::folds;
-        measure.size = folds_.front().problem.table().rows();
+        measure.size = problem_.table().rows();
         measure.noise_factors = {0};
         const std::size_t sizes = study_.has_coefficients() ? study_.grid.complexities.size() : 1;
         measure.projections.assign(sizes, {.factor = {}, .target = {}, .unexplained = {0}});
-        for (const Fold& fold : folds_) {
+        for (std::size_t index = 0; index < problem_.table().folds; ++index) {
+            const Fold fold(*this, index);
+            const TestMeasure own = fold.learner->build_measure(poll, {});
             const double weight = fold.share().weight;
             for (std::size_t k = 0; k < sizes; ++k) {
-                const Goal goal = fold.measure(poll).goal(study_, 0, k);
+                const Goal goal = own.goal(study_, 0, k);
                 for (const double target : goal.target) {
                     measure.projections[k].target.push_back(std::sqrt(weight) * target);
                 }
@@ -121,15 +127,18 @@ public:
     }
 
     void prepare(const TestMeasure& /*measure*/, const Poll& poll) override {
-        for (Fold& fold : folds_) {
-            fold.learner->prepare(fold.measure(poll), poll);
+        if (model_) {
+            model_->prepare(poll);
         }
     }
 
     void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
         const bool is_sampled = unit.first_trial < plan_.blocking.sample_trials;
         std::map<std::size_t, JoinedBlock> blocks;
-        for (Fold& fold : folds_) {
+        for (std::size_t index = 0; index < problem_.table().folds; ++index) {
+            const Fold fold(*this, index);
+            const TestMeasure measure = fold.learner->build_measure(poll, {});
+            fold.learner->prepare(measure, poll);
             const auto join = [&](std::size_t cell, const BlockSummary& block) {
                 blocks[cell].add(block, fold.share(), is_sampled);
             };
@@ -141,44 +150,35 @@ public:
     }
 
     [[nodiscard]] Fingerprints fingerprints() const override {
-        return folds_.front().learner->fingerprints();
+        return model_ ? model_->fingerprints() : Fingerprints{};
     }
 
     [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
-        std::map<std::string, std::size_t> all;
-        for (const Fold& fold : folds_) {
-            for (const auto& [text, count] : fold.learner->notices()) {
-                all[text] += count;
-            }
-        }
-        return all;
+        return model_ ? model_->notices() : std::map<std::string, std::size_t>{};
     }
 
 private:
+    /// Made anew for each use, so that memory does not grow with the number of folds.
     struct Fold {
-        Fold(const Study& study, TableRows rows, const VectorPath& path)
-            : problem(study, std::move(rows)), learner(learn_at_test_points(problem, path)) {}
+        Fold(const FoldLearner& all, std::size_t index)
+            : problem(all.study_, all.problem_.table().testing_on(index)),
+              learner(all.model_ ? learn_by_trial(problem, all.path_, all.model_)
+                                 : all.study_.learner->make_batched(problem, all.path_)) {}
 
         [[nodiscard]] JoinedBlock::Share share() const {
             const TableRows& table = problem.table();
-            return {static_cast<double>(table.test_rows()) / static_cast<double>(table.rows()),
-                    table.test.begin};
-        }
-        /// Built on first use: a resumed run gets only the joined measure from its file.
-        const TestMeasure& measure(const Poll& poll) const {
-            if (built.projections.empty()) {
-                built = learner->build_measure(poll, {});
-            }
-            return built;
+            return {as_double(table.test().size()) / as_double(table.rows()),
+                    (*table.part_starts)[table.test_part]};
         }
 
         Problem problem;
         std::unique_ptr<Learner> learner;
-        mutable TestMeasure built;
     };
 
+    const Problem& problem_;
     const Study& study_;
-    std::deque<Fold> folds_;  // which never moves them
+    const VectorPath& path_;
+    std::shared_ptr<Model> model_;  ///< of all folds; null for a learner that fits in batches
     Plan plan_;
 };
 

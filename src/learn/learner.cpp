@@ -7,6 +7,7 @@
 
 #include "bvsweep/learn/by_trial.hpp"
 #include "bvsweep/learn/folds.hpp"
+#include "bvsweep/learn/subsamples.hpp"
 
 namespace bvsweep {
 
@@ -17,11 +18,12 @@ double Plan::trial_cost() const {
 std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& path) {
     // Eigen cuts its products to fit the caches, so their rounding would depend on the machine.
     Eigen::setCpuCacheSizes(32L << 10U, 512L << 10U, 4L << 20U);
-    return problem.table().folds > 1 ? learn_in_folds(problem, path)
-                                     : learn_at_test_points(problem, path);
-}
-
-std::unique_ptr<Learner> learn_at_test_points(const Problem& problem, const VectorPath& path) {
+    if (problem.study().is_subsampled()) {
+        return learn_from_subsamples(problem, path);
+    }
+    if (problem.table().folds > 1) {
+        return learn_in_folds(problem, path);
+    }
     const LearnerKind& kind = *problem.study().learner;
     return kind.make_batched != nullptr
                ? kind.make_batched(problem, path)

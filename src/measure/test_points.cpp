@@ -50,10 +50,11 @@ TestPoints drawn_points(const Problem& problem, const Distribution& distribution
 
 TestPoints table_points(const Problem& problem) {
     const TableRows& table = problem.table();
-    return {table.test_rows(), [&table](IndexRange range) {
-                TestChunk chunk = evenly_weighted(range.size(), table.features, table.test_rows());
+    return {table.test().size(), [&table](IndexRange range) {
+                TestChunk chunk =
+                    evenly_weighted(range.size(), table.features, table.test().size());
                 for (std::size_t i = 0; i < range.size(); ++i) {
-                    const double* const row = table.test_row(range.begin + i);
+                    const double* const row = table.row(table.test()[range.begin + i]);
                     for (std::size_t d = 0; d < table.features; ++d) {
                         chunk.inputs[d * range.size() + i] = row[d];
                     }

@@ -137,7 +137,7 @@ public:
     TestMeasure build() {
         measure_ = begin_measure(problem_, poll_);
         if (study_.resampling) {
-            measure_.size = problem_.table().test_rows();
+            measure_.size = problem_.table().test().size();
             add(Rule::table_rows, table_points(problem_));
             return measure_;
         }

@@ -11,15 +11,17 @@
 #include "bvsweep/problem/random.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/python_text.hpp"
+#include "bvsweep/table/table.hpp"
 #include "bvsweep/worker/python_truth.hpp"
 
 namespace bvsweep {
 namespace {
 
-std::vector<Interval> column_ranges(const TableRows& table) {
+/// Of the rows that any trial may train on.
+std::vector<Interval> column_ranges(const TableRows& table, bool are_dealt_afresh) {
     std::vector<Interval> ranges(table.features, {limits::magnitude, -limits::magnitude});
-    for (std::size_t row = 0; row < table.training_rows(); ++row) {
-        const double* const values = table.training_row(row);
+    for (std::size_t i = 0; i < (are_dealt_afresh ? table.rows() : table.training_rows()); ++i) {
+        const double* const values = table.row(are_dealt_afresh ? i : table.training_place(i));
         for (std::size_t d = 0; d < table.features; ++d) {
             ranges[d] = {std::min(ranges[d].low, values[d]), std::max(ranges[d].high, values[d])};
         }
@@ -37,7 +39,13 @@ std::vector<Interval> column_ranges(const TableRows& table) {
 
 Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(std::move(table)) {
     if (study.resampling) {
-        intervals_ = column_ranges(table_);
+        intervals_ = column_ranges(table_, study.is_subsampled() && table_.folds > 1);
+        if (study.is_subsampled()) {
+            input_order_ = table_.canonical_order();
+        }
+        if (!table_.groups->empty()) {
+            fingerprints_["groups_sha256"] = sha256(fmt::to_string(fmt::join(*table_.groups, " ")));
+        }
         return;
     }
     const Simulation& simulation = study.simulation;
@@ -73,8 +81,19 @@ std::unique_ptr<Basis> Problem::make_basis(std::size_t k) const {
 }
 
 std::unique_ptr<Basis> Problem::make_basis(std::size_t k, const NormalDraws& draws) const {
-    return study_->basis->make(
-        {study_->grid.complexities[k], intervals_, study_->period, study_->width, draws});
+    const auto draw_in_order = [&](std::size_t feature, std::size_t count) {
+        const std::vector<double> drawn = draws(feature, count);  // an offset, then one an input
+        std::vector<double> placed = drawn;
+        for (std::size_t rank = 0; rank < input_order_.size(); ++rank) {
+            placed[1 + input_order_[rank]] = drawn[1 + rank];
+        }
+        return placed;
+    };
+    // Without a free intercept, the input's origin is a part of the model.
+    const bool centres = study_->is_subsampled() && study_->standardize &&
+                         study_->grid.intercepts == std::vector{Intercept::free};
+    return study_->basis->make({study_->grid.complexities[k], intervals_, study_->period,
+                                study_->width, draw_in_order, centres});
 }
 
 void Problem::truth(const Points& points, double* out) const {

@@ -8,84 +8,100 @@
 #include <numeric>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/problem/random.hpp"
+#include "bvsweep/problem/splits.hpp"
 #include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
 namespace {
 
-std::vector<double> split_draws(std::size_t rows, std::uint64_t seed) {
-    std::vector<double> draws(rows);
-    Random(seed, scalar_math())
-        .uniform({.purpose = Purpose::test_split, .count = rows}, draws.data());
-    return draws;
-}
-
-/// 1 for a test row and 0 for the others, by Knuth's selection sampling.
-std::vector<std::size_t> hold_out(std::size_t rows, double fraction, std::uint64_t seed) {
-    auto wanted = static_cast<std::size_t>(std::round(fraction * static_cast<double>(rows)));
-    if (wanted == 0 || wanted == rows) {
-        throw InputError(fmt::format("--test-fraction {} of {} leaves none for {}", fraction,
-                                     counted(rows, "row"), wanted == 0 ? "testing" : "training"));
-    }
-    const std::vector<double> draws = split_draws(rows, seed);
-    std::vector<std::size_t> parts(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-        if (draws[row] * static_cast<double>(rows - row) < static_cast<double>(wanted)) {
-            parts[row] = 1;
-            --wanted;
+std::vector<Interval> ranges_of_all_rows(const TableRows& table) {
+    std::vector<Interval> ranges(table.features, {HUGE_VAL, -HUGE_VAL});
+    for (std::size_t place = 0; place < table.rows(); ++place) {
+        for (std::size_t input = 0; input < table.features; ++input) {
+            ranges[input].low = std::min(ranges[input].low, table.row(place)[input]);
+            ranges[input].high = std::max(ranges[input].high, table.row(place)[input]);
         }
     }
-    return parts;
+    return ranges;
 }
 
-/// Each row's fold, from a shuffle of equally many of each.
-std::vector<std::size_t> deal_folds(const TableRows& table, std::uint64_t seed) {
-    const std::size_t rows = table.rows();
-    if (rows < 2 * table.folds) {
-        throw InputError(fmt::format("--test-folds {} needs two rows a fold, and the table has {}",
-                                     table.folds, counted(rows, "row")));
+RowList first_split(const TableRows& table, const Resampling& request, std::uint64_t seed) {
+    if (table.folds > 1) {
+        require_enough_for_folds(table);
+        return deal_folds(table, seed, 0);
     }
-    std::vector<std::size_t> parts;
-    for (std::size_t fold = 0; fold < table.folds; ++fold) {
-        parts.insert(parts.end(), table.testing_on(fold).test_rows(), fold);
-    }
-    const std::vector<double> draws = split_draws(rows, seed);
-    for (std::size_t row = 1; row < rows; ++row) {
-        const auto other = static_cast<std::size_t>(draws[row] * static_cast<double>(row + 1));
-        std::swap(parts[row], parts[std::min(other, row)]);
-    }
-    return parts;
-}
-
-/// Moves the rows of each part together, in place and in their own order.
-void group_rows(TableRows& table, const std::vector<std::size_t>& parts) {
-    std::vector<std::size_t> next(*std::max_element(parts.begin(), parts.end()) + 1);
-    for (const std::size_t part : parts) {
-        ++next[part];
-    }
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
-    std::vector<std::size_t> places(parts.size());
-    std::transform(parts.begin(), parts.end(), places.begin(),
-                   [&](std::size_t part) { return next[part]++; });
-    const std::size_t width = table.features + 1;
-    double* const values = table.values->data();
-    for (std::size_t row = 0; row < places.size(); ++row) {
-        while (places[row] != row) {
-            std::swap_ranges(values + row * width, values + (row + 1) * width,
-                             values + places[row] * width);
-            std::swap(places[row], places[places[row]]);
-        }
-    }
+    return hold_out(table, request.test_fraction, seed);
 }
 
 }  // namespace
 
+std::size_t TableRows::most_test_rows() const {
+    std::size_t most = test().size();
+    for (std::size_t index = 0; folds > 1 && index < folds; ++index) {
+        most = std::max(most, part(index).size());
+    }
+    return most;
+}
+
 TableRows TableRows::testing_on(std::size_t test_fold) const {
     TableRows view = *this;
-    view.fold = test_fold;
-    view.test = {divide_up(test_fold * rows(), folds), divide_up((test_fold + 1) * rows(), folds)};
+    view.test_part = test_fold;
     return view;
+}
+
+void TableRows::split(const RowList& parts) {
+    RowList starts(std::max<std::size_t>(folds, 2) + 1);
+    for (const std::size_t index : parts) {
+        ++starts[index + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    part_starts = std::make_shared<RowList>(starts);
+    order = std::make_shared<RowList>(parts.size());
+    for (std::uint32_t place = 0; place < parts.size(); ++place) {
+        (*order)[starts[parts[place]]++] = place;
+    }
+    test_part = folds > 1 ? 0 : 1;
+}
+
+TableShape TableRows::shape() const {
+    const std::size_t own_rows = folds > 1 ? rows() : training_rows();
+    const auto own_target = [&](std::size_t index) {
+        return target(folds > 1 ? index : training_place(index));
+    };
+    double mean = 0;
+    for (std::size_t index = 0; index < own_rows; ++index) {
+        mean += own_target(index) / as_double(own_rows);
+    }
+    double norm = 0;
+    for (std::size_t index = 0; index < own_rows; ++index) {
+        norm = std::hypot(norm, own_target(index) - mean);
+    }
+    return {.features = features,
+            .rows = own_rows,
+            .pool = rows() - most_test_rows(),
+            .target_deviation = norm / std::sqrt(as_double(own_rows)),
+            .first_input_range = features > 0 ? ranges_of_all_rows(*this).front().width() : 0};
+}
+
+std::vector<std::size_t> TableRows::canonical_order() const {
+    const std::vector<Interval> ranges = ranges_of_all_rows(*this);
+    const auto share = [&](std::size_t input, std::size_t place) {
+        constexpr double steps = 1'000'003;  // a prime, so that round values lie far from an edge
+        const Interval range = ranges[input];
+        const double distance = row(place)[input] - range.low;
+        return range.width() > 0 ? std::floor(distance / range.width() * steps + 0.37) : 0;
+    };
+    std::vector<std::size_t> inputs(features);
+    std::iota(inputs.begin(), inputs.end(), 0);
+    std::ranges::stable_sort(inputs, [&](std::size_t left, std::size_t right) {
+        for (std::size_t place = 0; place < rows(); ++place) {
+            if (share(left, place) != share(right, place)) {
+                return share(left, place) < share(right, place);
+            }
+        }
+        return false;
+    });
+    return inputs;
 }
 
 std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std::uint64_t seed,
@@ -95,31 +111,33 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     table.features = loaded.feature_names.size();
     table.folds = request.folds;
     *table.values = std::move(loaded.rows);
+    *table.groups = std::move(loaded.groups);
+    table.groups_are_copies = loaded.groups_are_copies;
     TableFacts facts;
     const std::size_t rows = table.rows();
+    RowList parts(rows, 0);
     if (request.test_file.empty()) {
-        const bool has_folds = table.folds > 1;
-        const std::vector<std::size_t> parts =
-            has_folds ? deal_folds(table, seed) : hold_out(rows, request.test_fraction, seed);
+        parts = first_split(table, request, seed);
         for (std::size_t row = 0; row < rows; ++row) {
-            if (has_folds || parts[row] == 1) {
+            if (table.folds > 1 || parts[row] == 1) {
                 facts.test_row_numbers.push_back(static_cast<double>(loaded.row_numbers[row]));
             }
         }
-        group_rows(table, parts);
-        table.test = {rows - facts.test_row_numbers.size(), rows};
-        if (has_folds) {
+        if (table.folds > 1) {
             facts.test_row_folds.assign(parts.begin(), parts.end());
-            table = table.testing_on(0);
         }
     } else {
         table.values->insert(table.values->end(), loaded.test_rows.begin(), loaded.test_rows.end());
-        table.test = {rows, table.rows()};
+        parts.resize(table.rows(), 1);
+    }
+    table.split(parts);
+    if (!request.with_replacement) {
+        require_enough_for_halves(table);
     }
     const std::string split =
         table.folds > 1 ? fmt::format("{} in {} folds", counted(rows, "row"), table.folds)
                         : fmt::format("{}, {}", counted(table.training_rows(), "training row"),
-                                      counted(table.test_rows(), "test row"));
+                                      counted(table.test().size(), "test row"));
     facts.summary = fmt::format("{}, {}: {}", split, counted(table.features, "feature"),
                                 excerpt(fmt::format("{}", fmt::join(loaded.feature_names, ", "))));
     facts.feature_names = std::move(loaded.feature_names);

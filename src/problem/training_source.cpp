@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -63,36 +62,6 @@ private:
     std::vector<double> inputs_, signal_, noise_, scale_, scratch_;
 };
 
-/// Fisher and Yates's shuffle, one draw at a time. Resetting costs only as much as the draws did.
-class PartialShuffle {
-public:
-    explicit PartialShuffle(std::size_t size) : order_(size) {
-        std::iota(order_.begin(), order_.end(), 0U);
-    }
-
-    std::size_t next(double uniform) {
-        const std::size_t left = order_.size() - drawn_;
-        const auto step = static_cast<std::size_t>(uniform * static_cast<double>(left));
-        std::swap(order_[drawn_], order_[drawn_ + std::min(step, left - 1)]);
-        return order_[drawn_++];
-    }
-
-    void reset() {
-        // A later position was disturbed only if its own value has been drawn.
-        for (std::size_t i = 0; i < drawn_; ++i) {
-            if (const std::uint32_t value = order_[i]; value >= drawn_) {
-                order_[value] = value;
-            }
-            order_[i] = static_cast<std::uint32_t>(i);
-        }
-        drawn_ = 0;
-    }
-
-private:
-    std::vector<std::uint32_t> order_;
-    std::size_t drawn_ = 0;
-};
-
 /// Writes the first `width` entries of the rows as `[column][row]`, in squares of four by four.
 BVSWEEP_VECTORISED void transpose(std::span<const double* const> rows, std::size_t width,
                                   double* columns) {
@@ -124,17 +93,15 @@ BVSWEEP_VECTORISED void transpose(std::span<const double* const> rows, std::size
     }
 }
 
-class ResampledSource final : public TrainingSource {
+class BootstrapSource final : public TrainingSource {
 public:
-    ResampledSource(const Problem& problem, const ArrayMath& math)
-        : table_(problem.table()),
-          with_replacement_(problem.study().resampling->with_replacement),
-          random_(problem.study().seed, math) {}
+    BootstrapSource(const Problem& problem, const ArrayMath& math)
+        : table_(problem.table()), random_(problem.study().seed, math) {}
 
     void start(std::size_t first_trial, std::size_t lanes, std::size_t /*samples*/,
                std::size_t /*repeat*/) override {
         draws_ = {.purpose = Purpose::resampling,
-                  .channel = table_.fold,
+                  .channel = table_.fold(),
                   .first_trial = first_trial,
                   .lanes = lanes};
         columns_.resize((table_.features + 1) * chunk_rows * lanes);
@@ -142,12 +109,6 @@ public:
         picked_.resize(chunk_rows * lanes);
         row_numbers_.resize(chunk_rows * lanes);
         no_noise_.resize(chunk_rows * lanes);
-        while (!with_replacement_ && shuffles_.size() < lanes) {
-            shuffles_.emplace_back(table_.training_rows());
-        }
-        for (PartialShuffle& shuffle : shuffles_) {
-            shuffle.reset();
-        }
     }
 
     TrainingRows draw(std::size_t rows) override {
@@ -160,11 +121,9 @@ public:
         for (std::size_t i = 0; i < count; ++i) {
             const auto any =
                 static_cast<std::size_t>(uniforms_[i] * static_cast<double>(available));
-            const std::size_t row = with_replacement_
-                                        ? std::min(any, available - 1)
-                                        : shuffles_[i % draws_.lanes].next(uniforms_[i]);
-            row_numbers_[i] = row;
-            picked_[i] = table_.training_row(row);
+            const std::size_t place = table_.training_place(std::min(any, available - 1));
+            row_numbers_[i] = static_cast<std::uint32_t>(place);
+            picked_[i] = table_.row(place);
         }
         transpose({picked_.data(), count}, width, columns_.data());
         return {columns_.data(), &columns_[table_.features * count], no_noise_.data(),
@@ -173,12 +132,10 @@ public:
 
 private:
     const TableRows& table_;
-    bool with_replacement_;
     Random random_;
     Draws draws_;
-    std::vector<PartialShuffle> shuffles_;
     std::vector<const double*> picked_;
-    std::vector<std::size_t> row_numbers_;
+    RowList row_numbers_;
     std::vector<double> columns_, uniforms_, no_noise_;
 };
 
@@ -187,7 +144,7 @@ private:
 std::unique_ptr<TrainingSource> open_training_source(const Problem& problem,
                                                      const ArrayMath& math) {
     if (problem.study().resampling) {
-        return std::make_unique<ResampledSource>(problem, math);
+        return std::make_unique<BootstrapSource>(problem, math);
     }
     return std::make_unique<SimulatedSource>(problem, math);
 }

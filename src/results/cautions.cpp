@@ -129,7 +129,9 @@ std::vector<std::string> mark_and_warn(Results& results) {
                             caution_names(study).at(static_cast<std::size_t>(worst))));
         }
     }
-    if (results.trials > 0 && results.trials < fewest_trials_for_tail && study.shard.count == 1) {
+    // A subsampled table has few trials of many fits each, and its error bars allow for that.
+    if (results.trials > 0 && results.trials < fewest_trials_for_tail && study.shard.count == 1 &&
+        !study.is_subsampled()) {
         warnings.lines.push_back(
             fmt::format("tails cannot be judged from {}. If a rare training set gives a wild fit, "
                         "the loss and its error bar are too small; use {} trials or more.",

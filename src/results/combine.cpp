@@ -10,11 +10,33 @@
 
 namespace bvsweep {
 
-void require_same_study(const Results& stored, const Study& study,
-                        const std::string& data_checksum) {
+namespace {
+
+/// An earlier release may have made other inputs of the same file.
+void require_same_reading(const TableRecord& before, const TableRecord& now) {
+    if (before.feature_names.empty() || now.feature_names.empty()) {
+        return;
+    }
+    const auto shown = [](const TableRecord& table) {
+        return fmt::format("{} with {} ({})", counted(table.training_rows, "training row"),
+                           counted(table.feature_names.size(), "feature"),
+                           excerpt(fmt::to_string(fmt::join(table.feature_names, ", "))));
+    };
+    if (before.feature_names != now.feature_names || before.training_rows != now.training_rows) {
+        throw InputError(
+            fmt::format("its table was read as {}, and is now read as {}; run the "
+                        "study again with another --output",
+                        shown(before), shown(now)));
+    }
+}
+
+}  // namespace
+
+void require_same_study(const Results& stored, const Results& other) {
+    const Study& study = other.study;
     if (stored.study.resampling && study.resampling) {
         const std::vector<std::string> before = split(stored.provenance.data_checksum, ' ');
-        const std::vector<std::string> now = split(data_checksum, ' ');
+        const std::vector<std::string> now = split(other.provenance.data_checksum, ' ');
         for (std::size_t i = 0; i < std::min(before.size(), now.size()); ++i) {
             const auto& file = i == 0 ? study.resampling->file : study.resampling->test_file;
             if (before[i] != now[i]) {
@@ -27,11 +49,12 @@ void require_same_study(const Results& stored, const Study& study,
     if (const auto lines = differences(stored.study, study); !lines.empty()) {
         throw InputError(fmt::format("it is a different study: {}", fmt::join(lines, "; ")));
     }
+    require_same_reading(stored.table, other.table);
 }
 
-void require_resumable(const Results& stored, const State& state, const Study& study,
-                       const std::string& data_checksum) {
-    require_same_study(stored, study, data_checksum);
+void require_resumable(const Results& stored, const State& state, const Results& wanted) {
+    require_same_study(stored, wanted);
+    const Study& study = wanted.study;
     if (const Shard own = stored.study.shard; own != study.shard) {
         throw InputError(fmt::format("its --shard is {}/{}, not {}/{}", own.index, own.count,
                                      study.shard.index, study.shard.count));

@@ -36,7 +36,7 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
           fmt::format("0 {}, 1 {}, 2 {}, 3 {}", cautions[0], cautions[1], cautions[2], cautions[3]),
           required, code},
          {"features", "K", "number of features", derived, count},
-         {"loss_test_se", "cell", "standard error of the loss from the test sample"},
+         {"loss_test_se", "cell", "standard error of the loss that more trials do not remove"},
          {"excess_loss", "cell", "loss above that of the best sound cell"},
          {"excess_loss_se", "cell", "paired standard error of the excess loss"},
          {"variance_learner", "cell", "variance from the learner"},
@@ -62,7 +62,8 @@ std::vector<Declared> grouped_arrays() {
         {"tuned/variance_se", "tuned", "standard error of the variance"},
         {"tuned/noise_se", "tuned", "standard error of the noise, which no trial changes"},
         {"tuned/loss_se", "tuned", "standard error of the loss"},
-        {"tuned/loss_test_se", "tuned", "standard error of the loss from the test sample"},
+        {"tuned/loss_test_se", "tuned",
+         "standard error of the loss that more trials do not remove"},
         {"tuned/bias2_unbiased", "tuned", "unbiased bias²"},
         {"tuned/regret", "tuned", "loss above that of the best fixed candidate"},
         {"tuned/regret_se", "tuned", "paired standard error of the regret"},
@@ -92,7 +93,8 @@ std::vector<Declared> grouped_arrays() {
         {"basis/weights", "feature parameter", "parameters of the random features", recorded},
         {"table/test_rows", "test_row", "place of a test row among the table's data rows, from 1",
          recorded, count},
-        {"table/test_fold", "test_row", "fold in which the row is tested, from 0", recorded, count},
+        {"table/test_fold", "test_row", "fold in which the first trial tests the row, from 0",
+         recorded, count},
     };
 }
 

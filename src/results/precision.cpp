@@ -11,8 +11,8 @@ namespace bvsweep {
 
 std::size_t next_precision_check(std::size_t trials, std::size_t block_trials) {
     // Fewer trials cannot tell a light tail from a heavy one. Slow fits, which go in pairs, make
-    // do.
-    std::size_t check = block_trials == 2 ? 128 : 1024;
+    // do, and the single trials of a subsampled table are each a mean of many fits.
+    std::size_t check = block_trials == 1 ? 16 : (block_trials == 2 ? 128 : 1024);
     while (check < trials) {
         check = divide_up(check + check / 4, block_trials) * block_trials;
     }

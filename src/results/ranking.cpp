@@ -16,22 +16,19 @@ struct Paired {
 };
 
 double difference_error(const Datasets& datasets, const Paired& a, const Paired& b) {
-    double error = 0;
+    double squares = 0;
     for (const std::string kind : {"trial", "test"}) {
-        const auto deviations = [&](const Paired& side) {
-            Groups scaled{};
-            if (const auto stored = datasets.find(side.group + kind + "_deviation");
-                stored != datasets.end()) {
-                const std::size_t groups = datasets.at(side.group + kind + "_group").size();
-                for (std::size_t group = 0; group < groups; ++group) {
-                    scaled[group] = stored->second[side.row * groups + group] * side.loss;
-                }
-            }
-            return scaled;
-        };
-        error = std::hypot(error, paired_error(deviations(a), deviations(b)));
+        if (!datasets.contains(a.group + kind + "_deviation")) {
+            continue;
+        }
+        const std::size_t groups = datasets.at(a.group + kind + "_group").size();
+        const double* const left = &datasets.at(a.group + kind + "_deviation")[a.row * groups];
+        const double* const right = &datasets.at(b.group + kind + "_deviation")[b.row * groups];
+        for (std::size_t group = 0; group < groups; ++group) {
+            squares += std::pow(left[group] * a.loss - right[group] * b.loss, 2);
+        }
     }
-    return error;
+    return std::sqrt(squares);
 }
 
 void derive_regrets(const Ranking& ranking, Results& results) {
@@ -101,6 +98,30 @@ std::vector<std::size_t> Ranking::winners() const {
     return cells;
 }
 
+bool Ranking::has_two_sizes() const {
+    return grid_.samples.size() == 2 && split_cell(grid_.size() - 1) != grid_.size() - 1;
+}
+
+std::size_t Ranking::split_cell(std::size_t index) const {
+    const std::vector<double>& variance = results_.datasets.at("variance");
+    for (Cell cell = grid_.cell(index); results_.study.is_subsampled(); --cell.n) {
+        if (!std::isnan(variance[grid_.index(cell)])) {
+            return grid_.index(cell);
+        }
+        if (cell.n == 0) {
+            break;
+        }
+    }
+    return index;
+}
+
+std::vector<std::size_t> Ranking::headline_winners() const {
+    std::vector<std::size_t> cells = winners();
+    std::erase_if(cells,
+                  [&](std::size_t cell) { return has_two_sizes() && grid_.cell(cell).n == 0; });
+    return cells;
+}
+
 std::vector<std::size_t> Ranking::tied_with(std::size_t best) const {
     std::vector<std::size_t> cells = rivals(best);
     std::erase_if(cells, [&](std::size_t cell) {
@@ -136,9 +157,9 @@ void derive_differences(Results& results) {
 }
 
 double total_error(const Results& results, std::size_t row, const std::string& group) {
-    const double from_tests = results.value(group + "loss_test_se", row);
+    const bool has_tests = results.datasets.contains(group + "loss_test_se");
     return std::hypot(results.value(group + "loss_se", row),
-                      std::isnan(from_tests) ? 0 : from_tests);
+                      has_tests ? results.value(group + "loss_test_se", row) : 0);
 }
 
 }  // namespace bvsweep

@@ -55,7 +55,8 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
     const Study& study = results.study;
     const double from_tests = results.value("loss_test_se", best);
     const double from_trials = results.value("loss_se", best);
-    if (!(from_tests > 2 * from_trials)) {
+    const bool tests_all = study.is_subsampled() && study.resampling->folds > 1;
+    if (tests_all || !(from_tests > 2 * from_trials)) {
         return std::nullopt;
     }
     std::string_view remedy = "Raise --test-size.";
@@ -84,22 +85,6 @@ std::vector<std::string> resampling_warnings(const Study& study, const TableReco
                         "rows, so it does not show what more data would do.",
                         largest, counted(rows, "training row"))};
     }
-    if (study.resampling->with_replacement) {
-        return {};
-    }
-    if (largest == rows) {
-        return {
-            fmt::format("n = {} takes every training row in every trial, so the data give it no "
-                        "variance. Use a smaller --samples, or --resample bootstrap.",
-                        rows)};
-    }
-    const double kept = 1 - static_cast<double>(largest) / static_cast<double>(rows);
-    if (kept < 0.9) {
-        return {fmt::format(
-            "subsamples of n = {} from {} overlap, so the variance is about {:.2g} times too small "
-            "(by the factor 1 - n/N = {:.2g}). Use a smaller --samples, or --resample bootstrap.",
-            largest, counted(rows, "training row"), 1 / kept, kept)};
-    }
     return {};
 }
 
@@ -108,7 +93,7 @@ std::vector<std::string> result_notes(const Results& results) {
     if (std::string remark = why_unrepeatable(results.study.settings); !remark.empty()) {
         notes.push_back(std::move(remark));
     }
-    const std::vector<std::size_t> winners = Ranking(results).winners();
+    const std::vector<std::size_t> winners = Ranking(results).headline_winners();
     std::set<std::string_view> edges;
     for (const std::size_t best : winners) {
         add_edges(results, best, edges);

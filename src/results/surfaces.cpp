@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "bvsweep/results/cautions.hpp"
+#include "bvsweep/stats/halves.hpp"
 #include "bvsweep/stats/variance_parts.hpp"
 
 namespace bvsweep {
@@ -40,12 +42,13 @@ public:
     }
 
     /// Over the loss, so that single precision has the range for them.
-    void set_deviations(std::string_view name, std::size_t row, Groups deviations,
-                        std::size_t groups, double loss) {
-        for (double& deviation : deviations) {
-            deviation = deviation == 0 ? 0 : static_cast<float>(deviation / loss);
+    void set_deviations(std::string_view name, std::size_t row, std::span<const double> deviations,
+                        double loss) {
+        std::vector<double> relative;
+        for (const double deviation : deviations) {
+            relative.push_back(deviation == 0 ? 0 : static_cast<float>(deviation / loss));
         }
-        set(name, row, std::span(deviations).first(groups));
+        set(name, row, relative);
     }
 
 private:
@@ -72,6 +75,7 @@ public:
           reader_(study, state),
           datasets_(datasets),
           has_trials_(state.coverage.trials() > 0),
+          has_groups_(state.kept.has(Sum::error_by_trials)),
           trial_groups_(std::min(study.trials, group_count)),
           cells_(datasets, "", study.grid.size()),
           paired_(datasets, "paired/", study.grid.size()),
@@ -111,37 +115,46 @@ private:
             cells_.set(study_.tallies[i].name, index,
                        has_trials_ ? mean_tally(reader_.totals(cell), i) : unknown);
         }
-        if (has_trials_ && state_.has_extras) {
+        if (has_trials_ && has_groups_) {
             cells_.set("loss_test_se", index,
                        pair_up(paired_, "paired/", index, reader_.totals(cell), estimates.loss));
         }
     }
 
     static double mean_tally(const CellTotals& totals, std::size_t index) {
-        return totals.sum(totals.layout().tally(index)) / static_cast<double>(totals.trials());
+        return totals.sum(totals.layout().tallies[index]) / static_cast<double>(totals.trials());
     }
 
     /// Stores the deviations, and returns the standard error from the test sample.
     double pair_up(Columns& columns, const std::string& group, std::size_t row,
                    const CellTotals& totals, double loss) {
-        columns.set_deviations("trial_deviation", row, trial_deviations(totals), trial_groups_,
+        const TestedRows& rows = totals.layout().error;
+        const Groups by_trials = trial_deviations(totals, rows);
+        columns.set_deviations("trial_deviation", row, std::span(by_trials).first(trial_groups_),
                                loss);
         if (row == 0) {
             datasets_[group + "trial_group"] = counting_axis(trial_groups_);
-            datasets_[group + "test_group"] = counting_axis(group_count);
+            datasets_[group + "test_group"] =
+                counting_axis(group_count + (study_.is_subsampled() ? trial_groups_ : 0));
         }
         if (!state_.measure.is_sampled()) {
             return 0;
         }
-        const Groups deviations = test_deviations(totals);
-        columns.set_deviations("test_deviation", row, deviations, group_count, loss);
-        return paired_error(deviations);
+        const Groups by_points = test_deviations(totals, rows);
+        const std::vector<double> deviations =
+            study_.is_subsampled() ? table_deviations(totals, trial_groups_)
+                                   : std::vector(by_points.begin(), by_points.end());
+        columns.set_deviations("test_deviation", row, deviations, loss);
+        return std::sqrt(
+            std::inner_product(deviations.begin(), deviations.end(), deviations.begin(), 0.0));
     }
 
     void split_variance(std::size_t index, const CellEstimates& estimates) {
         const Cell cell = study_.grid.cell(index);
         VarianceParts parts{unknown, unknown, unknown, unknown, unknown, unknown};
-        if (has_trials_ && study_.is_linear_smoother) {
+        if (has_trials_ && study_.is_subsampled()) {
+            parts = split_halves_by_refits(reader_.totals(cell), estimates);
+        } else if (has_trials_ && study_.is_linear_smoother) {
             Cell noiseless = cell;
             noiseless.sigma = study_.noiseless_sigma();
             const CellTotals totals = reader_.totals(noiseless);
@@ -155,7 +168,7 @@ private:
         cells_.set("variance_noise", index, parts.noise);
         cells_.set("variance_learner", index, parts.learner);
         cells_.set("variance_learner_se", index, parts.learner_se);
-        if (state_.has_extras) {
+        if (has_groups_) {
             cells_.set("variance_noise_se", index, parts.noise_se);
         }
     }
@@ -182,9 +195,12 @@ private:
         for (std::size_t point = 0; point < points; ++point) {
             const Reference reference{
                 {&truths_[point], 1}, 0, point_noise_[cell.sigma * points + point]};
-            const PointEstimates estimates =
-                has_trials_ ? estimate_point(reader_.totals(cell), point, reference)
-                            : PointEstimates{unknown_split, unknown};
+            PointEstimates estimates{unknown_split, unknown};
+            if (has_trials_) {
+                estimates = study_.is_subsampled()
+                                ? estimate_point_by_halves(reader_.totals(cell), point)
+                                : estimate_point(reader_.totals(cell), point, reference);
+            }
             const std::size_t row = index * points + point;
             points_.set("mean_prediction", row, estimates.mean_prediction);
             points_.set_variance(row, estimates);
@@ -219,9 +235,9 @@ private:
             for (std::size_t i = 0; i < candidates.size(); ++i) {
                 const Cell cell{tuned.intercept, tuned.n, tuned.sigma, candidates.k(i),
                                 candidates.lambda(i)};
-                shares.set("chosen", study_.grid.index(cell),
-                           totals.sum(totals.layout().choices(), i) /
-                               static_cast<double>(totals.trials()));
+                shares.set(
+                    "chosen", study_.grid.index(cell),
+                    totals.sum(totals.layout().choices, i) / static_cast<double>(totals.trials()));
             }
         }
     }
@@ -231,6 +247,7 @@ private:
     StateReader reader_;
     Datasets& datasets_;
     bool has_trials_;
+    bool has_groups_;  ///< of trials, for paired errors
     std::size_t trial_groups_;
     Columns cells_;
     Columns paired_;

@@ -3,30 +3,42 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace bvsweep {
 
-CellLayout cell_layout(const Study& study, const Blocking& blocking, std::size_t terms,
-                       bool is_sampled) {
-    return {terms,
-            study.points.size(),
-            blocking,
-            {.groups = true,
-             .test_groups = is_sampled,
-             .split = study.split_variance,
-             .tallies = study.tallies.size()}};
+namespace {
+
+/// What a fitted cell and a tuned one have in common.
+SumSet common_sums(const Study& study, std::size_t n, bool is_sampled) {
+    SumSet sums{Sum::train_loss, Sum::error, Sum::error_by_trials};
+    sums.add(Sum::coordinates, !study.is_subsampled());
+    sums.add(Sum::distances, !study.is_subsampled());
+    sums.add(Sum::error_by_points, is_sampled);
+    sums.add(Sum::variance, study.has_halves(n));
+    return sums;
 }
 
-// Its one tally is the winning score.
-CellLayout tuned_layout(const Study& study, const Blocking& blocking, std::size_t terms,
-                        bool is_sampled) {
-    return {terms,
-            0,
-            blocking,
-            {.groups = true,
-             .test_groups = is_sampled,
-             .tallies = 1,
-             .choices = study.candidates({}).size()}};
+/// Its one tally is the winning score.
+CellShape tuned_shape(const Study& study, const Blocking& blocking, std::size_t n,
+                      std::size_t terms, bool is_sampled) {
+    SumSet sums = common_sums(study, n, is_sampled);
+    sums.add(Sum::tallies);
+    sums.add(Sum::choices);
+    return {sums, blocking, terms, 0, 1, study.candidates({}).size()};
+}
+
+}  // namespace
+
+CellShape cell_shape(const Study& study, const Blocking& blocking, std::size_t n, std::size_t terms,
+                     bool is_sampled) {
+    SumSet sums = common_sums(study, n, is_sampled);
+    sums.add(Sum::points, !study.points.empty());
+    sums.add(Sum::tallies, !study.tallies.empty());
+    sums.add(Sum::refits, study.split_variance && !study.is_subsampled());
+    sums.add(Sum::learner_variance, study.split_variance && study.has_halves(n));
+    return {sums, blocking, terms, study.points.size(), study.tallies.size()};
 }
 
 State::State(const Study& study, Blocking chosen)
@@ -44,20 +56,34 @@ std::vector<CellSums> State::empty_sums(const Study& study) const {
     }
     const Grid fitted = study.fitted_grid();
     const Grid tuned = study.tuned_grid();
-    const auto terms = [&](const Cell& cell) {
-        return measure.goal(study, cell.n, cell.k).target.size();
+    std::map<std::tuple<bool, bool, std::size_t>, std::shared_ptr<const CellLayout>> layouts;
+    const auto add_cell = [&](const Cell& cell, bool is_tuned) {
+        const std::size_t terms = measure.goal(study, cell.n, cell.k).target.size();
+        auto& layout = layouts[{is_tuned, study.has_halves(cell.n), terms}];
+        if (!layout) {
+            CellShape shape = (is_tuned ? tuned_shape : cell_shape)(study, blocking, cell.n, terms,
+                                                                    measure.is_sampled());
+            shape.sums = shape.sums & kept;
+            layout = CellLayout::of(shape);
+        }
+        sums.emplace_back(*layout);
     };
     sums.reserve(fitted.size() + tuned.size());
     for (std::size_t cell = 0; cell < fitted.size(); ++cell) {
-        CellLayout layout =
-            cell_layout(study, blocking, terms(fitted.cell(cell)), measure.is_sampled());
-        layout.extras = has_extras ? layout.extras : ExtraSums{};
-        sums.emplace_back(layout);
+        add_cell(fitted.cell(cell), false);
     }
     for (std::size_t cell = 0; cell < tuned.size(); ++cell) {
-        sums.emplace_back(tuned_layout(study, blocking,
-                                       terms(study.largest_candidate(tuned.cell(cell))),
-                                       measure.is_sampled()));
+        add_cell(study.largest_candidate(tuned.cell(cell)), true);
+    }
+    return sums;
+}
+
+SumSet State::held() const {
+    SumSet sums;
+    for (std::size_t index = 0; index < sum_names.size(); ++index) {
+        const auto sum = static_cast<Sum>(index);
+        sums.add(sum, std::ranges::any_of(
+                          body, [sum](const CellSums& cell) { return cell.layout().has(sum); }));
     }
     return sums;
 }
@@ -73,7 +99,7 @@ void State::aim_at(const Study& study) {
     }
 }
 
-void State::take(State& other) {
+void State::take(const Study& study, State& other) {
     std::vector<std::int64_t>& shards = coverage.shard_blocks;
     const std::vector<std::int64_t>& others = other.coverage.shard_blocks;
     if (shards.size() != others.size()) {
@@ -97,10 +123,13 @@ void State::take(State& other) {
         std::swap(body, other.body);
         std::swap(tail, other.tail);
     }
-    if (has_extras != other.has_extras) {
-        has_extras = false;
+    if (kept != other.kept) {
+        kept = kept & other.kept;
+        const std::vector<CellSums> common = empty_sums(study);
         for (auto* cells : {&body, &tail, &other.body, &other.tail}) {
-            std::ranges::for_each(*cells, &CellSums::drop_extras);
+            for (std::size_t cell = 0; cell < cells->size(); ++cell) {
+                (*cells)[cell].narrow_to(common[cell].layout());
+            }
         }
     }
     for (std::size_t cell = 0; cell < other.body.size(); ++cell) {

@@ -11,7 +11,7 @@ constexpr double unknown_share = std::numeric_limits<double>::quiet_NaN();
 
 /// The sampled trials of one block, a column each. The shorter last block leaves zeros at its end.
 Eigen::MatrixXd sampled_block(const CellTotals& totals, IndexRange trials) {
-    const std::size_t terms = totals.layout().sample_width();
+    const std::size_t terms = totals.layout().directions.width;
     Eigen::MatrixXd sample(terms, trials.size());
     double* value = sample.data();
     for (std::size_t trial = trials.begin; trial < trials.end; ++trial) {
@@ -44,7 +44,7 @@ double concentration(const Eigen::MatrixXd& sample) {
 
 /// The difference within each block of two trials is one independent draw of mean zero.
 Anisotropy of_pairs(const CellTotals& totals, const Eigen::VectorXd& direction) {
-    const std::size_t pairs = totals.layout().blocking.sample_trials / 2;
+    const std::size_t pairs = totals.layout().shape.blocking.sample_trials / 2;
     Eigen::MatrixXd sample(direction.size(), pairs);
     Eigen::VectorXd scales(pairs);
     for (Eigen::Index pair = 0; pair < scales.size(); ++pair) {
@@ -68,7 +68,7 @@ Anisotropy of_pairs(const CellTotals& totals, const Eigen::VectorXd& direction) 
 }
 
 Anisotropy of_blocks(const CellTotals& totals, const Eigen::VectorXd& direction) {
-    const Blocking& blocking = totals.layout().blocking;
+    const Blocking& blocking = totals.layout().shape.blocking;
     Anisotropy sum{0, 0};
     double weight = 0;
     const std::size_t step = std::min(blocking.block_trials, blocking.sample_trials);
@@ -90,14 +90,14 @@ Anisotropy of_blocks(const CellTotals& totals, const Eigen::VectorXd& direction)
 
 Anisotropy estimate_anisotropy(const CellTotals& totals, const std::vector<double>& bias) {
     const CellLayout& layout = totals.layout();
-    if (layout.terms == 1) {
+    if (layout.shape.terms == 1) {
         return {};
     }
-    const std::size_t width = layout.sample_width();
+    const std::size_t width = layout.directions.width;
     Eigen::VectorXd direction = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(width));
     for (std::size_t term = 0; term < bias.size(); ++term) {
         direction[static_cast<Eigen::Index>(term % width)] +=
-            layout.folding_sign(term) * bias[term];
+            layout.directions.folding_sign(term) * bias[term];
     }
     direction.stableNormalize();
     Anisotropy found =
@@ -106,7 +106,7 @@ Anisotropy estimate_anisotropy(const CellTotals& totals, const std::vector<doubl
         return {unknown_share, unknown_share};
     }
     // Folding adds about this much to every squared cosine.
-    const double even = 1 / static_cast<double>(layout.terms);
+    const double even = 1 / static_cast<double>(layout.shape.terms);
     if (const double added = 1 / static_cast<double>(width) - even; added > 0) {
         found = {std::max(found.along_bias - added, even), found.concentration - added};
     }

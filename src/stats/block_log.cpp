@@ -18,7 +18,8 @@ const BlockLog::Entry* BlockLog::append(const BlockSummary& block, const Entry* 
     Entry& entry = copy<Entry>({&original, 1}).front();
     BlockSummary& own = entry.block;
     for (auto* values : {&own.errors, &own.mean, &own.distances, &own.test_deviations,
-                         &own.learner_gaps, &own.noise_gaps, &own.tallies, &own.choices}) {
+                         &own.learner_gaps, &own.noise_gaps, &own.tallies, &own.choices,
+                         &own.variance.deviations, &own.learner_variance.deviations}) {
         *values = copy(*values);
     }
     own.points = copy(own.points);

@@ -60,8 +60,8 @@ DoubleDouble precise_squared_norm(std::span<const double> values) {
 
 void CellSums::allocate() {
     if (tops_.empty()) {
-        tops_.resize(layout_.tops());
-        words_.resize(layout_.words());
+        tops_.resize(layout_->tops());
+        words_.resize(layout_->words());
     }
 }
 
@@ -97,47 +97,55 @@ inline void CellSums::add_by_group(const binned::Row& row, std::size_t first_tri
                                         first_trial % group_count / joined);
 }
 
-inline void CellSums::add_extras(const BlockSummary& block) {
-    const auto add_row = [&](const binned::Row& row, std::span<const double> terms) {
-        binned::add<CellLayout::group_bins>(row, tops_.data(), words_.data(), terms);
-    };
-    const std::size_t trials = block.errors.size();
-    add_by_group(layout_.error_groups(), block.first_trial, block.errors);
-    if (!block.test_deviations.empty()) {
-        const auto tested =
-            static_cast<double>(std::min(trials, tested_trials - block.first_trial));
-        add_row(layout_.test_groups(), block.test_deviations);
-        add_row(layout_.tested(), {&tested, 1});
+inline void CellSums::add_row(const binned::Row& row, std::span<const double> terms) {
+    binned::add<CellLayout::group_bins>(row, tops_.data(), words_.data(), terms);
+}
+
+inline void CellSums::add_groups(const BlockSummary& block) {
+    const CellLayout& layout = *layout_;
+    if (layout.has(Sum::error_by_trials)) {
+        add_by_group(layout.error.by_trials, block.first_trial, block.errors);
     }
-    if (layout_.extras.split) {
-        using Split = CellLayout::Split;
-        const auto size = static_cast<double>(trials);
-        add_by_group(layout_.split(Split::spread), block.first_trial, block.distances,
+    if (layout.has(Sum::error_by_points) && !block.test_deviations.empty()) {
+        const auto tested = static_cast<double>(block.tested);
+        add_row(layout.error.by_points, block.test_deviations);
+        add_row(layout.tested, {&tested, 1});
+    }
+    if (layout.has(Sum::refits)) {
+        const auto size = static_cast<double>(block.errors.size());
+        add_by_group(layout.refits.spread, block.first_trial, block.distances,
                      size / std::max(size - 1, 1.0));
-        add_by_group(layout_.split(Split::learner_gap), block.first_trial, block.learner_gaps);
-        add_by_group(layout_.split(Split::noise_gap), block.first_trial, block.noise_gaps);
-    }
-    if (!block.choices.empty()) {
-        add_row(layout_.choices(), block.choices);
-    }
-    for (std::size_t index = 0; index < block.tallies.size(); ++index) {
-        add_row(layout_.tally(index), block.tallies.subspan(index, 1));
+        add_by_group(layout.refits.learner_gap, block.first_trial, block.learner_gaps);
+        add_by_group(layout.refits.noise_gap, block.first_trial, block.noise_gaps);
     }
 }
 
+void CellSums::add_tested(const TestedRows& rows, std::size_t trial, const TestedValue& value) {
+    add_moments(rows.moments, {&value.mean, 1}, {});
+    add_by_group(rows.by_trials, trial, {&value.mean, 1});
+    add_row(rows.by_points, value.deviations);
+}
+
 BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
+    const CellLayout& layout = *layout_;
     words_[CellLayout::failed_fits_word] += static_cast<std::int64_t>(block.failed_fits);
-    binned::add<MomentRows::bins>(CellLayout::train_loss, tops_.data(), words_.data(),
+    binned::add<MomentRows::bins>(layout.train_loss, tops_.data(), words_.data(),
                                   {&block.train_loss, 1});
-    add_moments(CellLayout::error(), {&block.error.mean, 1}, block.error);
-    for (std::size_t first = 0; first < layout_.points; first += ScalarStrip::points) {
-        const std::size_t count = std::min(ScalarStrip::points, layout_.points - first);
+    add_moments(layout.error.moments, {&block.error.mean, 1}, block.error);
+    for (std::size_t first = 0; first < layout.points.size(); first += ScalarStrip::points) {
+        const std::size_t count = std::min(ScalarStrip::points, layout.points.size() - first);
         ScalarStrip(block.points.subspan(first, count))
-            .add_to(1 + 2 * first, tops_.data(), words_.data());
+            .add_to(&layout.points[first], tops_.data(), words_.data());
     }
-    add_moments(layout_.coordinates(), block.mean, block.spread);
-    if (layout_.extras.groups) {
-        add_extras(block);
+    if (layout.has(Sum::coordinates)) {
+        add_moments(layout.coordinates, block.mean, block.spread);
+    }
+    add_groups(block);
+    if (layout.has(Sum::choices)) {
+        add_row(layout.choices, block.choices);
+    }
+    for (std::size_t index = 0; index < layout.tallies.size(); ++index) {
+        add_row(layout.tallies[index], block.tallies.subspan(index, 1));
     }
 }
 
@@ -145,11 +153,17 @@ void CellSums::add(const BlockSummary& block) {
     allocate();
     const std::size_t trials = block.errors.size();
     histograms_[0].add(block.errors);
-    if (layout_.extras.groups) {
+    if (layout_->has(Sum::distances)) {
         histograms_[1].add(block.distances.first(trials > 2 ? trials : trials - 1));
     }
     add_sums(block);
-    if (block.first_trial < layout_.blocking.sample_trials) {
+    if (layout_->has(Sum::variance)) {
+        add_tested(layout_->variance, block.first_trial, block.variance);
+    }
+    if (layout_->has(Sum::learner_variance)) {
+        add_tested(layout_->learner_variance, block.first_trial, block.learner_variance);
+    }
+    if (block.first_trial < layout_->shape.blocking.sample_trials) {
         keep_sample(block);
     }
 }
@@ -158,28 +172,28 @@ void CellSums::prefetch(const BlockSummary& block) const {
     histograms_[0].prefetch(block.errors);
     histograms_[1].prefetch(block.distances);
     prefetch_front(tops_, tops_.size());
-    prefetch_front(words_, std::min<std::size_t>(layout_.sample_word(), 256));
-    if (layout_.extras.groups && !words_.empty()) {
-        const binned::Row groups = layout_.error_groups();
-        for (std::size_t word = 0; word <= groups.bins * groups.width; word += 8) {
-            prefetch_line(words_.data() + groups.word + word);
+    prefetch_front(words_, std::min<std::size_t>(layout_->directions.first, 256));
+    if (!words_.empty()) {
+        const IndexRange groups = layout_->extent(Sum::error_by_trials).words;
+        for (std::size_t word = groups.begin; word <= groups.end; word += 8) {
+            prefetch_line(words_.data() + word);
         }
     }
 }
 
 void CellSums::keep_sample(const BlockSummary& block) {
-    const std::size_t width = layout_.sample_width();
+    const std::size_t width = layout_->directions.width;
     const std::size_t trials =
-        std::min(block.errors.size(), layout_.blocking.sample_trials - block.first_trial);
+        std::min(block.errors.size(), layout_->shape.blocking.sample_trials - block.first_trial);
     std::vector<double> distances(trials * width);
     std::vector<double> column(trials);
-    for (std::size_t term = 0, place = 0; term < layout_.terms; ++term) {
+    for (std::size_t term = 0, place = 0; term < layout_->shape.terms; ++term) {
         double mean = 0;  // of the sampled trials, which may be fewer than the block's
         for (std::size_t trial = 0; trial < trials; ++trial) {
             mean += column[trial] = block.coordinate(trial, term) - block.mean[term];
         }
         mean /= static_cast<double>(trials);
-        const double sign = layout_.folding_sign(term);
+        const double sign = layout_->directions.folding_sign(term);
         for (std::size_t trial = 0; trial < trials; ++trial) {
             distances[trial * width + place] += sign * (column[trial] - mean);
         }
@@ -198,10 +212,11 @@ void CellSums::keep_sample(const BlockSummary& block) {
         const std::size_t at = block.first_trial * width + i;
         const auto rounded = static_cast<std::int16_t>(std::lrint(distances[i] / largest * 32767));
         const std::uint64_t bits = static_cast<std::uint16_t>(rounded);
-        words_[layout_.sample_word() + at / 4] |= static_cast<std::int64_t>(bits << (at % 4 * 16));
+        words_[layout_->directions.first + at / 4] |=
+            static_cast<std::int64_t>(bits << (at % 4 * 16));
     }
-    if (layout_.has_pairs()) {
-        words_[layout_.sample_scale_word() + block.first_trial / 2] =
+    if (layout_->has_pairs()) {
+        words_[layout_->directions.first_scale + block.first_trial / 2] =
             std::bit_cast<std::int64_t>(largest);
     }
 }
@@ -214,10 +229,10 @@ void CellSums::take(CellSums& other) {
         std::swap(*this, other);
         return;
     }
-    layout_.for_each_row([&](const binned::Row& row) {
+    for (const binned::Row& row : layout_->rows()) {
         binned::raise(row, tops_.data(), words_.data(), other.tops_[row.top]);
         binned::raise(row, other.tops_.data(), other.words_.data(), tops_[row.top]);
-    });
+    }
     std::transform(words_.begin(), words_.end(), other.words_.begin(), words_.begin(),
                    std::plus<>());
     for (std::size_t i = 0; i < histograms_.size(); ++i) {
@@ -226,18 +241,32 @@ void CellSums::take(CellSums& other) {
     other.clear();
 }
 
-void CellSums::drop_extras() {
-    layout_.extras = {};
-    histograms_[1] = CellSums(layout_).histograms_[1];
-    if (!tops_.empty()) {
-        tops_.resize(layout_.tops());
-        words_.resize(layout_.words());
+void CellSums::clear() {
+    tops_ = std::vector<std::int32_t>();
+    words_ = std::vector<std::int64_t>();
+    histograms_ = empty_histograms();
+}
+
+void CellSums::narrow_to(const CellLayout& narrower) {
+    const auto erase = [](auto& values, IndexRange range) {
+        values.erase(values.begin() + static_cast<std::ptrdiff_t>(range.begin),
+                     values.begin() + static_cast<std::ptrdiff_t>(range.end));
+    };
+    for (std::size_t index = sum_names.size(); !tops_.empty() && index-- > 0;) {
+        if (const auto sum = static_cast<Sum>(index); !narrower.has(sum)) {
+            erase(tops_, layout_->extent(sum).tops);
+            erase(words_, layout_->extent(sum).words);
+        }
     }
+    if (!narrower.has(Sum::distances)) {
+        histograms_[1] = empty_histograms()[1];
+    }
+    layout_ = narrower.shared_from_this();
 }
 
 void CellSums::append_frame(std::vector<std::int32_t>& frames) const {
     frames.insert(frames.end(), tops_.begin(), tops_.end());
-    frames.insert(frames.end(), layout_.tops() - tops_.size(), 0);
+    frames.insert(frames.end(), layout_->tops() - tops_.size(), 0);
     for (std::size_t i = 0; i < histogram_count(); ++i) {
         const IndexRange bins = histograms_.at(i).bins();
         frames.push_back(
@@ -248,18 +277,18 @@ void CellSums::append_frame(std::vector<std::int32_t>& frames) const {
 
 void CellSums::conform(std::span<const std::int32_t> frame) {
     allocate();
-    layout_.for_each_row([&](const binned::Row& row) {
+    for (const binned::Row& row : layout_->rows()) {
         binned::raise(row, tops_.data(), words_.data(), frame[row.top]);
-    });
+    }
     for (std::size_t i = 0; i < histogram_count(); ++i) {
-        histograms_.at(i).widen(histogram_bins(frame.subspan(layout_.tops()), i));
+        histograms_.at(i).widen(histogram_bins(frame.subspan(layout_->tops()), i));
     }
 }
 
 std::size_t CellSums::word_count(std::span<const std::int32_t> frame) const {
-    std::size_t count = layout_.words();
+    std::size_t count = layout_->words();
     for (std::size_t i = 0; i < histogram_count(); ++i) {
-        const IndexRange bins = histogram_bins(frame.subspan(layout_.tops()), i);
+        const IndexRange bins = histogram_bins(frame.subspan(layout_->tops()), i);
         if (bins.begin > bins.end || bins.end > bin_ceiling) {
             throw std::runtime_error("a cell's sums have an impossible frame");
         }
@@ -270,7 +299,7 @@ std::size_t CellSums::word_count(std::span<const std::int32_t> frame) const {
 
 void CellSums::append_words(std::vector<std::int64_t>& words) const {
     words.insert(words.end(), words_.begin(), words_.end());
-    words.insert(words.end(), layout_.words() - words_.size(), 0);
+    words.insert(words.end(), layout_->words() - words_.size(), 0);
     for (std::size_t i = 0; i < histogram_count(); ++i) {
         histograms_.at(i).append_counts(words);
     }
@@ -278,9 +307,9 @@ void CellSums::append_words(std::vector<std::int64_t>& words) const {
 
 void CellSums::assign(std::span<const std::int32_t> frame, std::span<const std::int64_t> words) {
     clear();
-    const auto tops = frame.first(layout_.tops());
+    const auto tops = frame.first(layout_->tops());
     tops_.assign(tops.begin(), tops.end());
-    const auto sums = words.first(layout_.words());
+    const auto sums = words.first(layout_->words());
     words_.assign(sums.begin(), sums.end());
     words = words.subspan(sums.size());
     for (std::size_t i = 0; i < histogram_count(); ++i) {
@@ -304,13 +333,14 @@ std::int16_t CellSums::sample(std::size_t trial, std::size_t term) const {
     if (words_.empty()) {
         return 0;
     }
-    const std::size_t at = trial * layout_.sample_width() + term;
-    const auto word = static_cast<std::uint64_t>(words_[layout_.sample_word() + at / 4]);
+    const std::size_t at = trial * layout_->directions.width + term;
+    const auto word = static_cast<std::uint64_t>(words_[layout_->directions.first + at / 4]);
     return static_cast<std::int16_t>(word >> (at % 4 * 16));
 }
 
 double CellSums::sample_scale(std::size_t block) const {
-    return words_.empty() ? 0 : std::bit_cast<double>(words_[layout_.sample_scale_word() + block]);
+    return words_.empty() ? 0
+                          : std::bit_cast<double>(words_[layout_->directions.first_scale + block]);
 }
 
 }  // namespace bvsweep

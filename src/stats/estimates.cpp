@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "bvsweep/stats/halves.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -16,20 +18,22 @@ Histogram joined(Histogram body, const Histogram& tail) {
     return body;
 }
 
-/// Of the fits' distances from their mean, which the bias does not shift. Sums of format version 1
-/// have only the errors.
+/// Of the fits' distances from their mean, which the bias does not shift. Without those, of the
+/// errors.
 Tail tail_of(const CellTotals& totals, const Histogram& errors, const Reference& reference) {
-    if (totals.trials() < fewest_trials_for_tail) {
+    // A table's trial is already a mean over many fits, and its spread is in the error bar.
+    if (totals.trials() < fewest_trials_for_tail || !totals.layout().has(Sum::coordinates)) {
         return {std::numeric_limits<double>::quiet_NaN()};
     }
     const CellLayout& layout = totals.layout();
     const double spread =
-        totals.sum(layout.coordinates().squares) / static_cast<double>(totals.trials());
+        totals.sum(layout.coordinates.squares) / static_cast<double>(totals.trials());
     if (is_rounding_error(spread, reference)) {
         return {};
     }
-    return estimate_tail(
-        layout.extras.groups ? joined(totals.body.distances(), totals.tail.distances()) : errors);
+    return estimate_tail(layout.has(Sum::distances)
+                             ? joined(totals.body.distances(), totals.tail.distances())
+                             : errors);
 }
 
 void fill_loss(Decomposition& result, const Moments& errors, const Reference& reference) {
@@ -63,7 +67,7 @@ bool is_rounding_error(double error, const Reference& reference) {
 
 CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference) {
     CellEstimates result;
-    const Moments errors = gather_moments(totals, CellLayout::error());
+    const Moments errors = gather_moments(totals, totals.layout().error.moments);
     fill_loss(result, errors, reference);
     result.noise = reference.noise;
     const Histogram histogram = joined(totals.body.errors(), totals.tail.errors());
@@ -78,37 +82,39 @@ CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference
 
 CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference) {
     CellEstimates result = estimate_loss(totals, reference);
-    result.concentration =
-        fill_split(
-            result, gather_moments(totals, totals.layout().coordinates()), reference,
-            [&](const std::vector<double>& bias) { return estimate_anisotropy(totals, bias); })
-            .concentration;
+    if (totals.layout().has(Sum::coordinates)) {
+        result.concentration =
+            fill_split(
+                result, gather_moments(totals, totals.layout().coordinates), reference,
+                [&](const std::vector<double>& bias) { return estimate_anisotropy(totals, bias); })
+                .concentration;
+    } else {
+        split_by_halves(totals, result);
+    }
     const auto trials = static_cast<double>(totals.trials());
-    result.train_loss = totals.body.sum(CellLayout::train_loss).high *
-                            (static_cast<double>(totals.layout().blocking.block_trials) / trials) +
-                        totals.tail.sum(CellLayout::train_loss).high *
-                            (static_cast<double>(totals.tail_trials) / trials);
+    result.train_loss =
+        totals.body.sum(totals.layout().train_loss).high *
+            (static_cast<double>(totals.layout().shape.blocking.block_trials) / trials) +
+        totals.tail.sum(totals.layout().train_loss).high *
+            (static_cast<double>(totals.tail_trials) / trials);
     result.failed_fits = static_cast<double>(totals.body.failed_fits() + totals.tail.failed_fits());
     return result;
 }
 
-Groups trial_deviations(const CellTotals& totals) {
+Groups trial_deviations(const CellTotals& totals, const TestedRows& rows) {
     Groups sums{};
-    const binned::Row row = totals.layout().error_groups();
     for (std::size_t group = 0; group < group_count; ++group) {
-        sums[group] = totals.group_trials[group] > 0 ? totals.sum(row, group) : 0;
+        sums[group] = totals.group_trials[group] > 0 ? totals.sum(rows.by_trials, group) : 0;
     }
     return group_deviations(sums, totals.group_trials, static_cast<double>(totals.trials()));
 }
 
-Groups test_deviations(const CellTotals& totals) {
-    const CellLayout& layout = totals.layout();
+Groups test_deviations(const CellTotals& totals, const TestedRows& rows) {
     Groups deviations{};
-    if (layout.extras.test_groups) {
-        const double trials = totals.sum(layout.tested());
-        const binned::Row row = layout.test_groups();
+    if (totals.layout().has(Sum::error_by_points)) {
+        const double trials = totals.sum(totals.layout().tested);
         for (std::size_t group = 0; group < group_count; ++group) {
-            deviations[group] = totals.sum(row, group) / trials;
+            deviations[group] = totals.sum(rows.by_points, group) / trials;
         }
     }
     return deviations;
@@ -117,11 +123,11 @@ Groups test_deviations(const CellTotals& totals) {
 PointEstimates estimate_point(const CellTotals& totals, std::size_t point,
                               const Reference& reference) {
     PointEstimates result;
-    const Moments predictions = gather_moments(totals, CellLayout::prediction(point));
+    const Moments predictions = gather_moments(totals, totals.layout().points[point].prediction);
     result.mean_prediction = predictions.mean[0];
     fill_split(result, predictions, reference,
                [](const std::vector<double>& /*bias*/) { return Anisotropy{}; });
-    fill_loss(result, gather_moments(totals, CellLayout::point_error(point)), reference);
+    fill_loss(result, gather_moments(totals, totals.layout().points[point].error), reference);
     return result;
 }
 

@@ -45,7 +45,7 @@ Moments moments_of(const CellSums& sums, const MomentRows& rows, std::size_t blo
 
 Moments gather_moments(const CellTotals& totals, const MomentRows& rows) {
     Moments all =
-        moments_of(totals.body, rows, totals.blocks, totals.layout().blocking.block_trials);
+        moments_of(totals.body, rows, totals.blocks, totals.layout().shape.blocking.block_trials);
     if (totals.tail_trials == 0) {
         return all;
     }

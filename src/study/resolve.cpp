@@ -26,18 +26,32 @@ Shard parse_shard(std::string_view text) {
     return shard;
 }
 
-void resolve_grid(Study& study, std::optional<TableShape> table) {
+void resolve_samples(Study& study, const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
-    Grid& grid = study.grid;
     if (table) {
-        settings.set_default("samples", std::to_string(table->training_rows));
+        const std::size_t pool = study.resampling->pool = table->pool;
+        settings.set_default("samples", study.is_subsampled() && pool > 1
+                                            ? fmt::format("{},{}", pool / 2, pool)
+                                            : std::to_string(pool));
     }
-    grid.samples = settings.parse("samples", parse_count_axis, 1U, limits::samples);
-    if (table && !study.resampling->with_replacement &&
-        grid.samples.back() > table->training_rows) {
-        settings.refuse("samples", fmt::format("--resample subsample has only {} to draw from",
-                                               counted(table->training_rows, "training row")));
+    study.grid.samples = settings.parse("samples", parse_count_axis, 1U, limits::samples);
+    if (table && study.is_subsampled() && study.grid.samples.back() > table->pool) {
+        settings.refuse("samples",
+                        fmt::format("there are only {} to draw from once the test rows are set "
+                                    "aside; give at most that, or --resample bootstrap",
+                                    counted(table->pool, "training row")));
     }
+}
+
+/// More trials soon gain nothing beside the table's own luck, and each is some thirty fits.
+std::size_t default_table_trials(const TableShape& table) {
+    constexpr std::size_t rows_in_all_trials = 100'000;
+    return std::clamp<std::size_t>(rows_in_all_trials / table.rows, 3, 10);
+}
+
+void resolve_grid(Study& study) {
+    const Settings& settings = study.settings;
+    Grid& grid = study.grid;
     grid.sigmas = study.resampling
                       ? std::vector{0.0}
                       : settings.parse("sigma", parse_axis, Interval{0, limits::magnitude});
@@ -82,11 +96,12 @@ void resolve_trials(Study& study, std::optional<std::size_t> inputs) {
     }
     study.kept_fits = settings.parse("keep-fits", parse_count, 0U, limits::kept_fits);
     study.split_variance = settings.flag("split-variance");
-    for (const std::string_view name : {"at", "keep-fits"}) {
-        const bool is_asked = name == "at" ? !study.points.empty() : study.kept_fits > 0;
-        if (is_asked && study.resampling && study.resampling->folds > 1) {
-            settings.refuse(name, "it needs one fit a trial, and --test-folds makes several");
-        }
+    const bool bootstraps_folds =
+        study.resampling && study.resampling->with_replacement && study.resampling->folds > 1;
+    if (bootstraps_folds && (!study.points.empty() || study.kept_fits > 0)) {
+        settings.refuse(study.points.empty() ? "keep-fits" : "at",
+                        "with --resample bootstrap it needs one fit a trial, and --test-folds "
+                        "makes several; leave out either");
     }
 }
 
@@ -99,7 +114,9 @@ void record_defaults(Study& study) {
     }
     if (study.resampling) {
         names.emplace_back("resample");
-        if (study.resampling->test_file.empty() && study.resampling->folds == 1) {
+        if (study.resampling->folds > 1) {
+            settings.set_default("test-folds", std::to_string(study.resampling->folds));
+        } else if (study.resampling->test_file.empty()) {
             names.emplace_back("test-fraction");
         }
         for (const std::string_view name : {"data", "test-data"}) {
@@ -151,8 +168,12 @@ Study resolve_study(Settings settings, std::optional<TableShape> table) {
     } else if (table) {
         inputs = table->features;
     }
-    resolve_model(study, inputs);
-    resolve_grid(study, table);
+    resolve_model(study, inputs, table);
+    resolve_samples(study, table);
+    resolve_grid(study);
+    if (table && study.is_subsampled() && !study.settings.has("precision")) {
+        study.settings.set_default("trials", std::to_string(default_table_trials(*table)));
+    }
     resolve_trials(study, inputs);
     resolve_tuning(study);
     if (study.learner->resolve != nullptr) {

@@ -63,7 +63,8 @@ void choose_learner(Study& study) {
     }
 }
 
-void choose_basis(Study& study, std::optional<std::size_t> inputs) {
+void choose_basis(Study& study, std::optional<std::size_t> inputs,
+                  const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
     const bool is_linear = study.resampling || study.simulation.beta.size() > 1;
     settings.set_default("basis", is_linear ? "linear" : settings.text("basis"));
@@ -81,14 +82,18 @@ void choose_basis(Study& study, std::optional<std::size_t> inputs) {
                                                       other.name, basis.name));
         }
     }
+    if (basis.option == "period" && table && table->first_input_range > 0) {
+        // A little more than the range, so that the fit need not end as it begins.
+        settings.set_default("period", fmt::format("{:.10g}", 1.25 * table->first_input_range));
+    }
     const Interval length{1 / limits::magnitude, limits::magnitude};
     study.period = settings.has("period") ? settings.parse("period", parse_number, length)
                                           : 2 * std::numbers::pi;
     study.width = settings.has("width") ? settings.parse("width", parse_number, length) : 0;
     study.redraws_features = settings.flag("redraw-features");
     if (basis.inputs == BasisKind::Inputs::first_k && inputs) {
-        const std::size_t largest = study.resampling ? *inputs : std::min<std::size_t>(*inputs, 13);
-        const bool all_inputs = study.learner->defaults_to_all_inputs;
+        const std::size_t largest = std::min<std::size_t>(*inputs, 13);
+        const bool all_inputs = study.resampling || study.learner->defaults_to_all_inputs;
         settings.set_default("complexity",
                              all_inputs ? std::to_string(*inputs) : fmt::format("0:{}", largest));
     } else if (basis.smallest_k > 1) {
@@ -142,14 +147,26 @@ std::pair<bool, bool> parse_tuned_axes(std::string_view text) {
 
 }  // namespace
 
-void resolve_model(Study& study, std::optional<std::size_t> inputs) {
+void resolve_model(Study& study, std::optional<std::size_t> inputs,
+                   const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
     choose_learner(study);
     const LearnerKind& kind = *study.learner;
     if (kind.has_basis) {
-        choose_basis(study, inputs);
+        choose_basis(study, inputs, table);
+    }
+    if (study.resampling && kind.standardizes) {
+        settings.set_default("standardize", "true");
     }
     study.standardize = settings.flag("standardize");
+    if (!kind.lambda_scale.empty()) {
+        settings.set_default("lambda-scale", kind.lambda_scale);
+        const std::vector<std::string_view> scales{"sum", "mean"};
+        study.lambda_per_sample = settings.parse("lambda-scale", parse_choice, scales) == 1;
+    }
+    if (table && kind.table_lambdas != nullptr) {
+        settings.set_default("lambda", kind.table_lambdas(study, *table));
+    }
     study.axes = {use_axis(settings, "complexity", kind.k),
                   use_axis(settings, "lambda", kind.lambda),
                   use_axis(settings, "intercept", kind.intercept)};
@@ -166,11 +183,6 @@ void resolve_model(Study& study, std::optional<std::size_t> inputs) {
                        ? std::vector{0.0}
                        : settings.parse("lambda", parse_axis, Interval{0, limits::lambda});
     grid.intercepts = settings.parse("intercept", parse_intercepts);
-    if (!kind.lambda_scale.empty()) {
-        settings.set_default("lambda-scale", kind.lambda_scale);
-        const std::vector<std::string_view> scales{"sum", "mean"};
-        study.lambda_per_sample = settings.parse("lambda-scale", parse_choice, scales) == 1;
-    }
 }
 
 void resolve_tuning(Study& study) {
@@ -185,6 +197,10 @@ void resolve_tuning(Study& study) {
     if (tuning.rule != Tuning::Rule::cv && !study.learner->scores_itself) {
         settings.refuse("tune", fmt::format("--learner {} has no closed form for it; use cv:5",
                                             study.learner->name));
+    }
+    if (tuning.rule != Tuning::Rule::cv && settings.has("groups") &&
+        trim(settings.text("groups")) != "none") {
+        settings.refuse("tune", "it leaves out single rows, which would part --groups; use cv:5");
     }
     const Grid& grid = study.grid;
     const bool is_given = settings.has("tune-over");

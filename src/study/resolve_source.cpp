@@ -13,6 +13,7 @@
 namespace bvsweep {
 namespace {
 
+constexpr std::size_t default_test_folds = 10;
 constexpr Interval any_number{-limits::magnitude, limits::magnitude};
 
 Distribution parse_distribution(std::string_view text) {
@@ -67,6 +68,8 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
     refuse_group(settings, Option::Group::simulation,
                  "it describes a simulated truth, and does not apply with --data");
     Resampling result{resolve_table_request(settings)};
+    const std::vector<std::string_view> schemes{"bootstrap", "subsample"};
+    result.with_replacement = settings.parse("resample", parse_choice, schemes) == 0;
     if (settings.has("test-data") && settings.has("test-fraction")) {
         settings.refuse("test-fraction", "it contradicts --test-data; give one of them");
     }
@@ -78,13 +81,14 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
                                 fmt::format("it contradicts --{}; give one of them", other));
             }
         }
+    } else if (!result.with_replacement && !settings.has("test-data") &&
+               !settings.has("test-fraction")) {
+        result.folds = default_test_folds;
     }
     result.test_fraction = settings.parse("test-fraction", parse_number, any_number);
     if (result.test_fraction <= 0 || result.test_fraction >= 1) {
         settings.refuse("test-fraction", "it must lie between 0 and 1");
     }
-    const std::vector<std::string_view> schemes{"bootstrap", "subsample"};
-    result.with_replacement = settings.parse("resample", parse_choice, schemes) == 0;
     return result;
 }
 

@@ -72,7 +72,9 @@ std::string problem_identity(const Study& study) {
     for (const Option& option : run_options()) {
         const bool describes_data =
             option.group == Option::Group::simulation || option.group == Option::Group::table;
-        if (describes_data && option.name != "sigma" && option.name != "test-size") {
+        // The groups count by their fingerprint, and the scheme below.
+        constexpr std::array<std::string_view, 4> apart{"sigma", "test-size", "groups", "resample"};
+        if (describes_data && std::ranges::count(apart, option.name) == 0) {
             // Defaults are left out, so that a new option changes no earlier study's identity.
             const std::string value = option.identity(study.settings, option.name);
             if (study.settings.has(option.name) && value != option.identity({}, option.name)) {
@@ -80,7 +82,7 @@ std::string problem_identity(const Study& study) {
             }
         }
     }
-    return text;
+    return text + (study.is_subsampled() ? "\nhalves" : "");
 }
 
 }  // namespace bvsweep

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "bvsweep/parallel/gather.hpp"
+#include "bvsweep/problem/splits.hpp"
 #include "bvsweep/problem/training_source.hpp"
 
 namespace bvsweep {
@@ -51,7 +52,33 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
         }
     }
     kept["fits/sample"] = counting_axis(longest);
-    kept["fits/input"] = counting_axis(dimension);
+}
+
+/// The first fold's first set of each trial. Groups can make a whole pool a little larger than n.
+void keep_subsamples(const Problem& problem, std::size_t trials, Datasets& kept) {
+    const TableRows& table = problem.table();
+    const std::size_t sizes = problem.study().grid.samples.size();
+    Subsampler subsampler(problem.study(), table);
+    std::vector<RowList> sets(sizes * trials);
+    for (std::size_t trial = 0; trial < trials; ++trial) {
+        subsampler.start(trial);
+        for (std::size_t n = 0; n < sizes; ++n) {
+            sets[n * trials + trial] = subsampler.training_rows(0, n)[0];
+        }
+    }
+    const std::size_t longest = std::ranges::max(sets, {}, &RowList::size).size();
+    std::vector<double>& inputs = kept["fits/inputs"];
+    std::vector<double>& targets = kept["fits/targets"];
+    inputs.assign(sets.size() * longest * table.features, padding);
+    targets.assign(sets.size() * longest, padding);
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+        for (std::size_t i = 0; i < sets[set].size(); ++i) {
+            const std::size_t sample = set * longest + i;
+            std::copy_n(table.row(sets[set][i]), table.features, &inputs[sample * table.features]);
+            targets[sample] = table.target(sets[set][i]);
+        }
+    }
+    kept["fits/sample"] = counting_axis(longest);
 }
 
 /// A record is a cell's five positions, a trial, and then the count and the values of each of
@@ -110,7 +137,12 @@ void store_fits(const Problem& problem, const VectorPath& path, std::size_t tria
     }
     datasets["fits/trial"] = counting_axis(trials);
     datasets["fits/term"] = counting_axis(most_terms(study));
-    keep_training_sets(problem, path, trials, datasets);
+    datasets["fits/input"] = counting_axis(problem.dimension());
+    if (study.is_subsampled()) {
+        keep_subsamples(problem, trials, datasets);
+    } else {
+        keep_training_sets(problem, path, trials, datasets);
+    }
 }
 
 KeptFits::KeptFits(const World& world, const Problem& problem, const VectorPath& path,

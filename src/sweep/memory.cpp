@@ -28,11 +28,11 @@ MemoryEstimate estimate_memory(const Problem& problem, const Plan& plan) {
     const std::size_t sizes = grid.complexities.size();
 
     MemoryEstimate estimate;
-
     for (std::size_t k = 0; k < sizes; ++k) {
-        const CellLayout layout = cell_layout(study, plan.blocking, plan.terms[k], true);
+        const auto layout =
+            CellLayout::of(cell_shape(study, plan.blocking, 0, plan.terms[k], true));
         estimate.sums += as_double(grid.size() / sizes) *
-                         (as_double(8 * layout.words() + 4 * layout.tops()) + histogram_bytes);
+                         (as_double(8 * layout->words() + 4 * layout->tops()) + histogram_bytes);
     }
 
     const double results =

@@ -19,7 +19,7 @@ void share_state(const World& world, const Study& study, State& state) {
     std::vector<double> measure = state.measure.pack();
     world.share(measure);
     world.share_value(state.blocking);
-    world.share_value(state.has_extras);
+    world.share_value(state.kept);
     if (!world.is_root()) {
         state.coverage.block_trials = state.blocking.block_trials;
         state.lay_out(study, TestMeasure::unpack(measure));

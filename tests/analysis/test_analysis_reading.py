@@ -67,7 +67,7 @@ def test_refuses_foreign_hdf5(tmp_path):
 
 
 def test_refuses_a_newer_format_and_closes_it(single_file, edited):
-    path = edited(single_file, lambda file: file.attrs.modify("format_version", 3))
+    path = edited(single_file, lambda file: file.attrs.modify("format_version", 4))
     before = os.listdir("/dev/fd")
     with pytest.raises(bvsweep.FormatError, match=r"version 3.*upgrade"):
         bvsweep.open(path)

@@ -67,6 +67,7 @@ def compare(name, ranks, build, folder):
     expression, sizes, trials = ESTIMATORS[name]
     tables, result = (folder / "training.csv", folder / "test.csv"), folder / "result.h5"
     own = [build / "bvsweep", "run", "--data", tables[0], "--test-data", tables[1], "--target", "y"]
+    own += ["--resample", "bootstrap"]
     own += ["--estimator", expression, "-K", sizes, "--trials", trials * ranks]
     own += ["--python", sys.executable, "-o", result, "--force"]
     if ranks > 1:

@@ -76,7 +76,7 @@ def growth(build, folder):
     rows = np.column_stack([x, peer.friedman(x) + random.normal(size=len(x))])
     header = ",".join([*(f"x{i}" for i in range(peer.INPUTS)), "y"])
     np.savetxt(folder / "table.csv", rows, "%.8g", ",", header=header, comments="")
-    table = ["--data", folder / "table.csv", "--target", "y"]
+    table = ["--data", folder / "table.csv", "--target", "y", "--resample", "bootstrap"]
     for learner, (_, trials, _) in WORKLOADS.items():
         print(f"{learner}:")
         for name, source, count in [

@@ -8,6 +8,7 @@ FOURIER_WEIGHTS = np.array(
     [0.49671415, -0.1382643, 0.64768854, 1.52302986, -0.23415337, -0.23413696, 1.57921282]
 )
 TABLE_ROWS, TABLE_FEATURES = 2000, 20
+AS_MLXTEND = ("--resample", "bootstrap", "--standardize=no")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Workload:
             return ",".join(map(str, values))
 
         source = (
-            ["--data", table, "--test-data", table, "--target", "y"]
+            ["--data", table, "--test-data", table, "--target", "y", *AS_MLXTEND]
             if self.basis == "table"
             else ["--sigma", self.sigma]
         )

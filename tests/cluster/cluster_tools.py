@@ -34,6 +34,9 @@ seed = 5
 """
 
 
+AS_IN_RELEASE_1 = ("--resample", "bootstrap", "--standardize=no", "--groups", "none")
+
+
 def clean_environment():
     """Without the variables of a real cluster, or of a job that the tests may run in."""
     foreign = ("SLURM", "SBATCH_", "SRUN_", "SQUEUE_", "SCANCEL_", "PMI", "BVSWEEP_")

@@ -65,6 +65,8 @@ NEEDS_NEW_SUMS = {"loss_test_se", "excess_loss_se", "variance_noise_se", "paired
 
 def take_study(work, shape):
     shutil.copyfile(FIXTURES / "shapes" / f"{shape}.ini", work.study)
+    if shape == "table":
+        work.study.write_text(work.study.read_text() + "resample = bootstrap\ngroups = none\n")
     shutil.copy(FIXTURES / "shapes" / "table.csv", work.folder)
 
 

@@ -3,44 +3,88 @@
 import gzip
 import shutil
 
+import numpy as np
 import pytest
-from cluster_tools import DONE, ROOT, assert_close, assert_exit
+from cluster_tools import (
+    AS_IN_RELEASE_1,
+    DONE,
+    ROOT,
+    assert_close,
+    assert_exit,
+    attributes,
+    statistics,
+)
 
 import bvsweep
 
 FIXTURES = ROOT / "tests" / "fixtures"
+TABLES = {"folds": (), "tuned-table": (), "ridge-folds": ("-K", "0:2")}
+CURRENT = ["ridge", "forest", "tuned-lasso", "lasso", "knn", "tree", "network", *TABLES]
+OUTDATED = {"subsample": "disjoint halves", "levels": "is now read as"}
 
 
-@pytest.fixture(params=["ridge", "forest", "tuned-lasso", "folds"])
-def unpack(request, work):
-    stem = FIXTURES / "version-2" / request.param
-    shutil.copyfile(f"{stem}.ini", work.study)
+def unpack(work, name, destination):
+    stem = FIXTURES / "version-2" / name.removesuffix("-shard-0")
+    if stem.with_suffix(".ini").exists():
+        shutil.copyfile(stem.with_suffix(".ini"), work.study)
     shutil.copy(FIXTURES / "version-1" / "shapes" / "table.csv", work.folder)
-
-    def to(destination, ending=""):
-        with gzip.open(f"{stem}{ending}.h5.gz") as packed:
-            destination.write_bytes(packed.read())
-        return destination
-
-    return to
+    shutil.copy(FIXTURES / "version-2" / "levels.csv", work.folder)
+    destination.write_bytes(gzip.decompress((stem.parent / f"{name}.h5.gz").read_bytes()))
+    return destination
 
 
-def test_the_result_opens_and_is_repeated(work, unpack):
-    old = unpack(work.output)
+def upgrade_steps(name):
+    """What the changelog tells a user to add, to start the same study afresh."""
+    return (*AS_IN_RELEASE_1, *TABLES[name]) if name in TABLES else ()
+
+
+@pytest.mark.parametrize("name", [*CURRENT, *OUTDATED, "python"])
+def test_the_result_opens_whole(work, name):
+    old = unpack(work, name, work.output)
     assert "Best cell" in work.command("show", old).stdout
-    assert bvsweep.open(old).attrs["format_version"] == 2
-    assert_close(work.make("new.h5"), old)
+    data = bvsweep.open(old)
+    assert data.attrs["format_version"] == 2
+    for path, values in statistics(old).items():
+        np.testing.assert_array_equal(data[path].values.astype(values.dtype), values)
+    assert bvsweep.explain(data)
+
+
+@pytest.mark.parametrize("name", [*CURRENT, "python"])
+def test_the_study_is_repeated(work, name):
+    old = unpack(work, name, work.output)
+    assert_close(work.make("new.h5", *upgrade_steps(name)), old)
 
 
 @pytest.mark.slow(after=1)
-def test_the_result_is_resumed(work, unpack):
-    goal = ("--trials", 2 * bvsweep.open(unpack(work.output)).attrs["trials"])
-    assert_exit(work.run(*goal, "--resume", ranks=2), DONE)
+@pytest.mark.parametrize("name", CURRENT)
+def test_the_same_command_resumes_it_twice(work, name):
+    trials = attributes(unpack(work, name, work.output))["trials"]
+    assert_exit(work.run("--trials", 2 * trials, "--resume", ranks=2), DONE)
+    assert_exit(work.run("--trials", 3 * trials, "--resume"), DONE)
+    straight = work.make("straight.h5", "--trials", 3 * trials, *upgrade_steps(name))
+    assert_close(work.output, straight)
+
+
+@pytest.mark.slow(after=1)
+@pytest.mark.parametrize("name", CURRENT)
+def test_an_old_shard_merges_with_a_new_one(work, name):
+    old = unpack(work, f"{name}-shard-0", work.folder / "0.h5")
+    new = work.make("1.h5", "--shard", "1/2", *upgrade_steps(name))
+    assert_exit(work.merge(old, new), DONE)
+    assert_close(work.output, unpack(work, name, work.folder / "whole.h5"))
+
+
+@pytest.mark.slow
+def test_a_partial_shard_is_finished(work):
+    unpack(work, "knn", work.folder / "unused.h5")
+    assert attributes(unpack(work, "partial-shard", work.output))["status"] == "partial"
+    goal = ("--shard", "1/2", "--trials", 400_000)
+    assert_exit(work.run(*goal, "--resume"), DONE)
     assert_close(work.output, work.make("straight.h5", *goal))
 
 
-@pytest.mark.slow(after=1)
-def test_an_old_shard_merges_with_a_new_one(work, unpack):
-    old = unpack(work.folder / "0.h5", "-shard-0")
-    assert_exit(work.merge(old, work.make("1.h5", "--shard", "1/2")), DONE)
-    assert_close(work.output, unpack(work.folder / "whole.h5"))
+@pytest.mark.parametrize("name", OUTDATED)
+def test_other_numbers_are_not_added_to_it(work, name):
+    before = unpack(work, name, work.output).read_bytes()
+    assert_exit(work.run("--trials", 5000, "--resume"), 2, OUTDATED[name])
+    assert work.output.read_bytes() == before

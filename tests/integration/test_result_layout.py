@@ -43,7 +43,7 @@ def result(module_cli):
 
 
 def test_root_attributes(result):
-    fixed = {"format": "bvsweep", "format_version": 2, "status": "complete", "trials": 150}
+    fixed = {"format": "bvsweep", "format_version": 3, "status": "complete", "trials": 150}
     assert {name: result.attrs[name] for name in fixed} == fixed
     for name in ("version", "study", "commit", "compiler", "instruction_set", "ranks", "wall_time"):
         assert result.attrs[name], name

@@ -12,7 +12,7 @@ from bvsweep import cells, study
 from bvsweep.cells import AXES, PROBLEM, Cell, Result
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import Difference, Losses, difference
-from bvsweep.ranking import Row, cell_of, leader
+from bvsweep.ranking import Row, cell_of, leader, split_row
 from bvsweep.trust import loss_error
 from bvsweep.wording import describe, listing
 
@@ -24,6 +24,7 @@ _STATISTICS = (
 )
 _PROBLEM_SETTINGS = (
     *("truth", "beta", "dim", "inputs", "covariance", "test-inputs", "noise-scale", "target"),
+    *("resample", "test-fraction", "test-folds", "groups"),
 )
 _NO_ROW: Row = {"loss": np.nan, "loss_se": np.nan}
 
@@ -46,6 +47,11 @@ class Entry:
         if self.tuned:
             cell |= dict.fromkeys(study.tuned_axes(self.data), "tuned")
         return describe(self.data, cell)
+
+    @property
+    def split(self) -> Row:
+        """The row that has this one's bias² and variance: for a table, that of its halves."""
+        return split_row(self.data, self.row, self.tuned)
 
     @property
     def title(self) -> str:

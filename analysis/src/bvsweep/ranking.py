@@ -64,6 +64,16 @@ def leader(data: Result, where: Mapping[str, Any], tuned: bool = False) -> Row |
     return next(iter(best_rows(data, where, tuned).to_dict("records")), None)
 
 
+def split_row(data: Result, row: Row, tuned: bool = False) -> Row:
+    """The row of the same model at the size that gives its split; see `study.split_size`."""
+    size = study.split_size(data, row["n"])
+    if size == row["n"]:
+        return row
+    return (tuned_rows if tuned else cell_rows)(data, cell_of(row) | {"n": size}).to_dict(
+        "records"
+    )[0]
+
+
 def cell_of(row: Row) -> cells.Cell:
     return {axis: row[axis] for axis in AXES if axis in row}
 

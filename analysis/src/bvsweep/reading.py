@@ -10,12 +10,13 @@ import xarray as xr
 
 from bvsweep.cells import AXES
 from bvsweep.errors import FormatError
+from bvsweep.migration import migrate
 from bvsweep.seal import verify_seal
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_GROUPS = ("pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
+_GROUPS = ("/", "pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
 _REQUIRED_ATTRIBUTES = ("study", "status", "trials", "source")
 _REQUIRED_DATASETS = (*AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution")
 _BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "DIMENSION_LABELS", "REFERENCE_LIST"}
@@ -39,7 +40,8 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
             with h5py.File(stream, "r") as file:
                 _check_header(path, file)
                 groups = {name: _read_group(file[name]) for name in _GROUPS if name in file}
-                tree = xr.DataTree.from_dict({"/": _read_group(file), **groups})
+                migrate(groups)
+                tree = xr.DataTree.from_dict(groups)
         except FormatError:
             raise
         # h5py maps the library's errors onto all of these, depending on which bytes are wrong.

@@ -117,14 +117,16 @@ def _summary(data: Result) -> str:
 
 
 def _rankings(data: Result, cell: cells.Cell) -> Iterator[str]:
-    problem = {axis: cell[axis] for axis in PROBLEM}
     if any(cells.varies(data, axis) for axis in PROBLEM):
         yield from _table("The best cell for each problem", best(data))
-    if cells.varies(data, "K") and cells.varies(data, "lambda_"):
-        rows = best_lambda(data, intercept=cell["intercept"], **problem)
-        yield from _table("The best λ for each K", rows)
-    elif cells.varies(data, "K") or cells.varies(data, "lambda_"):
-        yield from _table("The cells", table(data, intercept=cell["intercept"], **problem))
+    sizes = sorted({cell["n"], study.split_size(data, cell["n"])}, reverse=True)
+    for size in sizes:
+        where = {"intercept": cell["intercept"], "n": size, "sigma": cell["sigma"]}
+        ending = f", at n = {size:,}" * (len(sizes) > 1)
+        if cells.varies(data, "K") and cells.varies(data, "lambda_"):
+            yield from _table(f"The best λ for each K{ending}", best_lambda(data, **where))
+        elif cells.varies(data, "K") or cells.varies(data, "lambda_"):
+            yield from _table(f"The cells{ending}", table(data, **where))
     if cells.has_group(data, "tuned"):
         yield from _table(f"Tuned by {data.attrs['tune']}", table(data, tuned=True))
 

@@ -1,15 +1,11 @@
 """What a result file says about its study: the learner, its axes and the settings."""
 
-from bvsweep import cells, version_1
+from bvsweep import cells
 from bvsweep.cells import AXES, Result
 
 
-def is_version_1(data: Result) -> bool:
-    return int(data.attrs.get("format_version", 1)) == 1
-
-
 def learner(data: Result) -> str:
-    return str(data.attrs.get("learner", "ridge"))
+    return str(data.attrs["learner"])
 
 
 def from_table(data: Result) -> bool:
@@ -18,9 +14,7 @@ def from_table(data: Result) -> bool:
 
 def used_axes(data: Result) -> list[str]:
     """The axes that mean something for this learner and this source of data."""
-    if "axes" in data.attrs:
-        return _listed_axes(data, "axes")
-    return [axis for axis in AXES if axis != "sigma" or not from_table(data)]
+    return _listed_axes(data, "axes")
 
 
 def tuned_axes(data: Result) -> list[str]:
@@ -29,13 +23,11 @@ def tuned_axes(data: Result) -> list[str]:
 
 
 def larger_k_is_simpler(data: Result) -> bool:
-    return bool(data.attrs.get("simpler_k") == "larger")
+    return bool(data.attrs["simpler_k"] == "larger")
 
 
 def setting(data: Result, name: str) -> str | None:
     """The value of one option of the study, if it is set."""
-    if is_version_1(data):
-        return version_1.setting(data, name)
     value = data["settings"].attrs.get(name) if cells.has_group(data, "settings") else None
     return None if value is None else str(value)
 
@@ -44,8 +36,26 @@ def distinct_rows(data: Result, n: int) -> float | None:
     """How many different rows a training set holds on average, if the file tells."""
     if not from_table(data) or setting(data, "resample") == "subsample":
         return n
-    rows = version_1.training_rows(data) if is_version_1(data) else data.attrs["training_rows"]
+    rows = data.attrs.get("training_rows")
     return None if rows is None else float(rows * (1 - (1 - 1 / rows) ** n))
+
+
+def split_size(data: Result, n: int) -> int:
+    """The largest size up to `n` whose loss is split, or `n` itself if there is none.
+
+    A table's split takes two disjoint training sets, so it is unknown above half the pool.
+    """
+    if not from_table(data):
+        return n
+    variance = cells.surfaces(data)["variance"]
+    known = variance.notnull().any([axis for axis in variance.dims if axis != "n"])
+    return max((int(size) for size in variance["n"].values[known.values] if size <= n), default=n)
+
+
+def has_two_sizes(data: Result) -> bool:
+    """Whether the sizes are a table's halves and its pool, which make no learning curve."""
+    sizes = cells.surfaces(data)["n"].values
+    return len(sizes) == 2 and split_size(data, sizes.max()) != sizes.max()
 
 
 def lines(data: Result, attribute: str) -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from bvsweep import version_1
 from bvsweep.cells import Floats, Mask, Result
 
 # Datasets by name: a slice of a result, rows of `table`, or one such row.
@@ -24,8 +23,6 @@ def values(statistics: Statistics, name: str) -> Floats:
 def caution_names(data: Result) -> dict[int, str]:
     """What each level of `caution` above 0 means."""
     flags = data["caution"].attrs
-    if "flag_meanings" not in flags:
-        return version_1.CAUTIONS
     pairs = zip(flags["flag_values"], flags["flag_meanings"].split(), strict=True)
     return {int(level): words.replace("_", " ") for level, words in pairs if level}
 

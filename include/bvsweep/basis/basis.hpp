@@ -54,6 +54,9 @@ public:
     /// a column to rounding, which it could not tell from a column that truly repeats others.
     [[nodiscard]] virtual std::size_t least_rank(const DesignShape& /*shape*/) const { return 0; }
 
+    /// Rewrites an intercept and coefficients for the features as they are without `centres`.
+    virtual void to_raw(std::span<double> /*coefficients*/) const {}
+
     /// What a user needs to rebuild random features: for each, its offset and then its weights.
     [[nodiscard]] virtual std::vector<double> random_parameters() const { return {}; }
 };
@@ -67,6 +70,9 @@ struct BasisSettings {
     double period = 0;
     double width = 0;  ///< 0 for the default
     NormalDraws draw_normals;
+    /// Whether powers and waves are taken of the input's place in its interval, as the other bases
+    /// always are. The features span the same functions, but keep their precision far from zero.
+    bool centres = false;
 };
 
 /// One row of the table of bases.

@@ -19,4 +19,7 @@ std::vector<std::size_t> thin_out(const std::vector<std::size_t>& cells, std::si
 /// The loss of a row of a group, as in `total_error`, with as many digits as its error leaves.
 std::string format_loss(const Results& results, std::size_t row, const std::string& group = "");
 
+/// "12.3 ± 1.4"; the value alone if it has no error.
+std::string with_error(double value, double error);
+
 }  // namespace bvsweep

@@ -8,9 +8,6 @@
 
 namespace bvsweep {
 
-/// docs/file-format.md specifies the file. Every later release must read each earlier version.
-constexpr int format_version = 2;
-
 /// Without `sums`, it leaves out the whole state.
 void write_result(const std::filesystem::path& path, const Results& results, const State& state,
                   const std::optional<PackedSums>& sums);

@@ -24,7 +24,7 @@ enum class Giving { all_cells, tuned_cells };
 
 /// The learner that hands `model` one training set at a time.
 std::unique_ptr<Learner> learn_by_trial(const Problem& problem, const VectorPath& path,
-                                        std::unique_ptr<Model> model,
+                                        std::shared_ptr<Model> model,
                                         Giving giving = Giving::all_cells);
 
 }  // namespace bvsweep

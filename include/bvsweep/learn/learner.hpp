@@ -73,9 +73,6 @@ public:
 /// The study's learner. Both arguments must outlive it.
 std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& path);
 
-/// The learner for trials that all share the problem's test points.
-std::unique_ptr<Learner> learn_at_test_points(const Problem& problem, const VectorPath& path);
-
 /// Keeps the directions of all sampled trials, folded so that those of the whole grid stay small.
 Blocking with_folded_sample(std::size_t block_trials, const Study& study);
 

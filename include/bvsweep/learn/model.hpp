@@ -17,6 +17,7 @@ struct Inputs {
     std::size_t count = 0;
     std::size_t dimension = 0;
     /// For rows of a table, their places in it; those of --test-data follow the others. Else null.
+    /// The points of --at, which come last, have none.
     const std::uint32_t* rows = nullptr;
 
     [[nodiscard]] const double* column(std::size_t input) const { return values + input * count; }
@@ -27,7 +28,7 @@ struct Inputs {
 struct FitRandom {
     std::uint64_t seed = 0;
     std::size_t trial = 0;
-    std::size_t repeat = 0;  ///< above 0 in the further fits of --split-variance
+    std::size_t repeat = 0;  ///< tells the fits of one trial apart
 
     /// The first numbers of a stream, of which there are 2^32. Uniform ones lie strictly in (0, 1).
     void uniform(std::size_t stream, std::span<double> out) const;
@@ -43,7 +44,7 @@ struct FitTask {
     Inputs training;
     const double* targets = nullptr;
     /// For each row, the first row of this set that is a copy of the same row of the table, which
-    /// may be itself. Null if no row can be drawn twice.
+    /// may be itself. Null if there can be none.
     const std::uint32_t* first_copy = nullptr;
     Intercept intercept = Intercept::free;
     CellBox cells;

@@ -30,6 +30,9 @@ public:
     /// Null for independent inputs.
     [[nodiscard]] const Covariance* covariance() const { return covariance_.get(); }
 
+    /// For a subsampled table, its `canonical_order`; otherwise empty.
+    [[nodiscard]] const std::vector<std::size_t>& input_order() const { return input_order_; }
+
     /// The basis at position `k` of the K axis.
     [[nodiscard]] std::unique_ptr<Basis> make_basis(std::size_t k) const;
     /// The same, with random features from these draws and not from the seed's own.
@@ -58,6 +61,7 @@ private:
     TableRows table_;
     Fingerprints fingerprints_;
     std::vector<Interval> intervals_;
+    std::vector<std::size_t> input_order_;
     std::shared_ptr<const Covariance> covariance_;
     std::optional<Expression> truth_;
     std::optional<Expression> noise_scale_;

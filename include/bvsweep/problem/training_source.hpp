@@ -13,7 +13,7 @@ struct TrainingRows {
     const double* inputs;  ///< one input after another
     const double* signal;
     const double* noise;
-    const std::size_t* table_rows = nullptr;  ///< which training rows they are, if of a table
+    const std::uint32_t* table_rows = nullptr;  ///< their places, if they are of a table
 };
 
 /// Draws training sets a few rows at a time, so that n does not bound memory. With random inputs,
@@ -34,6 +34,7 @@ public:
     virtual TrainingRows draw(std::size_t rows) = 0;
 };
 
+/// For a known truth or a bootstrapped table. A `Subsampler` draws those of other tables.
 std::unique_ptr<TrainingSource> open_training_source(const Problem& problem, const ArrayMath& math);
 
 }  // namespace bvsweep

@@ -5,12 +5,10 @@
 namespace bvsweep {
 
 /// Throws `InputError`, naming what differs, unless `stored` has the same problem, models and data.
-void require_same_study(const Results& stored, const Study& study,
-                        const std::string& data_checksum);
+void require_same_study(const Results& stored, const Results& other);
 
-/// `require_same_study`, and that `study` asks for the same shard and no fewer trials.
-void require_resumable(const Results& stored, const State& state, const Study& study,
-                       const std::string& data_checksum);
+/// `require_same_study`, and that `wanted` asks for the same shard and no fewer trials.
+void require_resumable(const Results& stored, const State& state, const Results& wanted);
 
 /// Throws `InputError` if something that the results depend on has changed, such as a package.
 void require_same_fingerprints(const Fingerprints& stored, const Fingerprints& now);

@@ -22,6 +22,12 @@ public:
     [[nodiscard]] std::size_t best_of(const std::vector<std::size_t>& cells) const;
     /// The best cell of each n and σ that has a sound one.
     [[nodiscard]] std::vector<std::size_t> winners() const;
+    /// Whether these are a table's two sizes: halves that give the split, and one that has none.
+    [[nodiscard]] bool has_two_sizes() const;
+    /// The `winners`, but of two sizes only that of the larger, which is the one to train on.
+    [[nodiscard]] std::vector<std::size_t> headline_winners() const;
+    /// The same model at the largest n up to its own that has a split; itself if none has.
+    [[nodiscard]] std::size_t split_cell(std::size_t index) const;
     /// The sound rivals whose excess loss lies within two standard errors of zero, but for `best`.
     [[nodiscard]] std::vector<std::size_t> tied_with(std::size_t best) const;
 

@@ -16,6 +16,9 @@ constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 /// Arrays by their path in the result file, each in row-major order.
 using Datasets = std::map<std::string, std::vector<double>, std::less<>>;
 
+/// docs/file-format.md specifies the file. Every later release must read each earlier version.
+constexpr int format_version = 3;
+
 /// What the trials ran on, and were made from.
 struct Provenance {
     std::string instruction_set;
@@ -23,12 +26,13 @@ struct Provenance {
     double wall_time = 0;  ///< of all the runs that led to the result
     std::string data_checksum;
     Fingerprints fingerprints;
-    std::vector<std::string> notices;  ///< the warnings that the learner's fits raised
+    std::vector<std::string> notices;           ///< the warnings that the learner's fits raised
+    int first_format_version = format_version;  ///< that of the release which began the study
 };
 
 /// Empty for a simulation, and in a file of format version 1.
 struct TableRecord {
-    std::size_t training_rows = 0;
+    std::size_t training_rows = 0;  ///< with folds, the smallest pool
     std::size_t test_rows = 0;
     std::vector<std::string> feature_names;
     std::vector<std::string> notes;  ///< how it was read

@@ -13,7 +13,8 @@ namespace bvsweep {
 /// During a run each rank holds a part of the sums; they are whole on rank 0 after a reduction.
 struct State {
     Blocking blocking;
-    bool has_extras = true;  ///< false once it holds trials of format version 1; see `ExtraSums`
+    /// Of the sums that the study calls for, those that all of its trials have gone into.
+    SumSet kept = SumSet::all();
     Coverage coverage;
     TestMeasure measure;  ///< without projections if a run was stopped during its set-up
     /// For each cell of the fitted grid and then of the tuned grid; empty without a measure.
@@ -28,19 +29,20 @@ struct State {
     void lay_out(const Study& study, TestMeasure built);
     [[nodiscard]] std::vector<CellSums> empty_sums(const Study& study) const;
 
+    /// The sums that any cell has.
+    [[nodiscard]] SumSet held() const;
+
     /// Gets ready to go on to the trials of `study`: takes on any shards that it asks for, and
     /// drops a short last block that is no longer the last.
     void aim_at(const Study& study);
 
     /// Takes the sums of other shards. Throws `InputError` if they overlap or do not match.
-    void take(State& other);
+    void take(const Study& study, State& other);
 };
 
-/// The layout of a cell of the fitted grid, and of one of the tuned grid.
-CellLayout cell_layout(const Study& study, const Blocking& blocking, std::size_t terms,
-                       bool is_sampled);
-CellLayout tuned_layout(const Study& study, const Blocking& blocking, std::size_t terms,
-                        bool is_sampled);
+/// The sums that the study calls for in a cell of the fitted grid, at position `n` of that axis.
+CellShape cell_shape(const Study& study, const Blocking& blocking, std::size_t n, std::size_t terms,
+                     bool is_sampled);
 
 /// Finds a cell's sums, and what its fits are compared with.
 class StateReader {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace bvsweep {
@@ -14,7 +15,13 @@ struct BlockMoments {
 
 struct PointSummary {
     BlockMoments prediction;
-    BlockMoments error;  ///< (prediction − f)²
+    BlockMoments error;  ///< (prediction − f)²; for two halves of a table, ½(g₁ − g₂)²
+};
+
+/// A mean over the test rows in a single trial.
+struct TestedValue {
+    double mean = 0;
+    std::span<const double> deviations;  ///< of the groups of rows; see `group_deviations`
 };
 
 /// What one block of trials says about one cell. It points into the solver's memory.
@@ -27,15 +34,21 @@ struct BlockSummary {
     std::span<const double> distances;  ///< each trial's d², of which `spread` has the sums
     double train_loss = 0;              ///< the mean
     std::size_t failed_fits = 0;
+    std::uint64_t failed_trials = 0;  ///< a bit for each of the first 64, to join folds by
     std::span<const PointSummary> points;
-    /// Summed over the trials below `tested_trials`; see `TestSample`. Empty if there are none.
+    /// Summed over the block's first `tested` trials; see `TestSample`. Empty if there are none.
     std::span<const double> test_deviations;
+    std::size_t tested = 0;
     /// For the variance split, half of each trial's squared distance from a second fit: one with
     /// other draws of the learner, and one with other noise as well. Empty for a linear smoother.
     std::span<const double> learner_gaps;
     std::span<const double> noise_gaps;
     std::span<const double> tallies;  ///< summed over the trials
     std::span<const double> choices;  ///< how often a tuned cell picked each candidate
+    /// Of a subsampled table, whose blocks are single trials: half the squared distance between the
+    /// fits to two halves, and between two fits to one half with other draws of the learner.
+    TestedValue variance = {};
+    TestedValue learner_variance = {};
 
     /// A batch is `lanes` trials, stored `[term][lane]`. Needed only of the sampled trials.
     const double* coordinates = nullptr;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace bvsweep {
 /// by maximum and, once each side conforms to that frame, the words by addition.
 class CellSums {
 public:
-    explicit CellSums(const CellLayout& layout) : layout_(layout) {}
+    explicit CellSums(const CellLayout& layout) : layout_(layout.shared_from_this()) {}
 
     void add(const BlockSummary& block);
 
@@ -28,12 +29,12 @@ public:
     void take(CellSums& other);
 
     /// Also gives back the memory.
-    void clear() { *this = CellSums(layout_); }
+    void clear();
 
-    /// Keeps only what a file of format version 1 has, so that the two can be merged.
-    void drop_extras();
+    /// Keeps only the sums that `narrower` has, which must all be among its own.
+    void narrow_to(const CellLayout& narrower);
 
-    [[nodiscard]] std::size_t frame_size() const { return layout_.tops() + 2 * histogram_count(); }
+    [[nodiscard]] std::size_t frame_size() const { return layout_->tops() + 2 * histogram_count(); }
     void append_frame(std::vector<std::int32_t>& frames) const;
     void conform(std::span<const std::int32_t> frame);
 
@@ -44,7 +45,7 @@ public:
     /// Replaces the sums by what `append_frame` and `append_words` gave.
     void assign(std::span<const std::int32_t> frame, std::span<const std::int64_t> words);
 
-    [[nodiscard]] const CellLayout& layout() const { return layout_; }
+    [[nodiscard]] const CellLayout& layout() const { return *layout_; }
     [[nodiscard]] const Histogram& errors() const { return histograms_[0]; }
     /// Of the trials' d², of which a block of two has only one.
     [[nodiscard]] const Histogram& distances() const { return histograms_[1]; }
@@ -58,20 +59,25 @@ public:
     [[nodiscard]] double sample_scale(std::size_t block) const;
 
 private:
-    [[nodiscard]] std::size_t histogram_count() const { return layout_.extras.groups ? 2 : 1; }
+    [[nodiscard]] std::size_t histogram_count() const {
+        return layout_->has(Sum::distances) ? 2 : 1;
+    }
+    static std::array<Histogram, 2> empty_histograms() { return {Histogram(6), Histogram(4)}; }
     void allocate();
     void add_moments(const MomentRows& rows, std::span<const double> mean,
                      const BlockMoments& block);
     void add_sums(const BlockSummary& block);
-    void add_extras(const BlockSummary& block);
+    void add_groups(const BlockSummary& block);
+    void add_tested(const TestedRows& rows, std::size_t trial, const TestedValue& value);
+    void add_row(const binned::Row& row, std::span<const double> terms);
     void add_by_group(const binned::Row& row, std::size_t first_trial,
                       std::span<const double> values, double factor = 1);
     void keep_sample(const BlockSummary& block);
 
-    CellLayout layout_;
+    std::shared_ptr<const CellLayout> layout_;
     std::vector<std::int32_t> tops_;  // both are empty until they are needed
     std::vector<std::int64_t> words_;
-    std::array<Histogram, 2> histograms_{Histogram(6), Histogram(4)};
+    std::array<Histogram, 2> histograms_ = empty_histograms();
 };
 
 }  // namespace bvsweep

@@ -47,10 +47,10 @@ bool is_rounding_error(double error, const Reference& reference);
 /// Only the loss with its error, quantiles and tail shape, which cost little.
 CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference);
 CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference);
-/// The deviations of the loss by groups of trials and of test points; see `group_deviations`.
+/// The deviations of a number by groups of trials and of test points; see `group_deviations`.
 /// Those of the test points are 0 for an exact average, and NaN without the first trials.
-Groups trial_deviations(const CellTotals& totals);
-Groups test_deviations(const CellTotals& totals);
+Groups trial_deviations(const CellTotals& totals, const TestedRows& rows);
+Groups test_deviations(const CellTotals& totals, const TestedRows& rows);
 
 PointEstimates estimate_point(const CellTotals& totals, std::size_t point,
                               const Reference& reference);

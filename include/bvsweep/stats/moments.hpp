@@ -18,7 +18,7 @@ struct CellTotals {
 
     [[nodiscard]] const CellLayout& layout() const { return body.layout(); }
     [[nodiscard]] std::size_t trials() const {
-        return blocks * layout().blocking.block_trials + tail_trials;
+        return blocks * layout().shape.blocking.block_trials + tail_trials;
     }
     /// Of a row that sums over trials and not over blocks.
     [[nodiscard]] double sum(const binned::Row& row, std::size_t component = 0) const {

@@ -30,13 +30,12 @@ public:
         }
     }
 
-    /// `first` is the first point's prediction among `CellLayout::scalar`.
-    void add_to(std::size_t first, std::int32_t* tops, std::int64_t* words) {
-        const MomentRows rows = CellLayout::scalar(first);
-        scale_terms(first, tops, words);
+    /// `rows` are those of the same points, which lie one after another.
+    void add_to(const PointRows* rows, std::int32_t* tops, std::int64_t* words) {
+        scale_terms(rows, tops, words);
         constexpr std::size_t bins = MomentRows::bins;
-        const std::size_t base = rows.mean.word;
-        std::array<std::array<std::int64_t, most>, MomentRows::words(1)> pieces;
+        const std::size_t base = rows->prediction.mean.word;
+        std::array<std::array<std::int64_t, most>, MomentRows::scalar_words> pieces;
         for (std::size_t i = 0; i < count_; ++i) {
             std::array rests{terms_[mean][i], terms_[mean_squares][i], terms_[squares][i],
                              terms_[fourths][i], low_squares_[i]};
@@ -64,8 +63,8 @@ private:
     static constexpr std::size_t mean = 0, mean_squares = 1, squares = 2, fourths = 3;
 
     /// Makes room in the rows, and takes the terms to their units. An overflowed row gets zeros.
-    void scale_terms(std::size_t first, std::int32_t* tops, std::int64_t* words) {
-        const std::int32_t* const own = tops + CellLayout::scalar(first).mean.top;
+    void scale_terms(const PointRows* point_rows, std::int32_t* tops, std::int64_t* words) {
+        const std::int32_t* const own = tops + point_rows->prediction.mean.top;
         int are_usual = 1;
         for (std::size_t i = 0; i < count_; ++i) {
             for (std::size_t row = 0; row < MomentRows::count; ++row) {
@@ -83,7 +82,8 @@ private:
             term = tops[row.top] == binned::overflowed ? 0 : term;
         };
         for (std::size_t i = 0; are_usual == 0 && i < count_; ++i) {
-            const MomentRows rows = CellLayout::scalar(first + i);
+            const MomentRows& rows =
+                i % 2 == 0 ? point_rows[i / 2].prediction : point_rows[i / 2].error;
             make_room(rows.mean, terms_[mean][i]);
             make_room(rows.mean_squares, terms_[mean_squares][i]);
             make_room(rows.squares, terms_[squares][i]);

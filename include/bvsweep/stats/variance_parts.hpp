@@ -18,7 +18,7 @@ struct VarianceParts {
 VarianceParts split_by_refits(const CellTotals& totals, const CellEstimates& estimates);
 
 /// For a linear smoother, whose fit to noiseless targets is its mean over the noise.
-/// The error of the noise's part is NaN for sums of format version 1.
+/// The error of the noise's part is NaN without the sum `refits`.
 VarianceParts split_by_noiseless(const CellTotals& totals, const CellEstimates& estimates,
                                  const CellTotals& noiseless_totals,
                                  const CellEstimates& noiseless);

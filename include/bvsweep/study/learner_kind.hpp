@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,15 @@ struct Tally {
     std::string_view warning = {};
 };
 
+/// What a loaded table adds to the defaults and the checks.
+struct TableShape {
+    std::size_t features = 0;
+    std::size_t rows = 0;  ///< without those of --test-data
+    std::size_t pool = 0;  ///< the fewest rows that a test fold leaves for training
+    double target_deviation = 0;
+    double first_input_range = 0;
+};
+
 /// One row of the table of learners: all that is known of one before any data is.
 struct LearnerKind {
     std::string_view name;
@@ -45,9 +55,12 @@ struct LearnerKind {
     bool larger_k_is_simpler = false;
     /// Whether it fits coefficients to the features of --basis, which then sets K's default.
     bool has_basis = false;
-    bool defaults_to_all_inputs = false;  ///< with the linear basis, rather than to every K
+    bool defaults_to_all_inputs = false;  ///< with a formula's linear basis, rather than to every K
     bool standardizes = false;            ///< whether it takes --standardize
     bool scores_itself = false;  ///< whether its model has the closed forms of --tune loo and gcv
+    /// Whether its random numbers go to the inputs by position. A table's are then put in an order
+    /// that follows from their values, so that the order of its columns does not matter.
+    bool draws_by_input = false;
     /// Its own, in `Group::learner`. Several learners may list the same one.
     std::span<const Option> options = {};
     std::string_view implied_by = {};  ///< an option that chooses this learner by itself
@@ -59,6 +72,8 @@ struct LearnerKind {
     /// Completes "use …" in the warnings about heavy tails.
     std::string_view steadier = "more samples";
 
+    /// The default of --lambda on a table, in place of `lambda.fallback`.
+    std::string (*table_lambdas)(const Study& study, const TableShape& table) = nullptr;
     /// Checks its options and the grid, and fills in `study.tallies`. It runs last, also for the
     /// study of a stored result, so it must not touch files or start anything. `inputs` is unknown
     /// for a table that is not loaded. Throws `InputError`.

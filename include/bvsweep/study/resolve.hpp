@@ -7,12 +7,6 @@
 
 namespace bvsweep {
 
-/// What a loaded table adds to the defaults and the checks.
-struct TableShape {
-    std::size_t features = 0;
-    std::size_t training_rows = 0;
-};
-
 /// The table that `settings` ask for, if any. Throws `InputError`.
 std::optional<Resampling> resolve_resampling(const Settings& settings);
 
@@ -22,7 +16,8 @@ Study resolve_study(Settings settings, std::optional<TableShape> table = std::nu
 
 /// The parts of `resolve_study` that choose the learner and its axes, and the rule of --tune.
 /// `inputs` is unknown for a table that is not loaded.
-void resolve_model(Study& study, std::optional<std::size_t> inputs);
+void resolve_model(Study& study, std::optional<std::size_t> inputs,
+                   const std::optional<TableShape>& table);
 void resolve_tuning(Study& study);
 
 /// The part of `resolve_study` that reads the options of a simulated truth.

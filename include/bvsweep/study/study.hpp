@@ -55,7 +55,8 @@ struct Simulation {
 struct Resampling : TableRequest {
     std::size_t folds = 1;     ///< above 1, every row is tested once and none is held out for good
     double test_fraction = 0;  ///< of the rows, held out if there is no test file
-    bool with_replacement = true;
+    bool with_replacement = false;
+    std::size_t pool = 0;  ///< the fewest rows that a test fold leaves for training; 0 if not known
 };
 
 /// How each trial picks its own cell.
@@ -115,6 +116,13 @@ struct Study {
         return !resampling && simulation.inputs.kind != Distribution::Kind::grid;
     }
 
+    /// Whether a table's rows are drawn without replacement, and its split comes from halves.
+    [[nodiscard]] bool is_subsampled() const { return resampling && !resampling->with_replacement; }
+    /// Whether two disjoint training sets are fitted, at a position of the n axis.
+    [[nodiscard]] bool has_halves(std::size_t n) const {
+        return is_subsampled() && 2 * grid.samples[n] <= resampling->pool;
+    }
+
     /// The number of features at position `k` of the K axis.
     [[nodiscard]] std::size_t features(std::size_t k) const {
         return grid.complexities[k] * basis->features_per_k;
@@ -124,10 +132,13 @@ struct Study {
     [[nodiscard]] bool has_noise(std::size_t sigma) const;
 
     /// Whether all fits that are compared are coefficients of one fixed set of features.
-    /// Otherwise they are compared by their predictions at test points.
     [[nodiscard]] bool has_coefficients() const {
         return basis != nullptr && !redraws_features &&
                (basis->nested || !tuning || !tuning->over_k);
+    }
+    /// Otherwise fits are compared by their predictions at test points.
+    [[nodiscard]] bool compares_coefficients() const {
+        return has_coefficients() && !is_subsampled();
     }
     /// `grid`, with σ = 0 appended where the variance split needs it. Sums are kept for its cells.
     [[nodiscard]] Grid fitted_grid() const;

@@ -1,4 +1,8 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "bvsweep/learn/lasso/model.hpp"
 #include "bvsweep/problem/problem.hpp"
@@ -17,6 +21,19 @@ constexpr std::array lasso_options{
 
 double l1_ratio_of(const Study& study) {
     return study.settings.parse("l1-ratio", parse_number, Interval{0, 1});
+}
+
+/// For features of unit variance, no weight is left once the penalty on absolute weights reaches
+/// the target's standard deviation. That on their squares has no unit, and is as ridge's.
+std::string table_lasso_penalties(const Study& study, const TableShape& table) {
+    constexpr double values_a_decade = 6;
+    const double ratio = l1_ratio_of(study);
+    const double deviation = table.target_deviation > 0 ? table.target_deviation : 1;
+    const double lowest = 1e-4 * (ratio < 1 ? std::min(deviation, 1.0) : deviation);
+    const double highest = ratio < 1 ? std::min(deviation / ratio, 100 / (1 - ratio)) : deviation;
+    const double scale = study.lambda_per_sample ? 1 : as_double(table.pool);
+    return fmt::format("log:{:.10g}:{:.10g}:{}", scale * lowest, scale * highest,
+                       1 + std::lround(values_a_decade * std::log10(highest / lowest)));
 }
 
 void resolve_lasso(Study& study, std::optional<std::size_t> /*inputs*/) {
@@ -53,6 +70,7 @@ LearnerKind lasso_kind() {
             "the features are so nearly dependent that some fits could not be shown to be "
             "optimal. Use a larger lambda, a smaller K, or a better scaled basis such as legendre.",
         .steadier = "a larger lambda or more samples",
+        .table_lambdas = table_lasso_penalties,
         .resolve = resolve_lasso,
         // Ridge's theory is of λ = 0, where no fit has smaller weights than its own.
         .predict_caution = ridge_kind().predict_caution,

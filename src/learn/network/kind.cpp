@@ -83,6 +83,7 @@ LearnerKind network_kind() {
         .lambda_scale = "sum",
         .smallest_k = 1,
         .standardizes = true,
+        .draws_by_input = true,
         .options = network_options,
         .failure_mark = "training diverged",
         .failure_advice =

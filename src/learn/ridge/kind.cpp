@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "bvsweep/learn/by_trial.hpp"
@@ -50,6 +52,15 @@ Caution predict_caution(const Study& study, const Cell& cell) {
     return order <= 2 ? Caution::error_bar : Caution::none;
 }
 
+/// For features of unit variance: from no effect to shrinking every weight a hundredfold.
+std::string table_penalties(const Study& study, const TableShape& table) {
+    const auto rows = static_cast<int>(std::ceil(std::log10(as_double(table.pool))));
+    const int shift = study.lambda_per_sample ? rows : 0;
+    const int lowest = -4 - shift;
+    const int highest = rows + 2 - shift;
+    return fmt::format("log:1e{}:1e{}:{}", lowest, highest, 4 * (highest - lowest) + 1);
+}
+
 void resolve(Study& study, std::optional<std::size_t> /*inputs*/) {
     study.is_linear_smoother = study.has_coefficients();
 }
@@ -84,6 +95,7 @@ LearnerKind ridge_kind() {
                 "some fits are ill-conditioned and may hold fewer than four correct digits. Use "
                 "a larger lambda, a smaller K, or a better scaled basis such as legendre.",
             .steadier = "a larger lambda or more samples",
+            .table_lambdas = table_penalties,
             .resolve = resolve,
             .predict_caution = predict_caution,
             .make_model = make_ridge_model,

@@ -33,7 +33,7 @@ double solver_bytes(const Problem& problem, const std::vector<Tile>& tiles,
 /// The projections, and the matrices that building one takes.
 double measure_bytes(const Problem& problem) {
     const Study& study = problem.study();
-    const double rows = study.resampling ? as_double(problem.table().test_rows()) : HUGE_VAL;
+    const double rows = study.resampling ? as_double(problem.table().test().size()) : HUGE_VAL;
     double projections = 0;
     double largest = 0;
     for (std::size_t k = 0; k < study.grid.complexities.size(); ++k) {
@@ -128,6 +128,7 @@ private:
         test_sample_->add_linear(cell.k, coefficients_, fitted_.sigmas[cell.sigma],
                                  deviations_.data(), 0);
         fits.summary.test_deviations = deviations_;
+        fits.summary.tested = trials;
     }
 
     void keep(const RidgeUnit& unit, const CellFits& fits, const FitReceiver& receiver) {

@@ -11,8 +11,8 @@ namespace {
 /// rows alike sum them in different orders, and rounding must not choose between them.
 constexpr double gain_tolerance = 1e-12;
 
-double threshold_between(double low, double high) {
-    const double middle = low / 2 + high / 2;
+double threshold_between(double low, double high, double slack) {
+    const double middle = low / 2 + high / 2 + slack * (high - low);
     return low <= middle && middle < high ? middle : low;
 }
 
@@ -228,8 +228,9 @@ void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
                                       .begin = bud.begin + choice.left_size,
                                       .size = bud.size - choice.left_size,
                                       .seed = random.next()});
-    tree_.forks[bud.node] = {threshold_between(values[rest[-1].row], values[rest[0].row]),
-                             choice.input, left.node};
+    tree_.forks[bud.node] = {
+        threshold_between(values[rest[-1].row], values[rest[0].row], rules_.midpoint_slack),
+        choice.input, left.node};
     tree_.splits.push_back({bud.node, bud.depth, choice.gain});
     if (left.can_split || right.can_split) {
         partition(bud, choice);

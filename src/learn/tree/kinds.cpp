@@ -41,7 +41,10 @@ std::size_t tree_count(const Study& study) {
 }
 
 GrowthRules tree_rules(const Study& study) {
-    return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples)};
+    // A table's rounded values often lie midway between two others. With this slack they go left in
+    // any unit, however the midpoint is rounded.
+    return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples),
+            .midpoint_slack = study.is_subsampled() ? 1e-6 : 0};
 }
 
 GrowthRules forest_rules(const Study& study, std::optional<std::size_t> inputs) {
@@ -79,6 +82,7 @@ LearnerKind tree_kind() {
             .k = {"greatest depth", "0:12"},
             .lambda = {"cost of a leaf", "0"},
             .lambda_scale = "mean",
+            .draws_by_input = true,
             .options = tree_options,
             .resolve = resolve_tree,
             .make_model = make_tree};

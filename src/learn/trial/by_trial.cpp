@@ -1,7 +1,5 @@
 #include "bvsweep/learn/by_trial.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -39,7 +37,7 @@ struct PointSet {
 
 class TrialLearner final : public Learner {
 public:
-    TrialLearner(const Problem& problem, const VectorPath& path, std::unique_ptr<Model> model,
+    TrialLearner(const Problem& problem, const VectorPath& path, std::shared_ptr<Model> model,
                  Giving giving)
         : problem_(problem),
           study_(problem.study()),
@@ -94,18 +92,8 @@ public:
         for (std::size_t trial = 0; trial < unit.trials; ++trial) {
             try {
                 fit_trial(tile, unit, trial, receiver, poll);
-            } catch (const InputError&) {
-                throw;
-            } catch (const Interrupted&) {
-                throw;
-            } catch (const CellFailure& error) {
-                const Cell cell =
-                    tile.cell(tile.cells.k(error.index), tile.cells.lambda(error.index));
-                throw std::runtime_error(fmt::format("trial {}, {}: {}", unit.first_trial + trial,
-                                                     describe(study_, cell), error.what()));
-            } catch (const std::exception& error) {
-                throw std::runtime_error(fmt::format("trial {}, {}: {}", unit.first_trial + trial,
-                                                     describe_tile(tile), describe_failure(error)));
+            } catch (const std::exception&) {
+                blame_fit(study_, tile, unit.first_trial + trial);
             }
         }
         for (std::size_t index = 0; gives_all_ && index < tile.cells.size(); ++index) {
@@ -127,21 +115,13 @@ private:
 
     [[nodiscard]] Inputs points(const TrialTile& tile) const {
         const std::vector<double>& columns = point_sets_[set_of(tile.n)].columns;
-        return {columns.data(), columns.size() / problem_.dimension(), problem_.dimension()};
+        return {columns.data(), columns.size() / problem_.dimension(), problem_.dimension(),
+                study_.resampling ? problem_.table().test().data() : nullptr};
     }
 
     [[nodiscard]] std::size_t stride(const TrialTile& tile) const {
         return study_.has_coefficients() ? study_.features(tile.cells.ks.end - 1) + 1
                                          : points(tile).count;
-    }
-
-    [[nodiscard]] std::string describe_tile(const TrialTile& tile) const {
-        std::vector<std::size_t> cells;
-        for (std::size_t i = 0; i < tile.cells.size(); ++i) {
-            cells.push_back(study_.grid.index(tile.cell(tile.cells.k(i), tile.cells.lambda(i))));
-        }
-        return cells.size() == 1 ? describe(study_, study_.grid.cell(cells.front()))
-                                 : describe_cells(study_, cells);
     }
 
     FitOutput fit_into(Fits& fits, const TrialTile& tile, const TrainingSet& set,
@@ -153,7 +133,7 @@ private:
         if (study_.has_coefficients()) {
             runner_.fit_coefficients(set, order, out, poll);
         } else {
-            const std::size_t key = 1 + set_of(tile.n) + problem_.table().fold;
+            const std::size_t key = 1 + set_of(tile.n) + problem_.table().fold();
             runner_.fit_predictions(set, order, points(tile), key, out, poll);
         }
         return out;
@@ -187,7 +167,7 @@ private:
         const auto measure_gaps = [&](const TrainingSet& rows, std::vector<double>& gaps) {
             const FitOutput second = fit_into(refits_, tile, rows, order, poll);
             for (std::size_t i = 0; i < tile.cells.size(); ++i) {
-                const Cell cell = tile.cell(tile.cells.k(i), tile.cells.lambda(i));
+                const Cell cell = tile.cell_at(i);
                 gaps[i * unit.trials + trial] = summariser_->gap(cell, first.of(i), second.of(i));
             }
         };
@@ -204,7 +184,7 @@ private:
     /// `index` is the cell's place in the tile.
     void deliver(const TrialTile& tile, const Unit& unit, std::size_t index,
                  const FitReceiver& receiver) {
-        const Cell cell = tile.cell(tile.cells.k(index), tile.cells.lambda(index));
+        const Cell cell = tile.cell_at(index);
         const std::size_t number = study_.grid.index(cell);
         views_.clear();
         tallies_.assign(study_.tallies.size(), 0);
@@ -237,7 +217,7 @@ private:
 
     const Problem& problem_;
     const Study& study_;
-    std::unique_ptr<Model> model_;
+    std::shared_ptr<Model> model_;
     bool gives_all_;
     PointRule rule_;  ///< without sets where fits are coefficients
     TrialPlan planned_;
@@ -257,7 +237,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Learner> learn_by_trial(const Problem& problem, const VectorPath& path,
-                                        std::unique_ptr<Model> model, Giving giving) {
+                                        std::shared_ptr<Model> model, Giving giving) {
     return std::make_unique<TrialLearner>(problem, path, std::move(model), giving);
 }
 

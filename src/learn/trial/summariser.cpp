@@ -96,7 +96,8 @@ void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> 
     test_sample_->add_linear(cell.k, scratch_, sigma, deviations_.data(), 0);
 }
 
-std::size_t Summariser::count_failures(const Cell& cell, std::span<const FitView> fits) {
+void Summariser::mark_failures(const Cell& cell, std::span<const FitView> fits,
+                               BlockSummary& block) {
     const auto test = roots_.empty()
                           ? cancellation_.test(cell.n, cell.k, study_.grid.sigmas[cell.sigma])
                           : std::nullopt;
@@ -110,11 +111,12 @@ std::size_t Summariser::count_failures(const Cell& cell, std::span<const FitView
         return !(rounding <= std::min(errors_[trial], has_variance ? distances_[trial] : HUGE_VAL) +
                                  test->floor);
     };
-    std::size_t failures = 0;
     for (std::size_t trial = 0; trial < fits.size(); ++trial) {
-        failures += fits[trial].failed > 0 || (test && cancels(trial)) ? 1 : 0;
+        if (fits[trial].failed > 0 || (test && cancels(trial))) {
+            ++block.failed_fits;
+            block.failed_trials |= trial < 64 ? std::uint64_t{1} << trial : 0;
+        }
     }
-    return failures;
 }
 
 BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
@@ -137,13 +139,14 @@ BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
     for (std::size_t trial = 0; trial < trials; ++trial) {
         distances_[trial] = squared_distance(mean_, &coordinates_[trial * terms]);
     }
-    block.failed_fits = count_failures(cell, fits);
+    mark_failures(cell, fits, block);
     points_.resize(has_points ? study_.points.size() : 0);
     if (!points_.empty()) {
         summarise_points(cell.n, fits);
     }
     if (test_sample_ && first_trial < tested_trials) {
-        sum_test_deviations(cell, fits.first(std::min(trials, tested_trials - first_trial)));
+        block.tested = std::min(trials, tested_trials - first_trial);
+        sum_test_deviations(cell, fits.first(block.tested));
         block.test_deviations = deviations_;
     }
     block.first_trial = first_trial;

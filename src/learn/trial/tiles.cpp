@@ -1,5 +1,7 @@
 #include "bvsweep/learn/trial/tiles.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -19,7 +21,7 @@ public:
     TrialPlan make() {
         const Grid& grid = study_.grid;
         const std::size_t sizes = grid.complexities.size();
-        const bool splits_k = study_.has_coefficients() && !study_.basis->nested;
+        const bool splits_k = study_.compares_coefficients() && !study_.basis->nested;
         const std::size_t together = splits_k ? 1 : sizes;
         const std::size_t slice = sizes * grid.lambdas.size();
         for (std::size_t first = 0; first < grid.size(); first += slice) {
@@ -36,9 +38,11 @@ public:
         for (std::size_t k = 0; k < sizes; ++k) {
             plan.terms.push_back(values(grid.samples.size() - 1, k));
         }
-        plan.blocking = with_folded_sample(block_trials(), study_);
+        // A subsampled trial is many fits, and has its variance in itself.
+        plan.blocking =
+            study_.is_subsampled() ? Blocking{1, 0} : with_folded_sample(block_trials(), study_);
         const double terms = as_double(plan.terms.back());
-        const double measure = study_.has_coefficients()
+        const double measure = study_.compares_coefficients()
                                    ? (has_exact_average(study_) ? 0 : 4 * terms * terms)
                                    : terms * (dimension_ + 4);
         plan.working_bytes = fit_bytes_ + trial_bytes_ * as_double(plan.blocking.block_trials + 2) +
@@ -49,7 +53,7 @@ public:
 private:
     /// The numbers that describe one fit.
     [[nodiscard]] std::size_t values(std::size_t n, std::size_t k) const {
-        return study_.has_coefficients() ? study_.features(k) + 1 : points_[n];
+        return study_.compares_coefficients() ? study_.features(k) + 1 : points_[n];
     }
 
     /// Of one call of the model, with the features that it needs.
@@ -77,7 +81,7 @@ private:
         const std::size_t samples = study_.grid.samples[tile.n];
         const double drawing = 12 * as_double(samples) * (dimension_ + 2);
         const double terms = as_double(values(tile.n, tile.cells.ks.end - 1));
-        const double summary = 30 + terms * (study_.has_coefficients() ? 2 + terms / 20 : 2);
+        const double summary = 30 + terms * (study_.compares_coefficients() ? 2 + terms / 20 : 2);
         double total = drawing + effort(tile, samples, points_[tile.n]).nanoseconds +
                        (gives_all_ ? as_double(tile.cells.size()) * summary : 0);
         if (study_.split_variance && gives_all_) {
@@ -149,6 +153,30 @@ private:
 TrialPlan plan_trials(const Problem& problem, const Model& model, Giving giving,
                       const std::vector<std::size_t>& points) {
     return Planner(problem, model, giving, points).make();
+}
+
+void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial) {
+    const auto blame = [&](IndexRange indices, std::string_view cause) {
+        std::vector<std::size_t> cells;
+        for (std::size_t i = indices.begin; i < indices.end; ++i) {
+            cells.push_back(study.grid.index(tile.cell_at(i)));
+        }
+        const std::string place = cells.size() == 1
+                                      ? describe(study, study.grid.cell(cells.front()))
+                                      : describe_cells(study, cells);
+        return std::runtime_error(fmt::format("trial {}, {}: {}", trial, place, cause));
+    };
+    try {
+        throw;
+    } catch (const InputError&) {
+        throw;
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const CellFailure& error) {
+        throw blame({error.index, error.index + 1}, error.what());
+    } catch (const std::exception& error) {
+        throw blame({0, tile.cells.size()}, describe_failure(error));
+    }
 }
 
 bool varies_by_itself(const Study& study, const Model& model) {

@@ -12,12 +12,11 @@ TunedBlock::TunedBlock(const Study& study)
 void TunedBlock::open(const TrialTile& tile, const Unit& unit, std::size_t stride) {
     tile_ = tile;
     unit_ = unit;
-    const IndexRange ks = study_.tuning->over_k ? IndexRange{0, 1} : tile.cells.ks;
-    const IndexRange lambdas = study_.tuning->over_lambda ? IndexRange{0, 1} : tile.cells.lambdas;
-    cells_.resize(ks.size() * lambdas.size());
+    const std::vector<Cell> places = tile.tuned_cells(*study_.tuning);
+    cells_.resize(places.size());
     for (std::size_t i = 0; i < cells_.size(); ++i) {
         TunedCell& tuned = cells_[i];
-        tuned.cell = tile.cell(ks.begin + i / lambdas.size(), lambdas.begin + i % lambdas.size());
+        tuned.cell = places[i];
         tuned.values.resize(unit.trials * stride);
         tuned.picks.resize(unit.trials);
         tuned.choices.assign(study_.candidates(tuned.cell).size(), 0);

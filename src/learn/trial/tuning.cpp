@@ -14,8 +14,8 @@ void CrossValidation::score(const TrainingSet& set, FitOrder order, std::span<do
     std::size_t distinct = 0;
     folds_.resize(rows);
     for (std::size_t row = 0; row < rows; ++row) {
-        const bool is_copy = !set.first_copy.empty() && set.first_copy[row] != row;
-        folds_[row] = is_copy ? folds_[set.first_copy[row]] : distinct++ % count;
+        const std::size_t first = set.first_in_group.empty() ? row : set.first_in_group[row];
+        folds_[row] = first != row ? folds_[first] : distinct++ % count;
     }
     std::fill(scores.begin(), scores.end(), distinct > 1 ? 0 : HUGE_VAL);
     order.wants_residuals = false;

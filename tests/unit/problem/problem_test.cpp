@@ -76,25 +76,3 @@ TEST_CASE("a pole is refused even if no node meets it") {
     const std::string truth = GENERATE("1/x", "1/(x - 3.3)", "tan(x)", "1/sqrt(x)");
     CHECK_THROWS_WITH(variance_of_truth("truth = " + truth), mentions("not finite"));
 }
-
-TEST_CASE("a subsample has no row twice, and does not depend on earlier trials") {
-    const Study study = resolve_study(
-        parse_study_file("data = a\ntarget = y\nresample = subsample", ""), TableShape{1, 20});
-    TableRows table;
-    table.features = 1;
-    for (int row = 0; row < 20; ++row) {
-        table.values->insert(table.values->end(), {1.0 * row, 0});
-    }
-    const Problem problem(study, table);
-    const auto rows_of = [](TrainingSource& source, std::size_t trial) {
-        source.start(trial, 1, 12, 0);
-        const double* const inputs = source.draw(12).inputs;
-        return std::vector(inputs, inputs + 12);
-    };
-    const auto reused = open_training_source(problem, scalar_math());
-    for (std::size_t trial = 0; trial < 50; ++trial) {
-        const std::vector<double> rows = rows_of(*reused, trial);
-        CHECK(std::set(rows.begin(), rows.end()).size() == rows.size());
-        CHECK(rows == rows_of(*open_training_source(problem, scalar_math()), trial));
-    }
-}

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "bvsweep/problem/splits.hpp"
 #include "bvsweep/results/ranking.hpp"
 #include "catch.hpp"
 #include "in_process.hpp"
@@ -76,8 +77,8 @@ TableRows fresh_table(int seed, std::size_t rows, std::size_t folds) {
         const double b = normal(engine);
         table.values->insert(table.values->end(), {a, b, a - b / 2 + a * b / 2 + normal(engine)});
     }
-    table.test = {rows * 7 / 10, rows};
-    return folds > 1 ? table.testing_on(0) : table;
+    table.split(folds > 1 ? deal_folds(table, 0, 0) : hold_out(table, 0.3, 0));
+    return table;
 }
 
 }  // namespace
@@ -122,10 +123,10 @@ TEST_CASE("a table's loss has the error that it claims, over fresh tables", "[ca
     Calibration excess;
     for (int seed = 0; seed < calibration_seeds; ++seed) {
         const TableRows table = fresh_table(seed, 200, folds);
-        const std::string text = fmt::format("data = t\ntarget = y\ntrials = 16\n{}\n{}", model,
-                                             folds > 1 ? "test-folds = 5" : "");
-        const Study study =
-            resolve_study(parse_study_file(text, ""), TableShape{2, table.training_rows()});
+        const std::string text =
+            fmt::format("data = t\ntarget = y\nresample = bootstrap\ntrials = 16\n{}\n{}", model,
+                        folds > 1 ? "test-folds = 5" : "");
+        const Study study = resolve_study(parse_study_file(text, ""), table.shape());
         const Results results = run_in_process(study, table);
         total.add(results.value("loss", 1), total_error(results, 1));
         excess.add(results.value("loss", 1) - results.value("loss", 0),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from bvsweep import study
-from bvsweep.cells import Cell, Result
+from bvsweep.cells import AXES, PROBLEM, Cell, Result, varies
 from bvsweep.comparison import Entry, entries, mismatch
 from bvsweep.findings.phrases import loss_of, percent, size_of
 from bvsweep.ranking import Row
@@ -32,6 +32,7 @@ def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) ->
         *filter(None, [mismatch(runs)]),
         f"With {setting}, {winner.title} has the least loss: {loss_of(winner.row)}.",
         *(_against(winner, entry) for entry in rest),
+        *_source_of_the_split(ranked),
         *sentences,
         *_other_problems(runs, problems),
         *_fairness(ranked),
@@ -43,20 +44,38 @@ def _against(winner: Entry, entry: Entry) -> str:
     pairing = "paired" if gap.paired else "not paired"
     if math.isnan(gap.error):
         return f"{entry.title} shows a loss of {loss_of(entry.row)}, from too few trials to judge."
-    if not gap.is_clear:
-        return (
+    if gap.is_clear:
+        share = percent(float(gap.value), winner.row["loss"])
+        verdict = f"{entry.title} is worse by {size_of(gap)} ({pairing}), or {share}."
+    else:
+        verdict = (
             f"{entry.title} ties with it: the difference of {size_of(gap)} ({pairing}) "
-            f"is within two standard errors of 0. Its {_versus(entry, winner, 'bias2')}, "
-            f"and its {_versus(entry, winner, 'variance')}."
+            "is within two standard errors of 0."
         )
-    share = percent(float(gap.value), winner.row["loss"])
-    return (
-        f"{entry.title} is worse by {size_of(gap)} ({pairing}), or {share}. {_why(winner, entry)}"
-    )
+    if not _splits_compare(winner, entry):
+        return verdict
+    if gap.is_clear and entry.split["loss"] > winner.split["loss"]:
+        return f"{verdict} {_why(winner, entry)}"
+    bias, variance = (_versus(entry, winner, part) for part in ("bias2", "variance"))
+    return f"{verdict} Its {bias}, and its {variance}."
+
+
+def _splits_compare(*both: Entry) -> bool:
+    sizes = {entry.split["n"] for entry in both}
+    return len(sizes) == 1 and not any(math.isnan(entry.split["variance"]) for entry in both)
+
+
+def _source_of_the_split(ranked: Sequence[Entry]) -> Iterator[str]:
+    winner, *rest = ranked
+    if winner.split["n"] != winner.row["n"] and any(_splits_compare(winner, e) for e in rest):
+        yield (
+            "The split takes two disjoint training sets, so bias² + noise and variance are those "
+            f"at n = {winner.split['n']:,}."
+        )
 
 
 def _why(winner: Entry, entry: Entry) -> str:
-    gaps = {part: entry.row[part] - winner.row[part] for part in ("bias2", "variance", "noise")}
+    gaps = {part: entry.split[part] - winner.split[part] for part in ("bias2", "variance", "noise")}
     main = max(gaps, key=lambda part: gaps[part])
     other = "variance" if main == "bias2" else "bias2"
     link = "although" if gaps[other] < 0 else "and"
@@ -70,7 +89,8 @@ def _versus(entry: Entry, winner: Entry, part: str) -> str:
     def amount(row: Row) -> str:
         return "about 0" if part == "bias2" and could_be_zero(row, part) else number(row[part])
 
-    return f"{quantity_name(entry.data, part)} is {amount(entry.row)} against {amount(winner.row)}"
+    name = quantity_name(entry.data, part)
+    return f"{name} is {amount(entry.split)} against {amount(winner.split)}"
 
 
 def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Iterator[str]:
@@ -97,7 +117,11 @@ def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Ite
 
 def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:
     tuned = [entry.name for entry in ranked if entry.tuned]
-    oracles = [entry.name for entry in ranked if not entry.tuned and entry.data["loss"].size > 1]
+    oracles = [
+        entry.name
+        for entry in ranked
+        if not entry.tuned and any(varies(entry.data, axis) for axis in AXES if axis not in PROBLEM)
+    ]
     if tuned and oracles:
         yield (
             f"This favours {listing(oracles)}, whose best cell is picked with hindsight, over "

@@ -9,7 +9,7 @@ import pandas as pd
 from bvsweep import cells, study
 from bvsweep.cells import Cell, Result
 from bvsweep.findings.phrases import loss_of, model_of
-from bvsweep.ranking import Row, cell_of, leader, simplest_rows, tied_rows
+from bvsweep.ranking import Row, cell_of, leader, simplest_rows, split_row, tied_rows
 from bvsweep.tidy import cell_rows
 from bvsweep.trust import caution_names, could_be_zero, error_of, loss_error
 from bvsweep.wording import (
@@ -37,9 +37,15 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
         f"With {describe(data, problem)}, {opening}, "
         f"the expected squared error on new data, is {loss_of(winner)}."
     )
-    yield _parts(data, winner)
+    split = split_row(data, winner)
+    if split is not winner:
+        yield (
+            f"The split takes two disjoint training sets, so it comes from n = {split['n']:,}, "
+            f"where that model's loss is {loss_of(split)}."
+        )
+    yield _parts(data, split)
     yield from _passed_over(data, rows, winner)
-    yield from _variance_sources(data, winner)
+    yield from _variance_sources(data, split)
     if study.from_table(data) and "loss_test_se" not in winner:
         yield (
             "The standard errors hold for this run's test rows. Other test rows can move the loss "
@@ -48,7 +54,7 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
     if len(rows) > 1:
         yield from _ties(data, rows, winner)
         yield from _alternatives(data, problem, rows, winner)
-        if study.is_version_1(data):  # later files say this in their notes
+        if "notes" not in data.attrs:  # which would say this
             yield from _edges(data, winner)
 
 
@@ -57,6 +63,10 @@ def _parts(data: Result, winner: Row) -> str:
         fraction = f" ({winner[part] / winner['loss']:.1%})" if winner["loss"] > 0 else ""
         return number(winner[part]) + fraction
 
+    if math.isnan(winner["variance"]) and study.from_table(data):
+        return (
+            "Its split is unknown, since the table has no two disjoint training sets of that size."
+        )
     if study.from_table(data):
         return (
             f"Of that, bias² + noise is {share('bias2')} and variance is {share('variance')}. "
@@ -78,7 +88,7 @@ def _variance_sources(data: Result, winner: Row) -> Iterator[str]:
             return number(winner[part])
         return with_error(winner[part], float(error_of(winner, part)))
 
-    parts = [part for part in VARIANCE_PARTS if winner.get(part, 0) != 0]
+    parts = [part for part in VARIANCE_PARTS if abs(winner.get(part, 0)) > 0]
     if parts:
         said = [f"the {quantity_name(data, part)} is {amount(part)}" for part in parts]
         yield f"In that model, {listing(said)}."

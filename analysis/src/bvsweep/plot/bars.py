@@ -82,6 +82,10 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
             style: dict[str, Any] = {"color": canvas.COLOURS[part], "hatch": hatch, "ec": "white"}
             ax.barh(places, length, _THICKNESS, left, label=quantity_name(data, part), **style)
             left += length
+    if (unsplit := np.isnan([row["variance"] for row in rows]) & finite).any():
+        length = np.minimum(loss, end) * unsplit
+        ax.barh(places, length, _THICKNESS, label="loss with no split", color=canvas.GREY)
+        left = np.where(unsplit, length, left)
     ax.hlines(places, left - margin, left + margin, color=canvas.INK, lw=canvas.line_width())
     for index, (name, row) in enumerate(zip(names, rows, strict=True)):
         text = with_error(row["loss"], float(loss_error(row)))

@@ -14,7 +14,7 @@ from bvsweep.plot import canvas, chart, labels, quantities
 from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
-from bvsweep.plot.slices import sweep, sweep_axis
+from bvsweep.plot.slices import at_split_size, sweep, sweep_axis
 from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
 
 
@@ -83,7 +83,7 @@ def variance_parts(
     parts = [name for name in VARIANCE_PARTS if name in data.data_vars]
     if not parts:
         raise SelectionError("the variance is not split; run the study with --split-variance")
-    parts = [name for name in parts if np.asarray(data[name]).any()]
+    parts = [name for name in parts if np.nan_to_num(data[name]).any()]
     layer = sweep_layer(data, along, where, ["bias2", "variance", *parts])
     bias, total, *rest = layer.curves
     # A table's bias holds its noise, which would dwarf the variance.
@@ -129,6 +129,9 @@ def sweep_layer(
     cells.surfaces(data)
     along = sweep_axis(data, along)
     values, cell = sweep(data, where, along, x)
+    whole, halves = None, at_split_size(data, cell)
+    if halves != cell and (names is None or any(map(quantities.is_part, names))):
+        whole, (values, cell) = values, sweep(data, halves, along, x)
     if relative is None:
         relative = quantities.hides_its_changes(data, values, along)
     what, ylabel = "The trade-off", "squared error"
@@ -145,5 +148,10 @@ def sweep_layer(
         what, ylabel = f"{what}, as changes from the best cell", f"change in {ylabel}"
     make = quantities.changes_from if relative else quantities.curves_of
     curves = make(data, values, along, names)
+    if whole is not None and "loss" in names:
+        (loss,) = make(data, whole, along, ["loss"])
+        name = f"loss on the whole pool, n = {int(whole['n']):,}"
+        curves = [replace(curve, starred=False) for curve in curves]
+        curves.append(replace(loss, name=name, colour=canvas.GREEN, marker="D"))
     context = labels.context(data, cell)
     return Layer(what, context, along, axis_name(data, along), ylabel, curves, signed=relative)

@@ -13,7 +13,7 @@ from bvsweep.cells import Cell, Floats, Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels, modes
 from bvsweep.plot.labels import Choice
-from bvsweep.plot.slices import choose, spread_out
+from bvsweep.plot.slices import at_split_size, choose, spread_out
 from bvsweep.wording import intercept_name
 
 _MOST_CURVES = 30
@@ -31,7 +31,7 @@ def fits(
     **where: Any,
 ) -> Axes:
     """The kept fits of one cell, the mean and spread of all its fits, and the truth."""
-    cell = choose(data, where)
+    cell = at_split_size(data, choose(data, where))
     curve = cells.group(data, "pointwise").sel(cell)
     x, mean = floats(curve, "x"), floats(curve, "mean_prediction")
     spread = np.sqrt(floats(curve, "variance"))

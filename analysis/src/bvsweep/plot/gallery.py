@@ -88,7 +88,7 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         draw = partial(plot.compare_differences, runs, **where)
         yield Exhibit("compare-differences", caption, draw)
     for axis in PROBLEM:
-        if ranked and any(varies(data, axis) for data in runs.values()):
+        if ranked and any(_is_swept(data, axis) for data in runs.values()):
             caption = f"Each run's least loss against the {axis_name(ranked[0].data, axis)}."
             draw = partial(plot.compare_losses, runs, axis, **without(where, axis))
             yield Exhibit(f"compare-losses-{axis}", caption, draw)
@@ -105,6 +105,10 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         )
 
 
+def _is_swept(data: Result, axis: str) -> bool:
+    return varies(data, axis) and not (axis == "n" and study.has_two_sizes(data))
+
+
 def _points(data: Result) -> cells.Floats:
     if not cells.has_group(data, "pointwise"):
         return np.empty(0)
@@ -112,7 +116,7 @@ def _points(data: Result) -> cells.Floats:
 
 
 def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
-    axes = [axis for axis in SWEEP_AXES if varies(data, axis)]
+    axes = [axis for axis in SWEEP_AXES if _is_swept(data, axis)]
     featured = [] if study.from_table(data) else featured_points(_points(data))
     parts = f"Loss, {quantity_name(data, 'bias2')} and variance"
     for axis in axes:
@@ -143,7 +147,7 @@ def _tuning(data: Result, where: Cell) -> Iterator[Exhibit]:
 
 def _intercepts(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
     along = sweep_axis(data, None, modes.ORDER)
-    if varies(data, "intercept") and varies(data, along):
+    if varies(data, "intercept") and _is_swept(data, along):
         rest = without(where, "intercept", along)
         caption = f"The same trade-off for each way of treating {modes.subject(data)}."
         yield Exhibit("intercepts", caption, partial(plot.intercepts, data, along, x=x, **rest))
@@ -161,7 +165,7 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
     axis = "n" if data.sizes.get("n", 1) > 2 else along
     draw = partial(plot.train_test, data, axis, **without(where, axis))
     yield Exhibit("train-test", caption, draw)
-    if any(part in data.data_vars for part in VARIANCE_PARTS):
+    if any(part in data.data_vars and data[part].notnull().any() for part in VARIANCE_PARTS):
         caption = "Where the variance comes from."
         yield Exhibit("variance-parts", caption, partial(plot.variance_parts, data, along, **rest))
     along = max(SWEEP_AXES, key=lambda axis: data.sizes.get(axis, 1))

@@ -16,9 +16,9 @@ from bvsweep.cells import Cell, Floats, Mask, Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
-from bvsweep.plot.quantities import tally_names
+from bvsweep.plot.quantities import is_part, tally_names
 from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
-from bvsweep.plot.slices import choose, in_order
+from bvsweep.plot.slices import at_split_size, choose, in_order
 from bvsweep.trust import could_be_zero, is_sound
 from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, describe, number, quantity_name
 
@@ -49,7 +49,7 @@ def heatmap(
         raise SelectionError(f"cannot map {quantity!r}; choose from {', '.join(available)}")
     cell = choose(data, where, "K", "lambda_")
     ax = canvas.one_axes(ax)
-    _draw(ax, data, cell, quantity)
+    cell = _draw(ax, data, cell, quantity)
     what = f"{capitalized(quantity_name(data, quantity))} over K and λ"
     return labels.finish(ax, labels.heading(what, labels.context(data, cell)), title, legend)
 
@@ -70,14 +70,17 @@ def surfaces(
     axes = canvas.panels(ax, 3, 3, (3.8, 3.2))
     for panel, quantity in zip(axes, ("bias2", "variance", "loss"), strict=True):
         as_excess = study.from_table(data) and quantity != "variance"
-        _draw(panel, data, cell, quantity, as_excess)
-        labels.set_title(panel, quantity_name(data, quantity) + ", above its least" * as_excess)
+        size = _draw(panel, data, cell, quantity, as_excess)["n"]
+        name = quantity_name(data, quantity) + f" at n = {size:,}" * (size != cell["n"])
+        labels.set_title(panel, name + ", above its least" * as_excess)
     text = labels.heading("The surfaces over K and λ", labels.context(data, cell))
     return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
 
-def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = False) -> None:
-    plane = cells.surfaces(data).sel(cell).drop_dims("quantile")
+def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = False) -> Cell:
+    """Returns the slice that it drew, which for a part of a table's loss is that of the halves."""
+    drawn = at_split_size(data, cell) if is_part(quantity) else cell
+    plane = cells.surfaces(data).sel(drawn).drop_dims("quantile")
     plane = in_order(plane, "K", "lambda_").transpose("lambda_", "K", ...)
     values, sound = floats(plane, quantity), is_sound(plane)
     if as_excess:
@@ -93,6 +96,7 @@ def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = F
         winner = cells.without(choose(data, cell), *cell)
         place = [plane[axis].values.tolist().index(winner[axis]) for axis in ("K", "lambda_")]
         ax.plot(*place, label=f"best, {describe(data, winner)}", clip_on=False, **canvas.star())
+    return drawn
 
 
 def _paint(ax: Axes, values: Floats, sound: Mask, floor: Mask) -> None:

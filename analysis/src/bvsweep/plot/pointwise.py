@@ -11,7 +11,7 @@ from bvsweep.cells import Result, floats
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import ErrorAxis, YScale
-from bvsweep.plot.slices import choose
+from bvsweep.plot.slices import at_split_size, choose
 from bvsweep.trust import could_be_zero
 
 
@@ -25,7 +25,7 @@ def along_x(
     **where: Any,
 ) -> Axes:
     """Bias², variance and noise of one cell at the `--at` points. A table has variance only."""
-    cell = choose(data, where)
+    cell = at_split_size(data, choose(data, where))
     curve = cells.group(data, "pointwise").sel(cell)
     x, variance = floats(curve, "x"), floats(curve, "variance")
     has_truth = "bias2" in curve

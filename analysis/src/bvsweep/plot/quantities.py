@@ -31,6 +31,11 @@ _STYLES = {
 _OTHER_STATISTICS = ("bias2_unbiased", "excess_loss", "tail_shape", "ill_conditioned", "caution")
 
 
+def is_part(name: str) -> bool:
+    """Whether a statistic belongs to the split of the loss."""
+    return name.startswith(("bias2", "variance"))
+
+
 def tally_names(data: Result) -> list[str]:
     """The datasets that the learner adds, such as its mean number of leaves."""
     return [

@@ -45,6 +45,11 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     return {axis: winner[axis].item() for axis in AXES if axis not in free}
 
 
+def at_split_size(data: Result, cell: Cell) -> Cell:
+    """The same models at the size that gives their split; see `study.split_size`."""
+    return cell | {"n": study.split_size(data, cell["n"])} if "n" in cell else cell
+
+
 def sweep_axis(data: Result, along: str | None, order: Sequence[str] = SWEEP_AXES) -> str:
     """The axis that `along` names, or else the first one in `order` that has several values."""
     if along is None:

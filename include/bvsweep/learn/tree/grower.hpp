@@ -15,6 +15,7 @@ struct GrowthRules {
     std::size_t min_leaf = 1;             ///< rows; one that the bootstrap repeats counts once
     std::size_t split_inputs = SIZE_MAX;  ///< the most inputs tried at a node
     bool bootstrap = false;
+    double midpoint_slack = 0;  ///< how far right of the middle a cut lies, as a share of the gap
 };
 
 /// Grows CART regression trees. A node's random choices depend only on the seed and on its path

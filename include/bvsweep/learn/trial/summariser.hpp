@@ -43,7 +43,7 @@ private:
     void to_coordinates(const Cell& cell, const FitView& fit, std::span<double> out) const;
     void summarise_points(std::size_t n, std::span<const FitView> fits);
     /// Those that the model marked, and those whose terms cancel. Needs the errors and distances.
-    std::size_t count_failures(const Cell& cell, std::span<const FitView> fits);
+    void mark_failures(const Cell& cell, std::span<const FitView> fits, BlockSummary& block);
     void sum_test_deviations(const Cell& cell, std::span<const FitView> fits);
     [[nodiscard]] const std::vector<double>& roots(std::size_t n) const {
         return roots_[roots_.size() > 1 ? n : 0];

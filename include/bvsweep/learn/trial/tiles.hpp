@@ -16,6 +16,20 @@ struct TrialTile {
     [[nodiscard]] Cell cell(std::size_t k, std::size_t lambda) const {
         return {intercept, n, sigma, k, lambda};
     }
+    /// By its place in the box.
+    [[nodiscard]] Cell cell_at(std::size_t index) const {
+        return cell(cells.k(index), cells.lambda(index));
+    }
+    /// The cells of the tuned grid that pick from this tile.
+    [[nodiscard]] std::vector<Cell> tuned_cells(const Tuning& tuning) const {
+        const CellBox box{tuning.over_k ? IndexRange{0, 1} : cells.ks,
+                          tuning.over_lambda ? IndexRange{0, 1} : cells.lambdas};
+        std::vector<Cell> tuned;
+        for (std::size_t i = 0; i < box.size(); ++i) {
+            tuned.push_back(cell(box.k(i), box.lambda(i)));
+        }
+        return tuned;
+    }
 };
 
 struct TrialPlan {
@@ -26,6 +40,9 @@ struct TrialPlan {
 /// `points` are how many a fit predicts at, for each n; they are 0 where fits are coefficients.
 TrialPlan plan_trials(const Problem& problem, const Model& model, Giving giving,
                       const std::vector<std::size_t>& points);
+
+/// Throws the exception that is being handled again; one from a fit then names its trial and cells.
+[[noreturn]] void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial);
 
 /// Whether --split-variance has to fit again with other random numbers of the learner.
 bool varies_by_itself(const Study& study, const Model& model);

@@ -8,13 +8,13 @@
 
 namespace bvsweep {
 
-/// Scores the cells of an order by F-fold cross-validation. The i-th distinct row of a training set
-/// lies in fold i mod F, and its copies with it.
+/// Scores the cells of an order by F-fold cross-validation. The i-th group of a training set's
+/// rows lies in fold i mod F.
 class CrossValidation {
 public:
     CrossValidation(const Study& study, ModelRunner& runner) : study_(study), runner_(runner) {}
 
-    /// Each cell's mean squared error over all rows; infinite if the rows are all copies of one.
+    /// Each cell's mean squared error over all rows; infinite if the rows are all of one group.
     void score(const TrainingSet& set, FitOrder order, std::span<double> scores, const Poll& poll);
 
 private:

@@ -177,6 +177,12 @@ void FitBuffer::mark_cancellation(const Job& job, const Cell& cell, Fit first) {
     block.train_loss =
         sum_of_lanes(residuals) * block_.share() / static_cast<double>(job.samples());
     block.failed_fits = static_cast<std::size_t>(sum_of_lanes(flagged));
+    for (std::size_t trial = 0;
+         block.failed_fits > 0 && trial < std::min<std::size_t>(job.unit.trials, 64); ++trial) {
+        const Fit fit{first.record + trial / lane_count * stride_};
+        const bool has_failed = fit.ill_conditioned().get(trial % lane_count) > 0;
+        block.failed_trials |= std::uint64_t{has_failed} << trial;
+    }
     if (!measure_.point_truths.empty()) {
         block.points = points_.summarise(block_, first.coefficients(), terms, stride_,
                                          job.tile.point_features->data(), measure_.point_truths);

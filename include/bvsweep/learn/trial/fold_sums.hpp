@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bvsweep/learn/trial/training_set.hpp"
+#include "bvsweep/stats/block_summary.hpp"
+#include "bvsweep/stats/groups.hpp"
+
+namespace bvsweep {
+
+/// The test rows of one fold.
+struct TestFold {
+    TrainingSet rows;  ///< its columns go on with the points of --at
+    std::size_t points = 0;
+    std::vector<std::uint8_t> groups;  ///< each row's, of the `group_count` for paired errors
+    double weight = 0;                 ///< the fold's share of all test rows
+
+    [[nodiscard]] std::size_t size() const { return groups.size(); }
+    [[nodiscard]] Inputs inputs() const {
+        return {rows.columns.data(), size() + points, rows.dimension, rows.places.data()};
+    }
+};
+
+/// One cell's fit to one training set.
+struct FoldFit {
+    const double* predictions = nullptr;  ///< at the fold's `inputs`
+    double train_loss = 0;
+    bool has_failed = false;
+    std::span<const double> tallies;
+    std::size_t choice = 0;  ///< which candidate a tuned cell picked
+};
+
+/// One cell in one trial of a subsampled table, as its folds come in.
+class FoldSums {
+public:
+    FoldSums(std::size_t points, std::size_t tallies, std::size_t choices)
+        : points_(points), tallies_(tallies), choices_(choices) {}
+
+    /// Takes the fit to the fold's training set, or those to its two halves.
+    void add(const TestFold& fold, std::span<const FoldFit> fits);
+    /// Takes two fits to the same rows, with different draws of the learner.
+    void add_refit(const TestFold& fold, const FoldFit& first, const FoldFit& second);
+
+    /// `sizes` counts the test rows of all folds in each group. The summary points into this.
+    BlockSummary finish(std::size_t trial, const Groups& sizes);
+
+private:
+    Groups losses_{};
+    Groups gaps_{};
+    Groups learner_gaps_{};
+    std::vector<PointSummary> points_;
+    std::vector<double> tallies_;
+    std::vector<double> choices_;
+    double train_loss_ = 0;
+    double loss_ = 0;
+    bool has_failed_ = false;
+};
+
+}  // namespace bvsweep

@@ -1,0 +1,75 @@
+#include "bvsweep/io/migration.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/study/study_file.hpp"
+
+namespace bvsweep {
+namespace {
+
+constexpr std::ptrdiff_t fields_of_version_1 = 4;
+/// Version 2 says here whether it has more sums than version 1.
+constexpr std::size_t extras_field = 5;
+
+}  // namespace
+
+int version_of(const Hdf5File& file) {
+    return static_cast<int>(file.number_attribute("format_version"));
+}
+
+Settings read_settings(const Hdf5File& file) {
+    Settings settings = parse_study_file(file.text_attribute("study").value_or(""), "its study");
+    if (version_of(file) < 3 && settings.has("data")) {
+        settings.set_default("resample", "bootstrap");
+        settings.set_default("standardize", "false");
+        settings.set_default("groups", "none");
+        if (lowercase(settings.text("basis")) == "fourier") {
+            settings.set_default("period", fmt::to_string(2 * std::numbers::pi));
+        }
+    }
+    return settings;
+}
+
+std::vector<std::int64_t> read_header_fields(const Hdf5File& file) {
+    std::vector<std::int64_t> header = file.read<std::int64_t>("state/header");
+    if (version_of(file) == 1 && std::ssize(header) > fields_of_version_1) {
+        header.insert(header.begin() + fields_of_version_1, 0);  // directions were never folded
+    } else if (version_of(file) == 2 && header.size() > extras_field) {
+        header.erase(header.begin() + extras_field);
+    }
+    return header;
+}
+
+SumSet read_sum_names(const Hdf5File& file) {
+    if (version_of(file) < 3) {
+        const bool has_extras =
+            version_of(file) == 2 && file.read<std::int64_t>("state/header").at(extras_field) != 0;
+        return has_extras ? SumSet::all()
+                          : SumSet{Sum::train_loss, Sum::error, Sum::points, Sum::coordinates};
+    }
+    SumSet sums;
+    for (const std::string& name : split(file.text_attribute("sums").value_or(""), ' ')) {
+        if (const auto* const known = std::ranges::find(sum_names, name);
+            known != sum_names.end()) {
+            sums.add(static_cast<Sum>(known - sum_names.begin()));
+        } else if (!name.empty()) {
+            throw Hdf5Error(fmt::format("it has an unknown sum, '{}'", excerpt(name)));
+        }
+    }
+    return sums;
+}
+
+void require_current_sums(const Hdf5File& file, const Study& study) {
+    if (version_of(file) < 3 && study.is_subsampled()) {
+        throw OutdatedSums(
+            "is from release 1, whose subsamples overlap; today's are disjoint halves, so no "
+            "trials can be added to it. It can still be shown and analysed. Run the study again "
+            "with another --output");
+    }
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,252 @@
+#include "bvsweep/learn/subsamples.hpp"
+
+#include <array>
+
+#include "bvsweep/learn/trial/fold_sums.hpp"
+#include "bvsweep/learn/trial/tiles.hpp"
+#include "bvsweep/learn/trial/tuning.hpp"
+#include "bvsweep/problem/splits.hpp"
+
+namespace bvsweep {
+namespace {
+
+/// The fits of a tile to one training set.
+struct TileFits {
+    Fits fits;
+    std::vector<double> scores;  ///< of --tune
+    std::size_t rows = 0;
+};
+
+class SubsampleLearner final : public Learner {
+public:
+    SubsampleLearner(const Problem& problem, const VectorPath& path)
+        : problem_(problem),
+          study_(problem.study()),
+          table_(problem.table()),
+          model_(study_.learner->make_model(problem, path)),
+          subsampler_(study_, table_),
+          sets_(problem, path.math),
+          runner_(problem, path.math, *model_),
+          validation_(study_, runner_) {
+        const std::vector points(study_.grid.samples.size(),
+                                 table_.most_test_rows() + study_.points.size());
+        planned_ = plan_trials(problem, *model_, Giving::all_cells, points);
+        for (std::size_t tile = 0; tile < planned_.tiles.size(); ++tile) {
+            const double sets = study_.has_halves(planned_.tiles[tile].n) ? 2 : 1;
+            planned_.plan.tile_costs[tile] *= sets * as_double(table_.folds);
+        }
+    }
+
+    [[nodiscard]] const Plan& plan() const override { return planned_.plan; }
+
+    // A fit is compared with the targets of its own fold, so the measure has no coordinates.
+    [[nodiscard]] TestMeasure build_measure(const Poll& /*poll*/, Turn /*turn*/) const override {
+        TestMeasure measure;
+        measure.rule = table_.folds > 1 ? TestMeasure::Rule::folds : TestMeasure::Rule::table_rows;
+        measure.size = tested_rows();
+        measure.noise_factors = {0};
+        measure.projections = {{.factor = {}, .target = {}, .unexplained = {0}}};
+        return measure;
+    }
+
+    void prepare(const TestMeasure& /*measure*/, const Poll& poll) override {
+        model_->prepare(poll);
+    }
+
+    void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
+        const TrialTile& tile = planned_.tiles[unit.tile];
+        for (std::size_t trial = unit.first_trial; trial < unit.first_trial + unit.trials;
+             ++trial) {
+            subsampler_.start(trial);
+            try {
+                if (receiver.keep) {
+                    keep_first_fit(tile, trial, receiver, poll);
+                } else {
+                    fit_trial(tile, trial, receiver, poll);
+                }
+            } catch (const std::exception&) {
+                blame_fit(study_, tile, trial);
+            }
+        }
+    }
+
+    [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
+    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
+        return model_->notices();
+    }
+
+private:
+    /// The fits of a fold: to its first set, to the second half, and to the first set again.
+    enum Role : std::uint8_t { first_set, second_half, refit, roles };
+
+    [[nodiscard]] std::size_t tested_rows() const {
+        return table_.folds > 1 ? table_.rows() : table_.test().size();
+    }
+
+    [[nodiscard]] std::vector<Cell> tuned_cells(const TrialTile& tile) const {
+        return study_.tuning ? tile.tuned_cells(*study_.tuning) : std::vector<Cell>{};
+    }
+
+    [[nodiscard]] FitOrder order_of(const TrialTile& tile, std::size_t trial, std::size_t fold,
+                                    Role role) const {
+        return {study_.grid.intercepts[tile.intercept],
+                tile.cells,
+                {study_.seed, trial, fold * roles + role},
+                role != refit};
+    }
+
+    void open_fold(std::size_t fold) {
+        const std::span<const std::uint32_t> places = subsampler_.test_rows(fold);
+        test_.rows = sets_.gather(places);
+        std::vector<double>& columns =
+            test_.rows.columns;  // there is one input if there are points
+        columns.insert(columns.end(), study_.points.begin(), study_.points.end());
+        test_.points = study_.points.size();
+        test_.weight = as_double(places.size()) / as_double(tested_rows());
+        test_.groups.clear();
+        for (const std::size_t place : places) {
+            test_.groups.push_back(static_cast<std::uint8_t>(table_.group(place) % group_count));
+        }
+        ++points_key_;
+    }
+
+    void fit_set(const RowList& places, const FitOrder& order, Role role, const Poll& poll) {
+        const TrainingSet& set = sets_.gather(places);
+        const bool is_scored = study_.tuning && role != refit;
+        const bool scores_itself = is_scored && study_.tuning->rule != Tuning::Rule::cv;
+        TileFits& own = fits_.at(role);
+        own.rows = places.size();
+        const FitOutput out = own.fits.open(order.cells.size(), test_.inputs().count,
+                                            study_.tallies.size(), scores_itself);
+        runner_.fit_predictions(set, order, test_.inputs(), points_key_, out, poll);
+        own.scores.resize(order.cells.size());
+        if (scores_itself) {
+            std::copy_n(out.scores, own.scores.size(), own.scores.begin());
+        } else if (is_scored) {
+            validation_.score(set, order, own.scores, poll);
+        }
+    }
+
+    /// `index` is the cell's place in its tile.
+    [[nodiscard]] FoldFit fit_of(Role role, std::size_t index) const {
+        const TileFits& own = fits_.at(role);
+        const FitOutput& out = own.fits.output();
+        const std::size_t tallies = study_.tallies.size();
+        return {out.of(index),
+                out.residual_squares[index] / as_double(own.rows),
+                out.failed[index] > 0,
+                {out.tallies + index * tallies, tallies}};
+    }
+
+    /// Its one tally is the winning score.
+    [[nodiscard]] FoldFit pick_of(Role role, const TrialTile& tile, const Cell& tuned) const {
+        const CellBox candidates = study_.candidates(tuned);
+        const std::vector<double>& scores = fits_.at(role).scores;
+        const auto [k, lambda] = pick_cell(study_, candidates, tile.cells, scores);
+        FoldFit pick = fit_of(role, tile.cells.index(k, lambda));
+        pick.tallies = {&scores[tile.cells.index(k, lambda)], 1};
+        pick.choice = candidates.index(k, lambda);
+        return pick;
+    }
+
+    void fit_trial(const TrialTile& tile, std::size_t trial, const FitReceiver& receiver,
+                   const Poll& poll) {
+        const std::vector<Cell> tuned = tuned_cells(tile);
+        const std::size_t sets = study_.has_halves(tile.n) ? 2 : 1;
+        const bool refits = sets == 2 && study_.split_variance && varies_by_itself(study_, *model_);
+        std::vector sums(tile.cells.size(),
+                         FoldSums(study_.points.size(), study_.tallies.size(), 0));
+        std::vector tuned_sums(
+            tuned.size(), FoldSums(0, 1, tuned.empty() ? 0 : study_.candidates(tuned[0]).size()));
+        Groups sizes{};
+        for (std::size_t fold = 0; fold < table_.folds; ++fold) {
+            open_fold(fold);
+            for (const std::size_t group : test_.groups) {
+                ++sizes[group];
+            }
+            const std::array<RowList, 2> rows = subsampler_.training_rows(fold, tile.n);
+            fit_set(rows[0], order_of(tile, trial, fold, first_set), first_set, poll);
+            if (sets == 2) {
+                fit_set(rows[1], order_of(tile, trial, fold, second_half), second_half, poll);
+            }
+            if (refits) {
+                fit_set(rows[0], order_of(tile, trial, fold, refit), refit, poll);
+            }
+            const Role last = sets == 2 ? second_half : first_set;
+            for (std::size_t i = 0; i < sums.size(); ++i) {
+                const std::array both{fit_of(first_set, i), fit_of(last, i)};
+                sums[i].add(test_, std::span(both).first(sets));
+                if (refits) {
+                    sums[i].add_refit(test_, both[0], fit_of(refit, i));
+                }
+            }
+            for (std::size_t i = 0; i < tuned.size(); ++i) {
+                const std::array both{pick_of(first_set, tile, tuned[i]),
+                                      pick_of(last, tile, tuned[i])};
+                tuned_sums[i].add(test_, std::span(both).first(sets));
+            }
+        }
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            receiver.take(study_.grid.index(tile.cell_at(i)), sums[i].finish(trial, sizes));
+        }
+        for (std::size_t i = 0; i < tuned.size(); ++i) {
+            receiver.take(study_.grid.size() + study_.tuned_grid().index(tuned[i]),
+                          tuned_sums[i].finish(trial, sizes));
+        }
+    }
+
+    /// Of a trial's many fits, --keep-fits stores that to the first fold's first set.
+    void keep_first_fit(const TrialTile& tile, std::size_t trial, const FitReceiver& receiver,
+                        const Poll& poll) {
+        open_fold(0);
+        const RowList rows = subsampler_.training_rows(0, tile.n)[0];
+        const FitOrder order = order_of(tile, trial, 0, first_set);
+        fit_set(rows, order, first_set, poll);
+        const TileFits& own = fits_[first_set];
+        for (std::size_t i = 0; i < tile.cells.size(); ++i) {
+            KeptFit kept{tile.cell_at(i), trial};
+            kept.predictions = {fit_of(first_set, i).predictions + test_.size(), test_.points};
+            if (study_.tuning) {
+                const FoldFit pick = pick_of(first_set, tile, study_.tuned_cell(kept.cell));
+                kept.score = {&own.scores[i], 1};
+                kept.is_chosen = pick.predictions == fit_of(first_set, i).predictions;
+            }
+            receiver.keep(kept);
+        }
+        const auto [ks, lambdas] = tile.cells;
+        for (std::size_t k = ks.begin; study_.has_coefficients() && k < ks.end; ++k) {
+            FitOrder part = order;
+            part.cells.ks = {k, k + 1};
+            const std::size_t terms = study_.features(k) + 1;
+            const FitOutput out =
+                fits_[refit].fits.open(lambdas.size(), terms, study_.tallies.size());
+            runner_.fit_coefficients(sets_.gather(rows), part, out, poll);
+            const std::unique_ptr<Basis> basis = problem_.make_basis(k);
+            for (std::size_t i = 0; i < lambdas.size(); ++i) {
+                basis->to_raw({out.of(i), terms});
+                receiver.keep({tile.cell(k, lambdas.begin + i), trial, {out.of(i), terms}});
+            }
+        }
+    }
+
+    const Problem& problem_;
+    const Study& study_;
+    const TableRows& table_;
+    std::unique_ptr<Model> model_;
+    TrialPlan planned_;
+    Subsampler subsampler_;
+    TrainingSets sets_;
+    ModelRunner runner_;
+    CrossValidation validation_;
+    TestFold test_;
+    std::size_t points_key_ = 0;
+    std::array<TileFits, roles> fits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> learn_from_subsamples(const Problem& problem, const VectorPath& path) {
+    return std::make_unique<SubsampleLearner>(problem, path);
+}
+
+}  // namespace bvsweep
