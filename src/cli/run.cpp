@@ -27,6 +27,9 @@ namespace bvsweep {
 namespace {
 
 void record_table(const TableRows& rows, const TableFacts& facts, Results& results) {
+    if (!results.study.resampling) {
+        return;
+    }
     results.provenance.data_checksum = facts.checksum;
     results.table = {rows.rows() - rows.most_test_rows(),
                      rows.folds > 1 ? rows.rows() : rows.test().size(), facts.feature_names,
