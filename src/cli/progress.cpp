@@ -37,14 +37,15 @@ void ProgressPrinter::update(const Progress& progress) {
         return;
     }
     next_time_ = now + (rewrites_ ? 0.2 : std::clamp(now / 2, 2.0, 60.0));
-    const double rate = (progress.trials_done - trials_at_start_) / now;
-    const double expected = std::max({progress.trials_expected, progress.trials_done, 1.0});
-    std::string line = fmt::format(
-        "{:3.0f}%  {} of {}{} trials", 100 * progress.trials_done / expected,
-        rounded(progress.trials_done), progress.note.empty() ? "" : "about ", rounded(expected));
+    const double work = progress.trials_done + progress.trials_under_way;
+    const double rate = (work - trials_at_start_) / now;
+    const double expected = std::max({progress.trials_expected, work, 1.0});
+    std::string line = fmt::format("{:3.0f}%  {} of {}{} trials", 100 * work / expected,
+                                   rounded(progress.trials_done),
+                                   progress.note.empty() ? "" : "about ", rounded(expected));
     if (rate > 0) {
         line += fmt::format(", {}/s, {} left", rounded(rate),
-                            format_duration((expected - progress.trials_done) / rate));
+                            format_duration((expected - work) / rate));
     }
     if (!progress.note.empty()) {
         line += "; " + progress.note;

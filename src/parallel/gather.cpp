@@ -13,15 +13,23 @@ void gather_bytes(const World& world, std::span<const std::byte> own,
     const auto length = [&](std::size_t left) { return static_cast<int>(std::min(most, left)); };
     const std::uint64_t size = own.size();
     std::vector<std::uint64_t> sizes(world.is_root() ? world.size() : 0);
-    MPI_Gather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, world_communicator());
+    complete([&](MPI_Request* request) {
+        MPI_Igather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, world_communicator(),
+                    request);
+    });
     for (std::size_t at = 0; !world.is_root() && at < size; at += most) {
-        MPI_Send(&own[at], length(size - at), MPI_BYTE, 0, channel, world_communicator());
+        complete([&](MPI_Request* request) {
+            MPI_Isend(&own[at], length(size - at), MPI_BYTE, 0, channel, world_communicator(),
+                      request);
+        });
     }
     for (std::size_t rank = 1; rank < sizes.size(); ++rank) {
         const std::span<std::byte> bytes = room(sizes[rank]);
         for (std::size_t at = 0; at < bytes.size(); at += most) {
-            MPI_Recv(&bytes[at], length(bytes.size() - at), MPI_BYTE, static_cast<int>(rank),
-                     channel, world_communicator(), MPI_STATUS_IGNORE);
+            complete([&](MPI_Request* request) {
+                MPI_Irecv(&bytes[at], length(bytes.size() - at), MPI_BYTE, static_cast<int>(rank),
+                          channel, world_communicator(), request);
+            });
         }
     }
 }

@@ -24,7 +24,7 @@ Mailbox::Mailbox(const World& world, int channel)
 Mailbox::~Mailbox() {
     for (Queues::Sent& sent : queues_->under_way) {
         if (std::uncaught_exceptions() == 0) {  // or else nobody may be left to receive it
-            MPI_Wait(&sent.request, MPI_STATUS_IGNORE);
+            complete([&](MPI_Request* request) { *request = sent.request; });
         }
     }
 }

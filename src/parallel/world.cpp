@@ -6,7 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 #include <string>
+#include <thread>
+#include <vector>
 
+#include "bvsweep/core/clock.hpp"
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/parallel/communicator.hpp"
 #include "bvsweep/parallel/launcher.hpp"
@@ -53,6 +56,19 @@ MPI_Comm world_communicator() {
     return run_ranks;
 }
 
+void complete(const std::function<void(MPI_Request*)>& start, double seconds_awake) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    start(&request);
+    const Stopwatch waiting;
+    for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
+        if (const double seconds = waiting.seconds(); seconds < seconds_awake) {
+            std::this_thread::yield();
+        } else {
+            std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds / 8, 1e-3)));
+        }
+    }
+}
+
 World::World() {
     if (!launch_from_environment()) {
         forget_launch();  // or MPI would look for the other tasks of a step that it is not part of
@@ -64,6 +80,9 @@ World::World() {
         setenv("OMPI_MCA_pml", "ob1", 0);
         setenv("OMPI_MCA_btl", "self", 0);
     }
+    // On shared cores Open MPI would give up the core at every look for a message, so a rank that
+    // looks between its fits would hardly fit at all. `complete` yields where a rank does wait.
+    setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1);
     MPI_Init(nullptr, nullptr);
     run_ranks = ranks_with_the_same_arguments();
     int rank = 0;
@@ -130,26 +149,40 @@ void World::on_root(const std::function<void()>& step) const {
 
 void World::share_bytes(std::span<std::byte> bytes, std::size_t from) const {
     in_messages(bytes, [&](std::byte* data, int count) {
-        MPI_Bcast(data, count, MPI_BYTE, static_cast<int>(from), run_ranks);
+        complete([&](MPI_Request* request) {
+            MPI_Ibcast(data, count, MPI_BYTE, static_cast<int>(from), run_ranks, request);
+        });
     });
 }
 
 std::size_t World::minimum(std::size_t value) const {
     auto least = static_cast<std::int64_t>(value);
-    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, run_ranks);
+    // Here the others wait while one rank reads a table or writes the result.
+    constexpr double seconds_awake = 1e-3;
+    complete(
+        [&](MPI_Request* request) {
+            MPI_Iallreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, run_ranks, request);
+        },
+        seconds_awake);
     return static_cast<std::size_t>(least);
 }
 
 void World::maximum_everywhere(std::span<std::int32_t> values) const {
     in_messages(values, [](std::int32_t* data, int count) {
-        MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_INT32_T, MPI_MAX, run_ranks);
+        complete([&](MPI_Request* request) {
+            MPI_Iallreduce(MPI_IN_PLACE, data, count, MPI_INT32_T, MPI_MAX, run_ranks, request);
+        });
     });
 }
 
 void World::sum_on(std::size_t owner, std::span<std::int64_t> values) const {
     in_messages(values, [&](std::int64_t* data, int count) {
-        MPI_Reduce(rank_ == owner ? MPI_IN_PLACE : data, rank_ == owner ? data : nullptr, count,
-                   MPI_INT64_T, MPI_SUM, static_cast<int>(owner), run_ranks);
+        // MPICH 4.0 and 4.1 crash in a reduction in place to any rank but 0 (pmodels/mpich 6540).
+        const std::vector<std::int64_t> own(data, data + count);
+        complete([&](MPI_Request* request) {
+            MPI_Ireduce(own.data(), data, count, MPI_INT64_T, MPI_SUM, static_cast<int>(owner),
+                        run_ranks, request);
+        });
     });
 }
 

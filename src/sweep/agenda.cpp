@@ -11,6 +11,7 @@ Agenda::Agenda(Coverage coverage, std::size_t goal, IndexRange kept)
         append({whole.begin, 1, whole.size(), block_trials_}, true);
         append({whole.end, 1, 1, kept.end % block_trials_}, true);
     }
+    kept_blocks_ = size_;
     while (const std::optional<BlockRun> run = coverage.next(goal)) {
         append(*run, false);
         coverage.record(*run);
@@ -45,6 +46,10 @@ std::size_t Agenda::trials_before(std::size_t position) const {
     }
     const Stretch& own = stretch(position);
     return own.trials_before + (position - own.position) * own.run.trials;
+}
+
+std::size_t Agenda::summed_before(std::size_t position) const {
+    return trials_before(position) - trials_before(std::min(position, kept_blocks_));
 }
 
 void Agenda::record(IndexRange positions, Coverage& coverage, std::size_t& kept_trials) const {

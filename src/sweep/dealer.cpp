@@ -15,6 +15,13 @@ double trials_in(const Agenda& agenda, IndexRange blocks) {
 
 }  // namespace
 
+std::pair<Deal, Deal> Deal::cut(std::size_t count) const {
+    const auto range = blocks.size() > 1 ? &Deal::blocks : &Deal::tiles;
+    std::pair parts{*this, *this};
+    (parts.first.*range).end = (parts.second.*range).begin = (this->*range).begin + count;
+    return parts;
+}
+
 std::vector<TileTime> guess_times(const Plan& plan) {
     std::vector<TileTime> times;
     for (const double cost : plan.tile_costs) {
@@ -27,9 +34,17 @@ Dealer::Dealer(const Agenda& agenda, std::vector<TileTime>& times, std::size_t r
     : agenda_(agenda), times_(times), ranks_(static_cast<double>(ranks)), tiles_(times.size()) {}
 
 std::optional<Deal> Dealer::deal(double seconds, double now) {
-    if (dealt_blocks_ == agenda_.size()) {
+    if (dealt_blocks() == agenda_.size()) {
         return std::nullopt;
     }
+    Deal deal = returned_.empty() ? fresh_deal(seconds, now) : deal_again(shortened(seconds));
+    deal.is_quick = expected(deal) <= shortened(seconds);
+    seconds_left_ -= expected(deal);
+    open_.emplace(deal.blocks.begin, deal);
+    return deal;
+}
+
+Deal Dealer::fresh_deal(double seconds, double now) {
     std::optional<Deal> deal;
     if (line_.empty()) {
         take_stock(now);
@@ -41,41 +56,69 @@ std::optional<Deal> Dealer::deal(double seconds, double now) {
     if (!deal) {
         deal = next_in_line(shortened(seconds));
     }
-    deal->is_quick = expected(*deal) <= shortened(seconds);
-    seconds_left_ -= expected(*deal);
     for (std::size_t tile = deal->tiles.begin; tile < deal->tiles.end; ++tile) {
         tiles_[tile].first_dealt = std::min(tiles_[tile].first_dealt, now);
     }
-    open_.insert(deal->blocks.begin);
     if (line_.empty()) {
         dealt_blocks_ = std::ranges::min(tiles_, {}, &Tile::next).next;
+    }
+    return *deal;
+}
+
+Deal Dealer::deal_again(double seconds) {
+    const Deal whole = returned_.extract(returned_.begin()).mapped();
+    const double fitting = as_double(whole.steps()) * std::min(1.0, seconds / expected(whole));
+    const auto [deal, rest] =
+        whole.cut(std::max<std::size_t>(1, static_cast<std::size_t>(fitting)));
+    if (!rest.is_empty()) {
+        returned_.emplace(rest.blocks.begin, rest);
     }
     return deal;
 }
 
-void Dealer::finish(const Deal& deal, double seconds) {
-    open_.erase(open_.find(deal.blocks.begin));
-    const double factor = std::max(seconds, nanosecond) / expected(deal);
-    const double trials = trials_in(agenda_, deal.blocks);
-    for (std::size_t tile = deal.tiles.begin; tile < deal.tiles.end; ++tile) {
-        TileTime& time = times_[tile];
-        time = {time.seconds * (time.is_measured ? (2 + factor) / 3 : factor), true};
-        tiles_[tile].finished_trials += trials;
+void Dealer::finish(const Deal& deal, std::size_t steps, double seconds) {
+    open_.erase(std::find_if(
+        open_.lower_bound(deal.blocks.begin), open_.end(),
+        [&](const auto& open) { return open.second.tiles.begin == deal.tiles.begin; }));
+    const auto [done, rest] = deal.cut(steps);
+    if (!done.is_empty()) {
+        const double factor = std::max(seconds, nanosecond) / expected(done);
+        for (std::size_t tile = done.tiles.begin; tile < done.tiles.end; ++tile) {
+            TileTime& time = times_[tile];
+            time = {time.seconds * (time.is_measured ? (2 + factor) / 3 : factor), true};
+        }
+    }
+    if (!rest.is_empty()) {
+        returned_.emplace(rest.blocks.begin, rest);
+        seconds_left_ += expected(rest);
     }
 }
 
 std::size_t Dealer::finished_blocks() const {
-    return open_.empty() ? dealt_blocks_ : std::min(dealt_blocks_, *open_.begin());
+    return open_.empty() ? dealt_blocks() : std::min(dealt_blocks(), open_.begin()->first);
 }
 
-double Dealer::finished_share() const {
-    double finished = 0;
+std::size_t Dealer::dealt_blocks() const {
+    return returned_.empty() ? dealt_blocks_ : std::min(dealt_blocks_, returned_.begin()->first);
+}
+
+double Dealer::share_of_next_block() const {
+    const std::size_t block = finished_blocks();
     double all = 0;
+    double done = 0;
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
-        finished += times_[tile].seconds * tiles_[tile].finished_trials;
         all += times_[tile].seconds;
+        done += tiles_[tile].next > block ? times_[tile].seconds : 0;
     }
-    return finished / (all * std::max(1.0, trials_in(agenda_, {0, agenda_.size()})));
+    for (const Waiting& unit : line_) {
+        done -= unit.position == block ? times_[unit.tile].seconds : 0;
+    }
+    for (const auto* const deals : {&open_, &returned_}) {
+        for (auto [deal, end] = deals->equal_range(block); deal != end; ++deal) {
+            done -= expected(deal->second) / trials_in(agenda_, deal->second.blocks);
+        }
+    }
+    return done > 1e-9 * all ? done / all : 0;  // or else it is rounding
 }
 
 double Dealer::expected(const Deal& deal) const {

@@ -4,7 +4,8 @@ namespace bvsweep {
 
 Dispatcher::Dispatcher(const World& world, const Agenda& agenda, std::vector<TileTime>& times,
                        Hooks hooks)
-    : ranks_(world.size()),
+    : agenda_(agenda),
+      ranks_(world.size()),
       blocks_(agenda.size()),
       dealer_(agenda, times, ranks_),
       hooks_(std::move(hooks)) {}
@@ -28,14 +29,20 @@ void Dispatcher::serve(Mailbox& notes, Mailbox& orders) {
     }
     if (const double now = watch_.seconds(); now >= next_progress_) {
         next_progress_ = now + 0.1;
-        hooks_.on_progress(dealer_.finished_share());
+        report_progress();
     }
+}
+
+void Dispatcher::report_progress() const {
+    const std::size_t whole = agenda_.summed_before(finished_blocks());
+    const std::size_t next = agenda_.summed_before(finished_blocks() + 1) - whole;
+    hooks_.on_progress(whole, dealer_.share_of_next_block() * as_double(next));
 }
 
 void Dispatcher::read(const Note& note) {
     switch (note.kind) {
         case Note::Kind::asking: asking_.push_back(note); break;
-        case Note::Kind::finished: dealer_.finish(note.deal, note.seconds); break;
+        case Note::Kind::finished: dealer_.finish(note.deal, note.steps, note.seconds); break;
         case Note::Kind::stopping: was_stopped_ = true; break;
         case Note::Kind::leaving: ++left_; break;
     }
@@ -49,9 +56,9 @@ void Dispatcher::answer(Mailbox& orders) {
             ++note;
             continue;
         }
-        if (const std::optional<Deal> deal =
-                dealer_.deal(hooks_.deal_seconds(), watch_.seconds())) {
-            orders.send(note->rank, Order{Order::Kind::deal, finished, *deal});
+        const double seconds = hooks_.deal_seconds();
+        if (const std::optional<Deal> deal = dealer_.deal(seconds, watch_.seconds())) {
+            orders.send(note->rank, Order{Order::Kind::deal, finished, *deal, 2 * seconds});
         }
         note = asking_.erase(note);
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bvsweep/core/clock.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -65,7 +67,8 @@ void Hand::empty_log(Played& played, SumsFor sums_for) {
     played.log.clear();
 }
 
-void Hand::play(const Deal& deal, const Poll& poll) {
+std::size_t Hand::play(const Deal& deal, double seconds, const Poll& poll) {
+    const Stopwatch watch;
     Played played{deal.blocks};
     const FitReceiver receiver = receiver_for(played);
     const auto leave_play = [&] {
@@ -73,12 +76,16 @@ void Hand::play(const Deal& deal, const Poll& poll) {
             in_play_[held.cell] = nullptr;
         }
     };
+    std::size_t steps = 0;
     try {
-        for (std::size_t position = deal.blocks.begin; position < deal.blocks.end; ++position) {
-            if ((position - deal.blocks.begin) % blocks_in_log == 0) {
+        for (; steps < deal.steps() && (steps == 0 || watch.seconds() < seconds); ++steps) {
+            const bool is_block = deal.blocks.size() > 1;
+            if (is_block && steps % blocks_in_log == 0) {
                 empty_log(played, [&](Held& held) -> CellSums& { return own_sums(played, held); });
             }
-            for (std::size_t tile = deal.tiles.begin; tile < deal.tiles.end; ++tile) {
+            const std::size_t position = deal.blocks.begin + (is_block ? steps : 0);
+            const std::size_t first = deal.tiles.begin + (is_block ? 0 : steps);
+            for (std::size_t tile = first; tile < (is_block ? deal.tiles.end : first + 1); ++tile) {
                 poll();
                 learner_.fit(agenda_.unit(position, tile), receiver, poll);
             }
@@ -88,7 +95,9 @@ void Hand::play(const Deal& deal, const Poll& poll) {
         throw;
     }
     leave_play();
+    played.blocks = deal.cut(steps).first.blocks;
     held_.push_back(std::move(played));
+    return steps;
 }
 
 void Hand::settle(std::size_t blocks) {

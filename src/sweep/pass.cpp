@@ -33,7 +33,8 @@ public:
     }
 
 private:
-    void play(const Deal& deal) {
+    void play(const Order& order) {
+        const Deal& deal = order.deal;
         if (deal.is_quick && world_.size() > 1) {
             ask();
         }
@@ -42,17 +43,24 @@ private:
         const Stopwatch watch;
         double next_look = 0;
         const Poll poll = [&] {
-            if (const double now = watch.seconds(); now >= next_look) {
-                next_look = now + seconds_between_looks;
+            if (watch.seconds() >= next_look) {
                 attend();
+                next_look = watch.seconds() + seconds_between_looks;
                 if (has_ended_ || is_stopping_) {
                     throw Interrupted();
                 }
             }
         };
         try {
-            hand_.play(deal, poll);
-            tell({.kind = Note::Kind::finished, .deal = deal, .seconds = watch.seconds()});
+            const std::size_t steps = hand_.play(deal, order.patience, poll);
+            tell({.kind = Note::Kind::finished,
+                  .deal = deal,
+                  .steps = steps,
+                  .seconds = watch.seconds()});
+            if (next_deal_ && watch.seconds() > order.patience) {  // it has waited too long
+                tell({.kind = Note::Kind::finished, .deal = next_deal_->deal});
+                next_deal_.reset();
+            }
             ask();
         } catch (const Interrupted&) {
             stop();
@@ -99,7 +107,7 @@ private:
     void obey(const Order& order) {
         hand_.settle(order.finished_blocks);
         if (order.kind == Order::Kind::deal) {
-            next_deal_ = order.deal;
+            next_deal_ = order;
             has_asked_ = false;
         } else if (order.kind == Order::Kind::end) {
             has_ended_ = true;
@@ -155,7 +163,7 @@ private:
     const PassHooks& hooks_;
     Mailbox notes_;
     Mailbox orders_;
-    std::optional<Deal> next_deal_;
+    std::optional<Order> next_deal_;
     bool has_asked_ = false;
     bool is_stopping_ = false;
     bool has_ended_ = false;

@@ -46,9 +46,9 @@ private:
         const auto before = static_cast<double>(state_.coverage.trials());
         const auto after = static_cast<double>(state_.coverage.share_of(goal));
         progress_.trials_expected = std::max(progress_.trials_expected, after);
-        const auto report = [&](double share) {
-            progress_.trials_done =
-                std::max(progress_.trials_done, before + share * (after - before));
+        const auto report = [&](std::size_t whole_trials, double further_trials) {
+            progress_.trials_done = before + as_double(whole_trials);
+            progress_.trials_under_way = further_trials;
             control_.report(progress_);
         };
         const auto is_checkpoint_due = [this] {

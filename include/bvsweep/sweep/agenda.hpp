@@ -22,6 +22,8 @@ public:
     [[nodiscard]] std::size_t alike(std::size_t position) const;
     /// How many trials the blocks before `position` have.
     [[nodiscard]] std::size_t trials_before(std::size_t position) const;
+    /// The same, without the blocks that are fitted only to be kept.
+    [[nodiscard]] std::size_t summed_before(std::size_t position) const;
 
     /// Notes that the blocks at `positions` are done, in `coverage` or in the count of kept trials.
     void record(IndexRange positions, Coverage& coverage, std::size_t& kept_trials) const;
@@ -40,6 +42,7 @@ private:
     std::size_t block_trials_;
     std::vector<Stretch> stretches_;
     std::size_t size_ = 0;
+    std::size_t kept_blocks_ = 0;
 };
 
 }  // namespace bvsweep

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <cstddef>
 #include <deque>
+#include <map>
 #include <optional>
-#include <set>
+#include <utility>
 #include <vector>
 
 #include "bvsweep/sweep/agenda.hpp"
@@ -23,6 +24,12 @@ struct Deal {
     IndexRange tiles;
     /// If so, its rank may ask for the next deal in advance, since that one will not wait long.
     bool is_quick = false;
+
+    [[nodiscard]] bool is_empty() const { return blocks.size() == 0 || tiles.size() == 0; }
+    /// A deal is cut only between its steps: its blocks or, if it has one block, its tiles.
+    [[nodiscard]] std::size_t steps() const { return (blocks.size() > 1 ? blocks : tiles).size(); }
+    /// The first `count` steps, and the rest.
+    [[nodiscard]] std::pair<Deal, Deal> cut(std::size_t count) const;
 };
 
 /// What a trial of a tile takes: the plan's guess at first, and then what the ranks report.
@@ -45,13 +52,15 @@ public:
 
     /// Work for about `seconds`, or less near the end, or else one unit. `now` is on any clock.
     std::optional<Deal> deal(double seconds, double now);
-    void finish(const Deal& deal, double seconds);
+    /// The first `steps` of `deal` took `seconds`. Any others are the next to be dealt.
+    void finish(const Deal& deal, std::size_t steps, double seconds);
 
     /// All blocks before this position are finished, and no deal reaches across it.
     [[nodiscard]] std::size_t finished_blocks() const;
     /// All blocks before this position are dealt out.
-    [[nodiscard]] std::size_t dealt_blocks() const { return dealt_blocks_; }
-    [[nodiscard]] double finished_share() const;
+    [[nodiscard]] std::size_t dealt_blocks() const;
+    /// How much of the first unfinished block's work is done.
+    [[nodiscard]] double share_of_next_block() const;
 
 private:
     struct Waiting {
@@ -60,13 +69,14 @@ private:
     };
     struct Tile {
         std::size_t next = 0;  ///< the first position that is neither dealt nor waiting
-        double finished_trials = 0;
         double first_dealt = HUGE_VAL;
     };
 
     [[nodiscard]] double expected(const Deal& deal) const;
     [[nodiscard]] double expected(const Waiting& unit) const;
     [[nodiscard]] double shortened(double seconds) const;
+    Deal fresh_deal(double seconds, double now);
+    Deal deal_again(double seconds);
     void take_stock(double now);
     std::optional<Deal> whole_blocks(double seconds);
     void line_up(double seconds);
@@ -77,10 +87,12 @@ private:
     double ranks_;
     std::vector<Tile> tiles_;
     std::deque<Waiting> line_;
-    std::multiset<std::size_t> open_;  ///< the first position of each unfinished deal
-    std::size_t dealt_blocks_ = 0;
-    double trial_seconds_ = 0;  ///< of all tiles
-    double seconds_left_ = 0;   ///< of the units not yet dealt
+    /// Both by their first position: the deals that ranks have, and what they have handed back.
+    std::multimap<std::size_t, Deal> open_;
+    std::multimap<std::size_t, Deal> returned_;
+    std::size_t dealt_blocks_ = 0;  ///< at least once
+    double trial_seconds_ = 0;      ///< of all tiles
+    double seconds_left_ = 0;       ///< of the units not yet dealt
 };
 
 }  // namespace bvsweep

@@ -19,7 +19,8 @@ struct Note {
     std::size_t rank = 0;
     std::size_t blocks_awaited = 0;  ///< when asking; see `Hand`
     Deal deal = {};                  ///< the finished one
-    double seconds = 0;              ///< that it took
+    std::size_t steps = 0;           ///< that were done; the rest is handed back
+    double seconds = 0;              ///< that they took
 };
 
 /// From rank 0 to any rank. A rank answers `end` by leaving, and gets nothing after it.
@@ -30,6 +31,9 @@ struct Order {
     Kind kind = Kind::deal;
     std::size_t finished_blocks = 0;
     Deal deal = {};
+    /// After so many seconds the rank hands back the rest of the deal. No later block can be saved
+    /// before it, so it must not stay with a rank that gets little of its core.
+    double patience = 0;
 };
 
 /// Rank 0's work beside its own fits: it answers notes with orders. A signal can reach a rank twice
@@ -39,7 +43,8 @@ public:
     struct Hooks {
         std::function<double()> deal_seconds;
         std::function<bool()> is_checkpoint_due;
-        std::function<void(double share_of_agenda)> on_progress;
+        /// Gets the trials that a stop would add to the sums, and the part done of the next block.
+        std::function<void(std::size_t whole_trials, double further_trials)> on_progress;
     };
 
     Dispatcher(const World& world, const Agenda& agenda, std::vector<TileTime>& times, Hooks hooks);
@@ -53,9 +58,11 @@ public:
 
 private:
     void read(const Note& note);
+    void report_progress() const;
     void answer(Mailbox& orders);
     void order_all(Mailbox& orders, Order::Kind kind) const;
 
+    const Agenda& agenda_;
     std::size_t ranks_;
     std::size_t blocks_;
     Dealer dealer_;

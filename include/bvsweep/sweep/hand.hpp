@@ -20,8 +20,9 @@ class Hand {
 public:
     Hand(const Agenda& agenda, Learner& learner, State& state, KeptFits& kept);
 
-    /// Fits the units of `deal`. If that throws, they leave no trace. `poll` may call `settle`.
-    void play(const Deal& deal, const Poll& poll);
+    /// Fits the steps of `deal`, and starts none but the first after `seconds`. Returns how many it
+    /// did. If a fit throws, they leave no trace. `poll` may call `settle`.
+    std::size_t play(const Deal& deal, double seconds, const Poll& poll);
 
     /// Moves the results of the agenda's first `blocks`, which all ranks have finished, into the
     /// state and the kept fits.

@@ -13,7 +13,8 @@
 namespace bvsweep {
 
 struct Progress {
-    double trials_done = 0;  ///< a part of a trial counts too
+    double trials_done = 0;       ///< those that a stop would save
+    double trials_under_way = 0;  ///< what is done of the block after them
     double trials_expected = 0;
     std::string note;  ///< the worst cell of the last precision check
 };

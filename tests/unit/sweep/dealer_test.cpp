@@ -1,8 +1,10 @@
 #include "bvsweep/sweep/dealer.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "catch.hpp"
 
@@ -18,10 +20,12 @@ struct Simulated {
 
 /// Plays an agenda on a clock of its own, with each trial of a tile taking its `seconds`, although
 /// the plan claims a second for all. Checks each unit against the blocks said to be finished.
-Simulated simulate(const Agenda& agenda, const std::vector<double>& seconds, std::size_t ranks) {
+/// `steps_done` says how much of a deal its rank does, before it hands back the rest.
+Simulated simulate(const Agenda& agenda, const std::vector<double>& seconds, std::size_t ranks,
+                   const std::function<std::size_t(const Deal&)>& steps_done = &Deal::steps) {
     std::vector<TileTime> times(seconds.size(), {1});
     Dealer dealer(agenda, times, ranks);
-    std::multimap<double, std::pair<Deal, double>> running;
+    std::multimap<double, std::tuple<Deal, std::size_t, double>> running;
     std::vector<std::size_t> units_done(agenda.size());
     Simulated run;
     for (std::size_t finished = 0; finished < agenda.size();) {
@@ -30,28 +34,33 @@ Simulated simulate(const Agenda& agenda, const std::vector<double>& seconds, std
             if (!deal) {
                 break;
             }
-            const double length = std::accumulate(&seconds[deal->tiles.begin],
-                                                  seconds.data() + deal->tiles.end, 0.0) *
-                                  static_cast<double>(agenda.trials_before(deal->blocks.end) -
-                                                      agenda.trials_before(deal->blocks.begin));
-            running.insert({run.seconds + length, {*deal, length}});
+            const std::size_t steps = steps_done(*deal);
+            const Deal done = deal->cut(steps).first;
+            const double length =
+                std::accumulate(&seconds[done.tiles.begin], seconds.data() + done.tiles.end, 0.0) *
+                static_cast<double>(agenda.trials_before(done.blocks.end) -
+                                    agenda.trials_before(done.blocks.begin));
+            running.insert({run.seconds + length, {*deal, steps, length}});
             run.busy_seconds += length;
             ++run.deals;
         }
         REQUIRE(!running.empty());
         const auto ended = running.extract(running.begin());
-        const auto& [deal, length] = ended.mapped();
+        const auto& [deal, steps, length] = ended.mapped();
         run.seconds = ended.key();
-        dealer.finish(deal, length);
-        for (std::size_t block = deal.blocks.begin; block < deal.blocks.end; ++block) {
-            units_done[block] += deal.tiles.size();
+        dealer.finish(deal, steps, length);
+        const Deal done = deal.cut(steps).first;
+        for (std::size_t block = done.blocks.begin; block < done.blocks.end; ++block) {
+            units_done[block] += done.tiles.size();
         }
         for (; finished < dealer.finished_blocks(); ++finished) {
             REQUIRE(units_done[finished] == seconds.size());
         }
+        if (finished < agenda.size() && units_done[finished] == 0) {
+            REQUIRE(dealer.share_of_next_block() == 0);
+        }
     }
     CHECK(running.empty());
-    CHECK_THAT(dealer.finished_share(), WithinAbs(1, 1e-9));
     return run;
 }
 
@@ -65,6 +74,22 @@ TEST_CASE("every unit is dealt once, and a block counts as finished only when it
     const Agenda agenda(Coverage::start({0, 1 + engine() % 3}, 8), 1 + engine() % 900,
                         {0, engine() % 20});
     simulate(agenda, seconds, 1 + engine() % 70);
+    simulate(agenda, seconds, 1 + engine() % 70,
+             [&](const Deal& deal) { return engine() % (deal.steps() + 1); });
+}
+
+TEST_CASE("only the first unfinished block counts as work under way") {
+    const Agenda agenda(Coverage::start({}, 2), 6, {});
+    std::vector<TileTime> times(4, {1, true});
+    Dealer dealer(agenda, times, 2);
+    const Deal endless = dealer.deal(0.25, 0).value();
+    while (const std::optional<Deal> deal = dealer.deal(0.25, 0)) {
+        dealer.finish(*deal, 1, 2);
+    }
+    CHECK(dealer.finished_blocks() == 0);
+    CHECK(dealer.share_of_next_block() == 0.75);
+    dealer.finish(endless, 1, 2);
+    CHECK(dealer.finished_blocks() == 3);
 }
 
 TEST_CASE("a few dozen trials of a few dozen uneven cells keep 64 ranks busy") {
