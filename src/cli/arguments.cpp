@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
@@ -109,6 +110,12 @@ Arguments parse_arguments(std::string_view command, const Words& words,
         if (trim(value).empty() || value.starts_with("--") || value == "-q") {
             throw InputError(fmt::format("--{} needs a value, but is followed by '{}'",
                                          option.string_key, excerpt(value)));
+        }
+        // Elsewhere a line break is a space, which here would name another file.
+        if (value.find_first_of("\r\n") != value.npos &&
+            std::ranges::find(options, option.string_key, &Option::name)->value_name == "FILE") {
+            throw InputError(
+                fmt::format("--{}: the file's name has a line break", option.string_key));
         }
         if (!arguments.options
                  .emplace(option.string_key, replace_all(replace_all(value, "\r", " "), "\n", " "))

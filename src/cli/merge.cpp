@@ -55,6 +55,9 @@ void absorb(StoredResult& merged, StoredResult& shard) {
 void require_no_loss(const std::string& name, const Results& merged) {
     const Results earlier = read_without_state(name);
     try {
+        if (is_read_only(name)) {
+            throw InputError("it is read-only");
+        }
         require_same_study(earlier, merged);
         if (earlier.trials > merged.trials) {
             throw InputError(fmt::format("it holds {}, and the shards only {}",
@@ -117,6 +120,9 @@ int merge_command(const Words& words) {
     }
     const std::string& name = arguments.options.at("output");
     protect_inputs(name, files);
+    if (arguments.options.contains("files-from")) {
+        protect_inputs(name, {arguments.options.at("files-from")});
+    }
     const OutputFile output(name);
     const bool updates = arguments.options.contains("update");
     if (updates && arguments.options.contains("force")) {

@@ -89,7 +89,6 @@ public:
         results_.complete = ending.is_finished;
         const bool is_saved = save();
         if (ending.failure) {
-            saver_.release();
             std::rethrow_exception(ending.failure);
         }
         return report(is_saved);

@@ -4,6 +4,7 @@
 
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/commands.hpp"
+#include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/sweep/finishing.hpp"
 
@@ -13,6 +14,18 @@ namespace {
 std::size_t kept_trials(const Results& results) {
     const auto kept = results.datasets.find("fits/trial");
     return kept == results.datasets.end() ? 0 : kept->second.size();
+}
+
+std::vector<std::filesystem::path> input_files(const Request& request) {
+    std::vector<std::filesystem::path> files{request.study_file};
+    for (const Option& option : run_options()) {
+        const bool names_file = option.value_name == "FILE" || option.value_name == "PATH" ||
+                                option.name == "covariance";
+        if (names_file && option.name != "output" && request.settings.has(option.name)) {
+            files.emplace_back(request.settings.text(option.name));
+        }
+    }
+    return files;
 }
 
 }  // namespace
@@ -37,9 +50,33 @@ Saver::Saver(const World& world, const Request& request)
     });
 }
 
+Saver::~Saver() {
+    try {
+        if (const auto failed = output_ ? output_->restore_earlier() : std::nullopt) {
+            print_warning(fmt::format(
+                "the run failed, so '{}' is left as it was; '{}' holds the run's {}",
+                output_->name().string(), failed->string(), counted(saved_trials_, "trial")));
+        }
+    } catch (const std::exception& error) {
+        print_error(error);
+    }
+}
+
+void Saver::release() {
+    if (output_) {
+        output_->discard_earlier();
+        output_.reset();
+    }
+}
+
 void Saver::claim_output(const Request& request) {
-    const Resampling table = request.study.resampling.value_or(Resampling{});
-    protect_inputs(request.output, {request.study_file, table.file, table.test_file});
+    protect_inputs(request.output, input_files(request));
+    // Which modules Python imports is known only as the fits go on.
+    if (request.output.extension() == ".py" && std::filesystem::exists(request.output)) {
+        throw InputError(fmt::format(
+            "--output '{}': it is Python source, which a study may import; choose another name",
+            request.output.string()));
+    }
     if (request.dry_run) {
         writable_target(request.output);
     } else {
@@ -53,8 +90,19 @@ void Saver::claim_output(const Request& request) {
 }
 
 void Saver::continue_from(const Results& earlier) {
-    saved_trials_ = earlier.trials;
-    saved_fits_ = kept_trials(earlier);
+    const bool stays = earlier.complete && earlier.study.trials == study_.trials &&
+                       earlier.study.precision == study_.precision && !drops_state_;
+    if (!stays && is_read_only(output_->name())) {
+        throw InputError(
+            fmt::format("cannot resume '{}': it is read-only; make it writable, or resume a copy",
+                        output_->name().string()));
+    }
+    note_saved(earlier);
+}
+
+void Saver::note_saved(const Results& results) {
+    saved_trials_ = results.trials;
+    saved_fits_ = kept_trials(results);
     is_own_ = true;
 }
 
@@ -77,8 +125,11 @@ bool Saver::save(State& state, Results& results) {
         sums = pack_together(world_, state, owners);
     }
     world_.on_root([&] {
+        if (!is_own_ && !results.complete) {
+            output_->keep_earlier();
+        }
         output_->replace([&](const auto& path) { write_result(path, results, state, sums); });
-        continue_from(results);
+        note_saved(results);
     });
     return true;
 }

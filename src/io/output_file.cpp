@@ -10,6 +10,7 @@
 #include <random>
 #include <system_error>
 #include <tuple>
+#include <utility>
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/io/seal.hpp"
@@ -52,6 +53,9 @@ fs::path follow_links(const fs::path& path) {
 }  // namespace
 
 fs::path writable_target(const fs::path& path) {
+    if (path.string().find_first_of("\r\n") != std::string::npos) {
+        throw InputError("--output: the file's name has a line break");
+    }
     fs::path target;
     try {
         target = follow_links(path);
@@ -65,6 +69,13 @@ fs::path writable_target(const fs::path& path) {
         refuse_output(path, fmt::format("it cannot be written: {}", std::strerror(errno)));
     }
     return target;
+}
+
+bool is_read_only(const fs::path& path) {
+    constexpr fs::perms writing =
+        fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 ||
+           (fs::status(path).permissions() & writing) == fs::perms::none;
 }
 
 OutputFile::OutputFile(const fs::path& path)
@@ -111,6 +122,10 @@ fs::path OutputFile::part_path(std::uint32_t writer) const {
     return target_.parent_path() / fmt::format(".bvsweep-{:08x}.part", writer);
 }
 
+fs::path OutputFile::aside_path(std::string_view label) const {
+    return fmt::format("{}.{}{:08x}", target_.string(), label, writer_);
+}
+
 void OutputFile::replace(const std::function<void(const fs::path&)>& write) const {
     const fs::path part = part_path(writer_);
     bool is_contested = false;
@@ -120,6 +135,11 @@ void OutputFile::replace(const std::function<void(const fs::path&)>& write) cons
         const std::string seal = read_seal(target_);
         is_contested = !seal.empty() && seal != known_seal_;
         if (!is_contested) {
+            // With a second link, the output is never missing. Not every file system has links.
+            if (std::exchange(keeps_earlier_, false) && exists() &&
+                link(target_.c_str(), aside_path("earlier-").c_str()) != 0) {
+                fs::rename(target_, aside_path("earlier-"));
+            }
             fs::rename(part, target_);
             known_seal_ = own_seal;
         }
@@ -133,6 +153,20 @@ void OutputFile::replace(const std::function<void(const fs::path&)>& write) cons
         give_way();
     }
     flush_to_disk(target_.parent_path());  // not every file system can, and the data is safe
+}
+
+void OutputFile::discard_earlier() const {
+    unlink(aside_path("earlier-").c_str());
+}
+
+std::optional<fs::path> OutputFile::restore_earlier() const {
+    // What another run has written meanwhile is not this one's to move.
+    if (!fs::exists(aside_path("earlier-")) || read_seal(target_) != known_seal_) {
+        return std::nullopt;
+    }
+    fs::rename(target_, aside_path("failed-"));
+    fs::rename(aside_path("earlier-"), target_);
+    return aside_path("failed-");
 }
 
 void OutputFile::write_part(const std::function<void(const fs::path&)>& write) const {
@@ -157,8 +191,7 @@ void OutputFile::write_part(const std::function<void(const fs::path&)>& write) c
 }
 
 void OutputFile::give_way() const {
-    fs::path aside = target_;
-    aside += fmt::format(".{:08x}", writer_);
+    const fs::path aside = aside_path("");
     fs::rename(part_path(writer_), aside);
     throw std::runtime_error(
         fmt::format("another bvsweep has written '{}' meanwhile, so this one has saved its trials "

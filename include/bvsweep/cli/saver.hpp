@@ -8,13 +8,18 @@
 
 namespace bvsweep {
 
-/// The output of one run. It never replaces a file by one with less in it.
+/// The output of one run. It never replaces a file by one with less in it, nor by a failed run.
 class Saver {
 public:
     /// Claims the output, or in a dry run warns if it is unfit. Collective; throws `InputError`.
     Saver(const World& world, const Request& request);
+    /// Without `release` the run has failed, and what `--force` has replaced is put back.
+    ~Saver();
+    Saver(const Saver&) = delete;
+    Saver& operator=(const Saver&) = delete;
 
-    /// On rank 0: what the output holds that this run continues.
+    /// On rank 0: what the output holds that this run continues. Throws `InputError` if that would
+    /// change a read-only file.
     void continue_from(const Results& earlier);
 
     /// Derives `results`, which count on rank 0 alone, and writes them, unless the run is
@@ -22,11 +27,13 @@ public:
     bool save(State& state, Results& results);
 
     [[nodiscard]] bool drops_state() const { return drops_state_; }
-    void release() { output_.reset(); }
+    /// The run is done or was stopped, so the output stays as it is now.
+    void release();
 
 private:
     /// A dry run makes the same checks, but takes no lock.
     void claim_output(const Request& request);
+    void note_saved(const Results& results);
     [[nodiscard]] bool is_a_gain(std::size_t trials, const Results& results) const;
 
     const World& world_;

@@ -3,13 +3,18 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace bvsweep {
 
 /// The file that `path` names, with links followed. Touches nothing; throws `InputError` if a
 /// result cannot be written there.
 std::filesystem::path writable_target(const std::filesystem::path& path);
+
+/// Whether the file's permissions forbid this user to change it or, for root, forbid everyone.
+bool is_read_only(const std::filesystem::path& path);
 
 /// The right to write one result file, held through a lock file beside it.
 ///
@@ -24,16 +29,25 @@ public:
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
+    [[nodiscard]] const std::filesystem::path& name() const { return name_; }
     [[nodiscard]] bool exists() const { return std::filesystem::exists(target_); }
 
     /// Calls `write` with a temporary name, seals that file, and puts it in place in one step, with
     /// the earlier file's permissions. If anything fails, the earlier file stays as it was.
     void replace(const std::function<void(const std::filesystem::path&)>& write) const;
 
+    /// Makes the next `replace` set the present file aside, under a name that outlasts a kill,
+    /// until it is discarded or restored.
+    void keep_earlier() { keeps_earlier_ = true; }
+    void discard_earlier() const;
+    /// If a file was set aside, puts it back, and returns the new name of the one that replaced it.
+    [[nodiscard]] std::optional<std::filesystem::path> restore_earlier() const;
+
 private:
     void take_lock();
     [[nodiscard]] std::filesystem::path lock_path() const;
     [[nodiscard]] std::filesystem::path part_path(std::uint32_t writer) const;
+    [[nodiscard]] std::filesystem::path aside_path(std::string_view label) const;
     void write_part(const std::function<void(const std::filesystem::path&)>& write) const;
     [[noreturn]] void give_way() const;
 
@@ -41,6 +55,7 @@ private:
     std::filesystem::path target_;  ///< with links followed
     std::uint32_t writer_;          ///< a random number that tells this run from others
     int lock_ = -1;
+    mutable bool keeps_earlier_ = false;
     mutable std::string known_seal_;  ///< of the target, as this run found it or last wrote it
 };
 
