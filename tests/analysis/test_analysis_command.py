@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -102,6 +103,15 @@ def test_a_large_grid_gives_a_small_svg(make_file):
     path = make_file("-K", "0:9", "--lambda=log:1e-6:1:500", "--trials=8")
     (surfaces,) = [e for e in exhibits(bvsweep.open(path), {}) if e.name == "surfaces"]
     assert len(surfaces.render(["svg"], 100)["svg"]) < 400_000
+
+
+@pytest.mark.slow
+def test_any_name_of_a_result_gives_a_valid_svg(single_file):
+    names = ["a\x1b[1m--.h5", "b\uffff.h5"]
+    for name in names:
+        Path(name).write_bytes(single_file.read_bytes())
+    assert main([*names, "--format=svg", "-o", "out"]) == 0
+    assert {ElementTree.parse(path).getroot().tag[-3:] for path in Path("out").iterdir()} == {"svg"}
 
 
 def test_bad_files_get_one_line(single_file, capsys):

@@ -24,9 +24,14 @@ Choice: TypeAlias = bool | str
 _LEGEND: dict[str, Any] = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1}
 
 
+def _printable(text: str) -> str:
+    """Without control characters and stray bytes, which no font has and SVG cannot hold."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
 def literal(text: str) -> str:
     """A name from the user's files, in which "$" must not start mathtext."""
-    return text.replace("$", r"\$")
+    return _printable(text).replace("$", r"\$")
 
 
 def context(data: Result, cell: Mapping[str, Any]) -> tuple[str, ...]:
@@ -86,8 +91,8 @@ def label_curve_axes(ax: Axes, data: Result) -> None:
     if cells.has_group(data, "table"):
         names[0] = str(np.asarray(data["table/features"])[0])
     x, y = names if study.from_table(data) else (None, None)
-    ax.set_xlabel(x or "x", parse_math=False, usetex=False)
-    ax.set_ylabel(y or "y", parse_math=False, usetex=False)
+    ax.set_xlabel(_printable(x or "x"), parse_math=False, usetex=False)
+    ax.set_ylabel(_printable(y or "y"), parse_math=False, usetex=False)
 
 
 def points(size: str | float) -> float:
