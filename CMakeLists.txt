@@ -23,6 +23,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from modules or conda stay
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+include(cmake/launcher.cmake)
+target_compile_definitions(bvsweep_parallel PRIVATE BVSWEEP_MPIEXEC="${launcher}")
 if(BVSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

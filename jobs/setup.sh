@@ -72,19 +72,24 @@ configure() {
     cmake -S "$root" -B "$build" --log-level=WARNING "$@" >/dev/null
 }
 
-create_conda_environment() {
+# Runs micromamba, mamba or conda, whichever is there.
+conda_forge() {
     local tool
     for tool in "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda ""; do
         ! command -v "$tool" >/dev/null || break
     done
     [[ -n $tool ]] || fail "There is no micromamba, mamba or conda to take them from conda-forge." \
         "Load one as a module, or install micromamba, which needs no root; see docs/install.md."
-    echo "Installing environment.yml from conda-forge into $conda_prefix, with $tool." >&2
-    # What an earlier attempt has cached or built belongs to other compilers and libraries.
-    rm -rf "$conda_prefix" "$build"/{,src/,tests/}CMakeFiles "$build/CMakeCache.txt"
     # The last variable keeps Anaconda's own channels out. Some releases refuse `nodefaults` for that.
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_DEFAULT_CHANNELS=conda-forge \
-        "$tool" env create --quiet --prefix "$conda_prefix" --file "$root/environment.yml"
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_DEFAULT_CHANNELS=conda-forge "$tool" "$@"
+}
+
+create_conda_environment() {
+    echo "Installing environment.yml from conda-forge into $conda_prefix." >&2
+    rm -rf "$conda_prefix"
+    conda_forge env create --quiet --prefix "$conda_prefix" --file "$root/environment.yml"
+    # What an earlier attempt has cached or built belongs to other compilers and libraries.
+    rm -rf "$build"/{,src/,tests/}CMakeFiles "$build/CMakeCache.txt"
     cp "$root/environment.yml" "$conda_prefix" # marks it as complete, and as up to date
 }
 

@@ -17,7 +17,7 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 test -x "$prefix/share/bvsweep/slurm/submit.sh"
 test -s "$prefix/share/doc/bvsweep/docs/install.md"
 mpirun -n 2 bvsweep run "$prefix/share/bvsweep/studies/table.ini" --quiet
-mpirun -n 2 bvsweep run --estimator 'sklearn.tree.DecisionTreeRegressor(max_depth=K)' \
+bvsweep run --ranks 2 --estimator 'sklearn.tree.DecisionTreeRegressor(max_depth=K)' \
     -K 1:3 --trials 20 --output estimator.h5 --quiet
 
 python - <<'END'

@@ -34,7 +34,8 @@ choose_launcher() {
     case ${launcher##*/} in
     # Killing on a bad exit would turn status 75 into 137. --wait still ends a step that lost a rank.
     srun) launch=("$launcher" --kill-on-bad-exit=0 --wait=60 "${srun_options[@]}") ;;
-    mpirun | mpirun.* | mpiexec | mpiexec.*) launch=("$launcher" "${mpirun_options[@]}") ;;
+    # Without an option of its own, Open MPI 5.0.5 takes the program's. This one changes nothing.
+    mpirun | mpirun.* | mpiexec | mpiexec.*) launch=("$launcher" -wdir "$PWD" "${mpirun_options[@]}") ;;
     *) refuse "the launcher must be srun, mpirun or mpiexec, not '$launcher'" ;;
     esac
 }

@@ -25,14 +25,15 @@ trap 'rm -rf "$scratch"' EXIT
 echo ranks,seconds,speedup,efficiency,same_result | tee "$table"
 for ranks in "${rank_counts[@]}"; do
     ((ranks <= tasks)) || refuse "cannot time $ranks ranks in a job of $tasks tasks"
-    placement=(-n "$ranks")
+    placement=(-n "$ranks") alone=()
     if [[ ${launcher##*/} == srun ]]; then # fill one node after another, as mpirun does
         placement+=(--nodes=$(((ranks * SLURM_JOB_NUM_NODES + tasks - 1) / tasks)))
+        ((ranks > 1)) || alone=(--ranks=1) # a single task would start the study file's ranks
     fi
 
     start=$(date +%s%N)
-    "${launch[@]}" "${placement[@]}" "$program" run "$@" --quiet --force --output "$scratch/run.h5" ||
-        exit
+    "${launch[@]}" "${placement[@]}" "$program" run "$@" "${alone[@]}" --quiet --force \
+        --output "$scratch/run.h5" || exit
     nanoseconds=$(($(date +%s%N) - start))
 
     digest=$(set -o pipefail && "$program" show --csv "$scratch/run.h5" 2>/dev/null | cksum) || exit

@@ -48,6 +48,11 @@ read_arguments() {
             ;;
         --output=*) output=${1#*=} ;;
         -o*) output=${1#-o} ;;
+        --tune) # Open MPI 4.1 takes that word for an option of its own
+            run_options+=("--tune=${2:-}")
+            shift
+            ;;
+        --ranks | --ranks=*) refuse "a job has a rank for each task; give --ntasks, and not --ranks" ;;
         --force) refuse "--force would start afresh at every requeue; remove the old result instead" ;;
         --dry-run) refuse "--dry-run needs no job; give it to 'bvsweep run'" ;;
         *) run_options+=("$1") ;;
@@ -63,7 +68,8 @@ read_arguments() {
 check_study() {
     choose_launcher
     if [[ $check_before_submitting == yes ]]; then
-        (find_program && "$program" run "$study" "${run_options[@]}" "$@" --dry-run >/dev/null) || exit
+        (find_program && "$program" run "$study" "${run_options[@]}" "$@" --ranks=1 --dry-run >/dev/null) ||
+            exit
     fi
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view examples = R"(
 Examples:
   bvsweep run                                   the Fourier study, on one core
-  mpirun -n 8 bvsweep run study.ini --trials 1e6
+  bvsweep run study.ini --trials 1e6 --ranks all
   bvsweep run --truth 'sin(pi*x)' --inputs uniform:-1:1 --basis legendre -K 0:9 -o sine.h5
   bvsweep run --data houses.csv --target price --standardize -o houses.h5
   bvsweep run --data houses.csv --target price --learner forest --test-folds 5 -o forest.h5
@@ -57,10 +57,10 @@ std::string general_help() {
 over a grid of model sizes K and penalties lambda.
 
 Usage:
-  [mpirun -n R | srun] bvsweep run [STUDY.ini] [OPTIONS]   simulate a study
-  bvsweep show FILE [--csv]                                print a result
-  bvsweep merge FILE... --output FILE                      combine shards
-  bvsweep COMMAND --help                                   a command's options
+  bvsweep run [STUDY.ini] [OPTIONS]     simulate a study; --ranks all uses every core
+  bvsweep show FILE [--csv]             print a result
+  bvsweep merge FILE... --output FILE   combine shards
+  bvsweep COMMAND --help                a command's options
   bvsweep --version
 )")
         .append(examples);
@@ -74,8 +74,9 @@ std::string run_help() {
                                   "Options of some learners",
                                   "The trials",
                                   "The run"};
-    std::string text = R"(Usage: [mpirun -n R | srun] bvsweep run [STUDY.ini] [OPTIONS]
+    std::string text = R"(Usage: bvsweep run [STUDY.ini] [OPTIONS]
 
+For several nodes, put 'srun --mpi=pmix' or 'mpirun -n R' before it, and leave out --ranks.
 A study file holds 'name = value' lines, named as the options. The command line overrides it.
 A LIST is items between commas: a number, A:B, A:B:STEP, lin:A:B:COUNT or log:A:B:COUNT.
 )";

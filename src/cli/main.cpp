@@ -19,7 +19,7 @@ struct Command {
     std::string (*help)();
 };
 
-constexpr std::array commands{Command{"run", run_command, run_help},
+constexpr std::array commands{Command{"run", start_run, run_help},
                               Command{"show", show_command, show_help},
                               Command{"merge", merge_command, merge_help}};
 

@@ -6,7 +6,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
-#include <string>
+
+#include "bvsweep/parallel/cgroups.hpp"
 
 namespace bvsweep {
 namespace {
@@ -25,32 +26,13 @@ double job_memory(std::size_t ranks_on_node) {
     return mebibytes > 0 ? mebibytes * 0x1p20 : HUGE_VAL;  // --mem=0 asks for the whole node
 }
 
-/// The least limit from the top of a hierarchy down to `group`. A container sees only the top.
-double least_limit_along(std::filesystem::path folder, const std::filesystem::path& group,
-                         const char* file) {
-    double least = HUGE_VAL;
-    for (const std::filesystem::path& step : "." / group.relative_path()) {
-        folder /= step;
-        if (double bytes = 0; std::ifstream(folder / file) >> bytes) {  // or else it says "max"
-            least = std::min(least, bytes);
-        }
-    }
-    return least;
-}
-
 double cgroup_memory(const std::filesystem::path& root) {
-    const std::filesystem::path top = root / "sys/fs/cgroup";
     double least = HUGE_VAL;
-    std::ifstream groups(root / "proc/self/cgroup");
-    // Each line is "number:controllers:group". Version 2 of cgroups names no controllers.
-    for (std::string number, controllers, group; std::getline(groups, number, ':') &&
-                                                 std::getline(groups, controllers, ':') &&
-                                                 std::getline(groups, group);) {
-        if (controllers.empty()) {
-            least = std::min(least, least_limit_along(top, group, "memory.max"));
-        } else if (controllers.find("memory") != std::string::npos) {
-            least = std::min(least,
-                             least_limit_along(top / controllers, group, "memory.limit_in_bytes"));
+    for (const std::filesystem::path& cgroup : cgroup_folders("memory", root)) {
+        for (const char* const file : {"memory.max", "memory.limit_in_bytes"}) {
+            if (double bytes = 0; std::ifstream(cgroup / file) >> bytes) {  // or else it says "max"
+                least = std::min(least, bytes);
+            }
         }
     }
     return least;

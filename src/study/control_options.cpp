@@ -12,6 +12,8 @@ std::span<const Option> control_options() {
         {control, "force", "", "", "", identity::none, "replace an existing output"},
         {control, "resume", "", "", "", identity::none,
          "continue the output if it exists, else start it"},
+        {control, "ranks", "", "COUNT|all", "", identity::none,
+         "start so many ranks on this machine; all is one for each core"},
         {control, "time-limit", "", "TIME", "", identity::none,
          "save and exit 75 after 90s, 30m, 2h or HH:MM:SS"},
         {control, "checkpoint-every", "", "TIME", "5m", identity::none, "save this often"},

@@ -75,6 +75,12 @@ def test_ranks_do_not_change_the_result():
     xr.testing.assert_equal(one, two)
 
 
+def test_a_launcher_starts_the_ranks_if_one_is_named():
+    assert bvsweep.run(ranks=2, launcher="mpirun", **SMALL).attrs["ranks"] == 2
+    with pytest.raises(ValueError, match="give a launcher a number"):
+        bvsweep.run(ranks="all", launcher="mpirun")
+
+
 def test_bad_input_carries_only_the_programs_message():
     messages = []
     for ranks in (1, 2):

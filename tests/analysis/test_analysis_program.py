@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from bvsweep.program import find_program, start_command
+from bvsweep.program import find_program
 
 AFTER_MPI_INIT = """
 import ctypes, sys
@@ -50,8 +50,3 @@ def test_the_program_installed_with_the_package_goes_before_the_path(tmp_path, m
     record.write_text("../bin/bvsweep,,\n")
     monkeypatch.syspath_prepend(tmp_path / "lib")
     assert find_program() == installed
-
-
-def test_the_launcher_beside_the_program_goes_before_the_path(tmp_path):
-    program, mpirun = executable(tmp_path / "bvsweep"), executable(tmp_path / "mpirun")
-    assert start_command(program, None, 3) == [mpirun, "-n", "3", program]

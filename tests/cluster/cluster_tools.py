@@ -107,6 +107,13 @@ def descendants(parent):
         yield from descendants(child)
 
 
+def is_running(process):
+    try:
+        return bool(os.listdir(f"/proc/{process}/fd"))  # a zombie has no open files
+    except OSError:
+        return False
+
+
 class Started:
     """A command that runs in the background."""
 

@@ -14,6 +14,7 @@ from cluster_tools import (
     assert_close,
     assert_exit,
     attributes,
+    is_running,
     saved_trials,
     wait_for,
 )
@@ -44,13 +45,6 @@ def test_the_death_of_one_rank_ends_the_run_and_leaves_a_checkpoint(work, rank):
     assert run.finish().returncode not in (DONE, INCOMPLETE)
     wait_for(lambda: not any(map(is_running, ranks.values())), "the other ranks to end")
     work.assert_resumes_to_the_same_bits(ranks=2)
-
-
-def is_running(process):
-    try:
-        return bool(os.listdir(f"/proc/{process}/fd"))  # a zombie has no open files
-    except OSError:
-        return False
 
 
 def test_a_checkpoint_holds_the_statistics_of_the_trials_that_it_claims(work):

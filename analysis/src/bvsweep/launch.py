@@ -33,7 +33,7 @@ def run(
     study: str | os.PathLike[str] | None = None,
     *,
     output: str | os.PathLike[str] | None = None,
-    ranks: int = 1,
+    ranks: int | str | None = None,
     launcher: str | Sequence[str] | None = None,
     program: str | os.PathLike[str] | None = None,
     progress: bool = False,
@@ -52,8 +52,8 @@ def run(
     - `truth`: a function of an (m, D) array, which returns m values.
     - `covariance`: a matrix.
 
-    Without `output` no file is kept. More than one rank, or a `launcher` such as
-    "srun --mpi=pmix", starts the program through that launcher (by default `mpirun`) with
+    Without `output` no file is kept. `ranks` is a count or "all", and they run on this machine,
+    unless a `launcher` such as "srun --mpi=pmix" is to start them; it is given
     `-n ranks`. The program is `program`, else $BVSWEEP_PROGRAM, else the one installed with
     this package, else `bvsweep` on the PATH.
 
@@ -67,6 +67,8 @@ def run(
     command = [*start_command(program, launcher, ranks), "run"]
     if study is not None:
         command.append(str(Path(study).expanduser().absolute()))
+    if ranks is not None and not launcher:
+        command.append(f"--ranks={ranks}")
     if not progress and not options.get("quiet"):
         command.append("--quiet")
     with tempfile.TemporaryDirectory(prefix="bvsweep-") as scratch:

@@ -7,7 +7,6 @@ import shutil
 import sysconfig
 from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
 
 from bvsweep.errors import ProgramNotFoundError
 
@@ -22,15 +21,22 @@ _OPEN_MPI_WIRING = re.compile(r"OMPI_MCA_(orte_|ess|pmix|initial_wdir|num_procs)
 
 
 def start_command(
-    program: str | os.PathLike[str] | None, launcher: str | Sequence[str] | None, ranks: int
+    program: str | os.PathLike[str] | None,
+    launcher: str | Sequence[str] | None,
+    ranks: int | str | None,
 ) -> list[str]:
-    """The words that start the program on `ranks` ranks, to be followed by its arguments."""
-    if ranks < 1:
+    """The words that start the program, to be followed by its arguments."""
+    if not isinstance(ranks, str | None) and ranks < 1:
         raise ValueError(f"ranks must be at least 1, not {ranks}")
     found = find_program(program)
-    if ranks == 1 and not launcher:
+    words = shlex.split(launcher) if isinstance(launcher, str) else list(launcher or [])
+    if not words:
         return [found]
-    return [*_find_launcher(launcher, found), "-n", str(ranks), found]
+    if ranks == "all":
+        raise ValueError('ranks="all" counts the cores of this machine; give a launcher a number')
+    if shutil.which(words[0]) is None:
+        raise ProgramNotFoundError(f"cannot find the MPI launcher {words[0]!r}")
+    return [*words, "-n", str(ranks or 1), found]
 
 
 def find_program(program: str | os.PathLike[str] | None = None) -> str:
@@ -74,13 +80,3 @@ def _installed_with_package() -> list[str]:
         for file in distribution.files or ()
         if file.parts[-2:] == ("bin", "bvsweep")
     ]
-
-
-def _find_launcher(launcher: str | Sequence[str] | None, program: str) -> list[str]:
-    words = shlex.split(launcher) if isinstance(launcher, str) else list(launcher or [])
-    if not words:
-        # A conda environment holds the program's own MPI, and need not be on the PATH.
-        words = [shutil.which(str(Path(program).resolve().with_name("mpirun"))) or "mpirun"]
-    if shutil.which(words[0]) is None:
-        raise ProgramNotFoundError(f"cannot find the MPI launcher {words[0]!r}")
-    return words

@@ -20,6 +20,9 @@ int run_command(const Words& words);
 int show_command(const Words& words);
 int merge_command(const Words& words);
 
+/// `run_command`, in this process or on the ranks that `--ranks` asks for.
+int start_run(const Words& words);
+
 std::string general_help();
 std::string run_help();
 std::string show_help();
