@@ -108,7 +108,7 @@ void resolve_trials(Study& study, std::optional<std::size_t> inputs) {
 /// Writes the defaults out, so that the stored study does not depend on them.
 void record_defaults(Study& study) {
     Settings& settings = study.settings;
-    std::vector<std::string_view> names{"samples", "seed"};
+    std::vector<std::string> names{"samples", "seed"};
     if (study.precision == 0) {
         names.emplace_back("trials");
     }
