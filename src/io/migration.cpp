@@ -27,7 +27,7 @@ Settings read_settings(const Hdf5File& file) {
         settings.set_default("resample", "bootstrap");
         settings.set_default("standardize", "false");
         settings.set_default("groups", "none");
-        if (lowercase(settings.text("basis")) == "fourier") {
+        if (settings.has("basis") && lowercase(settings.text("basis")) == "fourier") {
             settings.set_default("period", fmt::to_string(2 * std::numbers::pi));
         }
     }

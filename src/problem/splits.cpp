@@ -98,19 +98,19 @@ std::string_view name_of_groups(const TableRows& table) {
 
 }  // namespace
 
-void require_enough_for_folds(const TableRows& table) {
+void require_enough_for_folds(const TableRows& table, std::size_t rows_a_fold) {
     const std::size_t groups = RowGroups(table, all_places(table)).present.size();
-    const std::size_t most = std::min(table.rows() / 2, groups);
+    const std::size_t most = std::min(table.rows() / rows_a_fold, groups);
     if (table.folds <= most) {
         return;
     }
-    const bool lacks_groups = most < table.rows() / 2;
+    const bool lacks_groups = most == groups;
     throw InputError(fmt::format(
         "{} test folds need {} each, and the table has {}; {}", table.folds,
-        lacks_groups ? fmt::format("a {}", name_of_groups(table)) : "two rows",
+        lacks_groups ? fmt::format("a {}", name_of_groups(table)) : counted(rows_a_fold, "row"),
         lacks_groups ? counted(groups, name_of_groups(table)) : counted(table.rows(), "row"),
-        most > 1 ? fmt::format("give --test-folds {} or fewer", most)
-                 : "that is too few to train on some and test on others"));
+        most > 1 && groups > 2 ? fmt::format("give --test-folds {} or fewer", most)
+                               : "that is too few to train on some and test on others"));
 }
 
 void require_enough_for_halves(const TableRows& table) {

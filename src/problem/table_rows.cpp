@@ -27,7 +27,8 @@ std::vector<Interval> ranges_of_all_rows(const TableRows& table) {
 
 RowList first_split(const TableRows& table, const Resampling& request, std::uint64_t seed) {
     if (table.folds > 1) {
-        require_enough_for_folds(table);
+        // A bootstrap takes the error of the test rows within each fold.
+        require_enough_for_folds(table, request.with_replacement ? 2 : 1);
         return deal_folds(table, seed, 0);
     }
     return hold_out(table, request.test_fraction, seed);

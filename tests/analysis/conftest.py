@@ -74,6 +74,7 @@ def table_file(make_file, tmp_path_factory):
         "--target=<b>cost</b> $^$ & tax",
         r"--features=$\size_$ m",
         *["--lambda=0,0.01,0.1", "--at=lin:0:1:5", "--keep-fits=2", "--trials=300"],
+        *["--resample=bootstrap", "--standardize=no", "-K", "0,1"],
         name="<i>prices.h5",
     )
 

@@ -106,8 +106,8 @@ def test_a_changed_data_file_is_refused_by_name(work, name):
 @pytest.mark.usefixtures("tables")
 def test_a_data_file_may_move(work):
     moved = (work.folder / "train.csv").rename(work.folder / "moved.csv")
-    assert_exit(work.run("--data", moved, "--resume", ranks=2), DONE)
-    work.assert_matches_straight_run("--data", moved)
+    assert_exit(work.run("--data", moved, "--trials", 120, "--resume", ranks=2), DONE)
+    work.assert_matches_straight_run("--data", moved, "--trials", 120)
 
 
 def test_a_resumed_run_keeps_the_vector_path_of_its_file(work):

@@ -118,7 +118,9 @@ def test_an_overlapping_or_foreign_shard_is_refused(work, options, phrase):
 
 
 def test_shards_of_different_data_are_refused(work):
-    work.study.write_text("data = table.csv\ntarget = y\nlambda = 1\ntrials = 100\n")
+    work.study.write_text(
+        "data = table.csv\ntarget = y\nlambda = 1\nresample = bootstrap\ntrials = 100\n"
+    )
     shards = []
     for index in range(2):
         rows = "".join(f"{x},{x % 3 + index}\n" for x in range(20))

@@ -20,6 +20,8 @@ import bvsweep
 FIXTURES = ROOT / "tests" / "fixtures"
 TABLES = {"folds": (), "tuned-table": (), "ridge-folds": ("-K", "0:2")}
 CURRENT = ["ridge", "forest", "tuned-lasso", "lasso", "knn", "tree", "network", *TABLES]
+# A network computes in single precision, so only the files' own vector path repeats it closely.
+THEIR_PATH = {"BVSWEEP_ISA": "baseline"}
 OUTDATED = {"subsample": "disjoint halves", "levels": "is now read as"}
 
 
@@ -52,7 +54,7 @@ def test_the_result_opens_whole(work, name):
 @pytest.mark.parametrize("name", [*CURRENT, "python"])
 def test_the_study_is_repeated(work, name):
     old = unpack(work, name, work.output)
-    assert_close(work.make("new.h5", *upgrade_steps(name)), old)
+    assert_close(work.make("new.h5", *upgrade_steps(name), env=THEIR_PATH), old)
 
 
 @pytest.mark.slow(after=1)
@@ -61,7 +63,9 @@ def test_the_same_command_resumes_it_twice(work, name):
     trials = attributes(unpack(work, name, work.output))["trials"]
     assert_exit(work.run("--trials", 2 * trials, "--resume", ranks=2), DONE)
     assert_exit(work.run("--trials", 3 * trials, "--resume"), DONE)
-    straight = work.make("straight.h5", "--trials", 3 * trials, *upgrade_steps(name))
+    straight = work.make(
+        "straight.h5", "--trials", 3 * trials, *upgrade_steps(name), env=THEIR_PATH
+    )
     assert_close(work.output, straight)
 
 
@@ -69,7 +73,7 @@ def test_the_same_command_resumes_it_twice(work, name):
 @pytest.mark.parametrize("name", CURRENT)
 def test_an_old_shard_merges_with_a_new_one(work, name):
     old = unpack(work, f"{name}-shard-0", work.folder / "0.h5")
-    new = work.make("1.h5", "--shard", "1/2", *upgrade_steps(name))
+    new = work.make("1.h5", "--shard", "1/2", *upgrade_steps(name), env=THEIR_PATH)
     assert_exit(work.merge(old, new), DONE)
     assert_close(work.output, unpack(work, name, work.folder / "whole.h5"))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.testing import assert_allclose
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 from refit_oracle import training_sets
 
 FRIEDMAN = "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2 + 10*x4 + 5*x5"
@@ -13,7 +13,7 @@ def tables(cli, train, test):
     names = [*(f"x{i}" for i in range(1, train.shape[1])), "y"]
     write_table(cli.folder / "train.csv", names, train)
     write_table(cli.folder / "test.csv", names, test)
-    return "--data train.csv --test-data test.csv --target y"
+    return f"{BOOTSTRAP} --data train.csv --test-data test.csv --target y"
 
 
 def smooth_rows(count, inputs, seed):

@@ -12,6 +12,7 @@ import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 STUDIES = CHECKOUT / "jobs" / "studies"
+BOOTSTRAP = shlex.quote(str(Path(__file__).with_name("bootstrap.ini")))
 AXES = ("intercept", "n", "sigma", "K", "lambda_")
 VECTOR_PATHS = ("baseline", "avx2", "avx512")
 ERROR = "bvsweep: error: "

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 from sklearn.linear_model import Ridge
 
 pytestmark = pytest.mark.slow
@@ -28,7 +28,7 @@ def test_thousands_of_noise_levels(cli):
 def test_a_table_with_as_many_columns_as_the_limit(cli):
     rows = np.random.default_rng(0).normal(size=(60, 20_001))
     table = write_table(cli.folder / "wide.csv", [*map("x{}".format, range(20_000)), "y"], rows)
-    study = ["--target y -K 20000 --lambda 10 --trials 2 --keep-fits 2 --data", table]
+    study = [BOOTSTRAP, "--target y -K 20000 --lambda 10 --trials 2 --keep-fits 2 --data", table]
     assert megabytes_foreseen(cli, *study) < 1000  # a square test factor would take 1,600
     result = cli.run(*study)
     test = rows[result["table/test_rows"].astype(int) - 1]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 from refit_oracle import (
     assert_matches,
     fourier,
@@ -60,7 +60,7 @@ def largest_miss(features, y, fit, alpha, ratio):
 def table_study(folder, columns, y):
     names = [*(f"x{j}" for j in range(columns.shape[1])), "y"]
     write_table(folder / "table.csv", names, np.column_stack([columns, y]))
-    return "--learner lasso --data table.csv --test-data table.csv --target y"
+    return f"{BOOTSTRAP} --learner lasso --data table.csv --test-data table.csv --target y"
 
 
 @pytest.mark.parametrize("ratio", [1, 0.4])

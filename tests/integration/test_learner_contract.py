@@ -95,10 +95,12 @@ def test_the_statistics_are_those_of_the_kept_predictions(cli, learner):
 
 
 @pytest.mark.slow
-def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner):
+@pytest.mark.parametrize("scheme", ["subsample --samples 17", "bootstrap"])
+def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner, scheme):
     rows = np.random.default_rng(0).normal(size=(47, 3))
     table = write_table(cli.folder / "table.csv", ["a", "b", "y"], rows)
     study = [learner, "--target y --test-folds 4 --trials 19 --split-variance --data", table]
+    study.append(f"--resample {scheme}")
     result = cli.run(*study)
     assert cli.run(*study, ranks=2).differences(result) == []
     assert_allclose(result["loss"], result["bias2"] + result["variance"], rtol=1e-9)

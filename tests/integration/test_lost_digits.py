@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from exact_refit import ExactBasis, exact_refit
 from numpy.testing import assert_allclose
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 
 ILL_CONDITIONED = 3
 BASES = ("polynomial", "fourier", "gaussian", "relu", "bspline", "legendre", "linear")
@@ -32,7 +32,7 @@ def test_a_parabola_on_ten_minutes_of_unix_time(vector_cli, inputs):
 def test_a_column_of_timestamps(cli, tmp_path):
     offsets = np.arange(40.0) * 15
     rows = np.column_stack([1.7e9 + offsets, (offsets / 600) ** 2 + np.sin(offsets) / 10])
-    study = ("--data", write_table(tmp_path / "log.csv", "ty", rows), "--target y")
+    study = (BOOTSTRAP, "--data", write_table(tmp_path / "log.csv", "ty", rows), "--target y")
     grid = "-K 1:3 --lambda 0 --trials 50"
     raw, twin = (cli.run(*study, grid, f"--basis {name}") for name in ("polynomial", "legendre"))
     assert right_or_marked(raw, twin) == [True, False, False]
@@ -43,7 +43,9 @@ def test_an_input_with_few_values_is_not_mistaken_for_lost_digits(cli, tmp_path)
     table = write_table(tmp_path / "dose.csv", "xy", np.column_stack([levels, np.sin(range(30))]))
     for basis in ("polynomial", "legendre", "fourier", "bspline", "relu"):
         grid = f"--basis {basis} -K 3,6 --lambda 0 --intercept free,penalized,none --trials 20"
-        assert not cli.run("--data", table, "--target y", grid)["ill_conditioned"].any(), basis
+        assert not cli.run(BOOTSTRAP, "--data", table, "--target y", grid)[
+            "ill_conditioned"
+        ].any(), basis
 
 
 def test_relu_features_far_from_the_origin(vector_cli):

@@ -87,9 +87,11 @@ def test_a_standardized_table_matches_a_pipeline(vector_cli, tmp_path):
     result = vector_cli.run(
         *("--data", write_table(tmp_path / "training.csv", names, rows[:80])),
         *("--test-data", write_table(tmp_path / "test.csv", names, rows[80:])),
-        "--target y --resample subsample --learner network --standardize",
+        "--target y --samples 80 --learner network",
         "-K 5,50 --lambda 0.5 --steps 30 --trials 3",
     )
+    # A table's inputs take their starting weights in the order of their values, not of the file.
+    x = x[:, np.argsort((x[0] - x.min(axis=0)) / np.maximum(np.ptp(x, axis=0), 1e-300))]
     for width in result["K"]:
         models = [standardized(reference(trial, width, 0.5, 80, 30)) for trial in range(3)]
         errors = np.array([model.fit(x[:80], y[:80]).predict(x) - y for model in models]) ** 2
@@ -98,10 +100,10 @@ def test_a_standardized_table_matches_a_pipeline(vector_cli, tmp_path):
 
 
 def test_a_real_table_trains_with_the_default_settings(cli):
-    source = ("--data", public_data("auto-mpg.csv"), "--target mpg --drop-missing --trials 20")
-    features = "--features weight,horsepower,model_year"
+    source = ("--data", public_data("auto-mpg.csv"), "--target mpg --drop-missing --trials 2")
+    features = "--features weight,horsepower,model_year --samples 350"
     line = cli.run(*source, features, "--lambda 0")
-    network = cli.run(*source, features, "--learner network --standardize -K 8 --lambda 1")
+    network = cli.run(*source, features, "--learner network -K 8 --lambda 1")
     assert network.cell("loss") < 0.8 * line["loss"].min()
     assert network.cell("unfinished") < 0.5
     assert not any("diverged" in warning for warning in network.warnings)

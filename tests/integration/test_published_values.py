@@ -158,7 +158,7 @@ def test_nist_certified_coefficients(vector_cli, tmp_path, name, record_property
     result = vector_cli.run(
         *("--data", table, "--test-data", table, "--target y --resample subsample --lambda 0"),
         f"--basis {basis} -K {max(map(int, certified))} --intercept {intercept}",
-        "--trials 1 --keep-fits 1",
+        f"--samples {len(rows)} --standardize=no --trials 1 --keep-fits 1",
     )
     found = result.cell("fits/coefficients")[0]
     error = max(abs(found[int(term)] / float(value) - 1) for term, value in certified.items())

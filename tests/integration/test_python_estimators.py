@@ -69,14 +69,16 @@ def test_ridge_equals_the_built_in_one_with_folds_and_tuning(cli):
     study = "--data houses.csv --target price --samples 30 --lambda 1,1e4 --trials 16"
     study += " --test-folds 2 --tune cv:3"
     tuned = ("tuned/loss", "tuned/score", "tuned/chosen")
-    assert_agree(cli.run(study, RIDGE, ranks=2), cli.run(study, "-K 7"), STATISTICS + tuned)
+    assert_agree(
+        cli.run(study, RIDGE, ranks=2), cli.run(study, "--standardize=no"), STATISTICS + tuned
+    )
 
 
 @pytest.mark.slow
 def test_the_intercept_is_passed_on(cli):
     study = "--data houses.csv --target price --lambda 1 --intercept free,none --trials 16"
     ridge = "--estimator sklearn.linear_model.Ridge(lambda_,fit_intercept=bool(intercept))"
-    assert_agree(cli.run(study, ridge), cli.run(study, "-K 7"))
+    assert_agree(cli.run(study, ridge), cli.run(study, "--standardize=no"))
 
 
 def test_neighbours_equal_the_built_in_ones(cli):
@@ -93,7 +95,7 @@ def test_a_table_agrees_with_mlxtend(cli):
     write_table(cli.folder / "a.csv", "aby", np.c_[x, y][:80])
     write_table(cli.folder / "b.csv", "aby", np.c_[x, y][80:])
     result = cli.run(
-        "--data a.csv --test-data b.csv --target y --trials 500",
+        "--data a.csv --test-data b.csv --target y --resample bootstrap --trials 500",
         "--estimator sklearn.tree.DecisionTreeRegressor(max_depth=3)",
     )
     tree = DecisionTreeRegressor(max_depth=3, random_state=0)

@@ -64,7 +64,7 @@ def test_the_stored_study_reproduces_the_run(cli, tmp_path, serial, name):
 
 def test_the_stored_study_finds_a_table_given_by_a_relative_path(cli, tmp_path):
     (tmp_path / "my #1 table.csv").write_text('"a, b",y\n1,2\n2,3\n4,9\n5,8\n')
-    first = cli.run("""--data 'my #1 table.csv' --target y --features '"a, b"' --trials 9""")
+    first = cli.run("""--data 'my #1 table.csv' --target y --features '"a, b"' --test-folds 2""")
     path = tmp_path / "elsewhere" / "stored.ini"
     path.parent.mkdir()
     path.write_text(first.attrs["study"])

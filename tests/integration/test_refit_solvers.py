@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import refit_oracle as oracle
 from numpy.testing import assert_allclose
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 from refit_oracle import assert_matches, refit
 
 ALL = "--intercept free,penalized,none"
@@ -81,7 +81,7 @@ def test_repeated_rows_and_dependent_columns(vector_cli, tmp_path, grid, samples
     a, b, c, y = np.random.default_rng(1).integers(-20, 20, (4, 12)).astype(float)
     x = np.column_stack([a, np.full(12, 3.0), a, b, a + b, np.zeros(12), c])
     table = write_table(tmp_path / "table.csv", "abcdefgy", np.column_stack([x, y]))
-    source = ("--data", table, "--test-data", table, f"--target y --samples {samples}")
+    source = (BOOTSTRAP, "--data", table, "--test-data", table, f"--target y --samples {samples}")
     result = vector_cli.run(*source, ALL, grid, kept(19))
     assert_matches(result, refit(result, oracle.linear, lambda _: y, oracle.even_rule(x)))
 
@@ -204,7 +204,7 @@ def test_a_table_with_far_more_columns_than_rows(vector_cli, tmp_path):
     names = [*(f"x{j}" for j in range(3000)), "y"]
     training = write_table(tmp_path / "training.csv", names, rows[:12])
     test = write_table(tmp_path / "test.csv", names, rows[12:])
-    source = ("--data", training, "--test-data", test, "--target y")
+    source = (BOOTSTRAP, "--data", training, "--test-data", test, "--target y")
     result = vector_cli.run(*source, "-K 3,3000 --lambda 0,50", kept(5))
     rule = oracle.even_rule(rows[12:, :-1])
     assert_matches(result, refit(result, oracle.linear, lambda _: rows[12:, -1], rule))

@@ -9,7 +9,7 @@ import pytest
 import refit_oracle as oracle
 from mlxtend.evaluate import bias_variance_decomp
 from numpy.testing import assert_allclose, assert_array_equal
-from program_driver import STUDIES, public_data, write_table
+from program_driver import BOOTSTRAP, STUDIES, public_data, write_table
 from scipy import stats
 from sklearn.linear_model import Ridge
 
@@ -23,7 +23,7 @@ area,age in years,price
 89.4,13,248
 160.1,8,388.5
 """
-SMALL = "--data table.csv --target price --lambda 0,1 --trials 20 --keep-fits 2"
+SMALL = f"{BOOTSTRAP} --data table.csv --target price --lambda 0,1 --trials 20 --keep-fits 2"
 
 
 class Replay(Ridge):
@@ -47,7 +47,7 @@ def houses(module_cli):
 
 
 def test_mlxtend_splits_the_same_fits_the_same_way(module_cli, houses):
-    source = "--data train.csv --test-data test.csv --target y"
+    source = f"{BOOTSTRAP} --data train.csv --test-data test.csv --target y"
     result = module_cli.run(source, "-K 7 --lambda 30 --trials 25 --keep-fits 25")
     model = Replay(30, iter(oracle.training_sets(result)))
     expected = bias_variance_decomp(model, *houses, loss="mse", num_rounds=25, random_seed=0)
@@ -57,7 +57,7 @@ def test_mlxtend_splits_the_same_fits_the_same_way(module_cli, houses):
 
 @pytest.mark.slow
 def test_mlxtends_own_bootstrap_agrees_within_the_error_bars(module_cli, houses):
-    source = "--data train.csv --test-data test.csv --target y"
+    source = f"{BOOTSTRAP} --data train.csv --test-data test.csv --target y"
     result = module_cli.run(source, "-K 7 --lambda 30 --trials 1000")
     expected = bias_variance_decomp(Ridge(30), *houses, loss="mse", num_rounds=1000, random_seed=0)
     for name, value in zip(("loss", "bias2", "variance"), expected, strict=True):
@@ -65,8 +65,8 @@ def test_mlxtends_own_bootstrap_agrees_within_the_error_bars(module_cli, houses)
 
 
 def test_defaults_labels_and_checksum(cli):
-    result = cli.run("--data", HOUSES, "--target price --trials 10")
-    assert_array_equal(result["K"], range(8))
+    result = cli.run("--data", HOUSES, "--target price --resample bootstrap --trials 10")
+    assert_array_equal(result["K"], [7])
     assert_array_equal(result["n"], [140])
     assert result.attrs["data_sha256"] == hashlib.sha256(HOUSES.read_bytes()).hexdigest()
     assert "bias² + noise" in result.stdout
@@ -78,7 +78,7 @@ def test_defaults_labels_and_checksum(cli):
 def test_held_out_rows_are_never_trained_on(cli, tmp_path):
     y = np.arange(40.0) ** 2
     write_table(tmp_path / "table.csv", "xy", np.column_stack([np.arange(40), y]))
-    study = "--data table.csv --target y --test-fraction 0.25 -K 0 --lambda 0 --intercept none"
+    study = f"{BOOTSTRAP} --data table.csv --target y --test-fraction 0.25 -K 0 --lambda 0 --intercept none"
     held_out = []
     for seed in (0, 1):
         result = cli.run(study, f"--trials 50 --keep-fits 50 --seed {seed}")
@@ -104,7 +104,7 @@ def test_features_are_taken_by_name_from_both_tables(cli, tmp_path):
     rows = np.random.default_rng(0).normal(size=(15, 4))
     write_table(tmp_path / "train.csv", "abcy", rows)
     write_table(tmp_path / "test.csv", "ycba", rows[:6, ::-1])
-    source = "--data train.csv --test-data test.csv --target y --features c,a"
+    source = f"{BOOTSTRAP} --data train.csv --test-data test.csv --target y --features c,a"
     result = cli.run(source, "--lambda 0,1 --trials 3 --keep-fits 3")
     assert np.isin(result["fits/inputs"][..., 0], rows[:, 2]).all()
     rule = oracle.even_rule(rows[:6, [2, 0]])
@@ -114,8 +114,8 @@ def test_features_are_taken_by_name_from_both_tables(cli, tmp_path):
 def test_a_constant_column_is_left_alone_by_standardize(cli, tmp_path):
     x, y = np.random.default_rng(0).normal(size=(2, 30))
     write_table(tmp_path / "table.csv", "xcy", np.column_stack([x, np.full(30, 0.1), y]))
-    result = cli.run("--data table.csv --target y --standardize --lambda 0,1 --trials 40")
-    assert_allclose(result["loss"][..., 2, :], result["loss"][..., 1, :], rtol=1e-12)
+    result = cli.run("--data table.csv --target y -K 1,2 --lambda 0,1")
+    assert_allclose(result["loss"][..., 1, :], result["loss"][..., 0, :], rtol=1e-12)
     assert not result["caution"].any()
 
 
@@ -186,7 +186,7 @@ def test_a_faulty_table_is_refused_with_the_cause(cli, tmp_path, text, words):
 
 def test_wine_quality(cli):
     path = public_data("winequality-red.csv")
-    source = ("--data", path, "--test-data", path, "--target quality")
+    source = (BOOTSTRAP, "--data", path, "--test-data", path, "--target quality")
     result = cli.run(*source, "--lambda 0,1 --trials 3 --keep-fits 3")
     rows = np.loadtxt(path, delimiter=";", skiprows=1)
     rule = oracle.even_rule(rows[:, :-1])
@@ -194,8 +194,8 @@ def test_wine_quality(cli):
 
 
 def test_auto_mpg(cli):
-    source = ("--data", public_data("auto-mpg.csv"), "--target mpg --trials 10")
+    source = ("--data", public_data("auto-mpg.csv"), "--target mpg --groups none")
     assert "car_name" in cli.refusal("run", *source)
     assert "6 incomplete rows" in cli.refusal("run", *source, "--features weight,horsepower")
     result = cli.run(*source, "--features weight,horsepower --drop-missing")
-    assert_array_equal(result["n"], [392 - round(0.3 * 392)])
+    assert_array_equal(result["n"], [176, 352])

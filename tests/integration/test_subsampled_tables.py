@@ -185,8 +185,8 @@ def test_groups_stay_together_in_folds_halves_and_tuning(cli):
 @pytest.mark.parametrize(
     ("rows", "options", "words"),
     [
-        (12, "", ["10 test folds", "12 rows", "--test-folds 6"]),
-        (3, "", ["3 rows", "too few"]),
+        (8, "", ["10 test folds", "8 rows", "--test-folds 8"]),
+        (2, "", ["2 rows", "too few"]),
         (2, "--test-fraction 0.5", ["1 row", "halves"]),
         (40, "--samples 37", ["36 training rows", "bootstrap"]),
     ],
@@ -220,5 +220,14 @@ def test_memory_does_not_grow_with_the_folds(cli, scheme):
 
 
 def test_red_wines_copies_do_not_flatter_one_neighbour(cli):
-    study = ("--data", public_data("winequality-red.csv"), "--target quality --learner knn -K 1")
-    assert cli.run(*study)["loss"].ravel()[1] == pytest.approx(0.757, abs=0.03)
+    path = public_data("winequality-red.csv")
+    rows = np.loadtxt(path, delimiter=";", skiprows=1)
+    study = ("--data", path, "--target quality --learner knn -K 1 --trials 1")
+    result = cli.run(*study)
+    folds, copies = result["table/test_fold"], np.unique(rows, axis=0, return_inverse=True)[1]
+    assert len(set(zip(copies.ravel(), folds, strict=True))) == 1599 - 240
+    model = make_pipeline(StandardScaler(), KNeighborsRegressor(1))
+    errors = cross_val_predict(model, rows[:, :-1], rows[:, -1], cv=PredefinedSplit(folds))
+    loss = result["loss"].ravel()[1]
+    assert loss == pytest.approx(np.mean((errors - rows[:, -1]) ** 2), rel=1e-9)
+    assert cli.run(*study, "--groups none")["loss"].ravel()[1] < 0.85 * loss

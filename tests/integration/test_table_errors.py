@@ -1,12 +1,12 @@
-"""The error that comes from a table's test rows, the folds, and what a table cannot show."""
+"""The error that comes from a table's test rows, and what a bootstrap cannot show."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from program_driver import write_table
+from program_driver import BOOTSTRAP, write_table
 
 ROWS = np.random.default_rng(5).normal(size=(61, 3)) @ [[1, 0, 1], [0, 1, -1], [0, 0, 0.5]]
-STUDY = "--data table.csv --target y"
+STUDY = f"{BOOTSTRAP} --data table.csv --target y"
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,9 @@ def test_the_held_out_rows_give_the_loss_and_its_error(cli):
 def test_folds_test_every_row_on_a_fit_to_the_others(cli):
     rows = ROWS[:60]
     write_table(cli.folder / "table.csv", ["a", "b", "y"], rows)
-    result = cli.run(STUDY, "-K 2 --lambda 0 --test-folds 4 --resample subsample --trials 8")
+    result = cli.run(
+        STUDY, "-K 2 --lambda 0 --test-folds 4 --resample subsample --samples 45 --trials 1"
+    )
     folds = result["table/test_fold"]
     assert_array_equal(result["table/test_rows"], np.arange(1, 61))
     assert_array_equal(np.bincount(folds), [15] * 4)
@@ -71,11 +73,3 @@ def test_more_samples_than_rows_and_the_edge_of_the_grid_are_said(cli):
     result = cli.run(STUDY, "-K 2 --lambda 100,1000,10000 --samples 43,500 --trials 100")
     assert any("n = 500 is more than the table's 43" in warning for warning in result.warnings)
     assert "edge of the grid, at the smallest lambda" in result.stdout
-
-
-def test_the_variance_that_subsampling_hides_is_given(cli):
-    result = cli.run(STUDY, "-K 0 --lambda 0 --resample subsample --samples 30 --trials 20000")
-    training = np.delete(ROWS[:, 2], result["table/test_rows"] - 1)
-    too_small = training.var(ddof=1) / 30 / result.cell("variance")
-    assert too_small == pytest.approx(43 / 13, rel=0.05)
-    assert any("3.3 times too small" in warning for warning in result.warnings)

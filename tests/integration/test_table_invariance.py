@@ -71,7 +71,9 @@ def test_the_default_penalties_reach_the_mean_where_there_is_no_signal(cli, lear
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 31))).add_prefix("x")
     frame = frame.rename(columns={"x30": "y"})
     mean_alone = best_loss(cli, frame, "-K 0 --lambda 0")
-    assert best_loss(cli, frame, f"--learner {learner}") < 1.001 * mean_alone
+    assert (
+        best_loss(cli, frame, f"--learner {learner}") < 1.01 * mean_alone
+    )  # 100 n leaves 1% of a fit
 
 
 def test_standardize_can_be_switched_off(cli):

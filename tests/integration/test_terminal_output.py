@@ -120,7 +120,7 @@ def test_a_marked_cell_that_is_far_ahead_is_named(cli):
 
 def test_the_summary_splits_the_variance_on_request(cli):
     result = cli.run("-K 2 --lambda 1 --trials 50 --split-variance")
-    heading, row = (re.split(r"  +", line.strip()) for line in result.stdout.splitlines()[3:5])
+    heading, row = (re.split(r"  +", line.strip()) for line in result.stdout.splitlines()[4:6])
     shown = dict(zip(heading, map(float, row), strict=True))
     assert shown["from inputs"] == pytest.approx(result.cell("variance_design"), rel=1e-3)
     assert shown["from noise"] == pytest.approx(result.cell("variance_noise"), rel=1e-3)
@@ -134,10 +134,10 @@ def test_the_best_loss_has_the_digits_that_its_error_allows(cli):
 
 
 def test_a_table_run_says_what_its_trials_leave_out(cli):
-    result = cli.run(STUDIES / "table.ini", "--resample subsample --samples 30,140 --trials 8")
+    result = cli.run(STUDIES / "table.ini", "--resample bootstrap --samples 30,200")
     assert "from the test rows" in result.stdout
     assert "--test-folds" in result.stdout
-    assert any("n = 140 takes every training row" in line for line in result.warnings)
+    assert any("n = 200 is more than the table's 140" in line for line in result.warnings)
 
 
 def test_show_repeats_the_study_summary_and_warnings(cli, result):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from program_driver import STUDIES, Result, write_table
+from program_driver import BOOTSTRAP, STUDIES, Result, write_table
 from refit_oracle import fourier, fourier_truth, svd_ridge, training_sets, uniform_rule
 from sklearn.linear_model import Lasso, Ridge, RidgeCV
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -57,7 +57,7 @@ def table(tmp_path):
     rows = np.random.default_rng(0).standard_normal((30, 9)) * np.arange(1, 10)
     rows[:, -1] += rows[:, :3].sum(axis=1)
     write_table(tmp_path / "t.csv", [*"abcdefgh", "y"], rows)
-    return "--data t.csv --test-data t.csv --target y"
+    return f"{BOOTSTRAP} --data t.csv --test-data t.csv --target y"
 
 
 def test_leave_one_out_picks_and_fits_as_ridgecv_does(vector_cli):
@@ -133,7 +133,8 @@ def test_a_row_alone_in_its_category_is_predicted_by_the_least_norm_fit(cli, tmp
     rows = np.column_stack([np.eye(9)[rng.integers(9, size=60)], rng.normal(5, 1, (60, 4))])
     rows[:, -1] += rows[:, 0]
     write_table(tmp_path / "t.csv", [*"abcdefghijkl", "y"], rows)
-    study = "--data t.csv --test-data t.csv --target y --samples 14,30 -K 12 --lambda 0,1e-7,1e-3"
+    study = f"{BOOTSTRAP} --data t.csv --test-data t.csv --target y --samples 14,30"
+    study += " -K 12 --lambda 0,1e-7,1e-3"
     result = cli.run(study, "--tune loo", kept(25))
     for n in range(2):
         for trial, (x, y) in enumerate(training_sets(result, n)):

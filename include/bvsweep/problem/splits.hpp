@@ -9,7 +9,7 @@
 namespace bvsweep {
 
 /// These throw `InputError`, with the remedy.
-void require_enough_for_folds(const TableRows& table);
+void require_enough_for_folds(const TableRows& table, std::size_t rows_a_fold);
 void require_enough_for_halves(const TableRows& table);
 
 /// 1 for a test row and 0 for the others. Throws `InputError` if either side would be empty.
