@@ -81,6 +81,8 @@ std::span<const Option> table_options() {
          "the first line is the header, even if it looks like data"},
         {table, "skip-lines", "", "COUNT", "0", identity::words, "ignore so many lines at the top"},
         {table, "encoding", "", "NAME", "UTF-8", encoding_of, "of the table, as iconv names it"},
+        {table, "decimal", "", "MARK", "", identity::words,
+         "point or comma; the other mark then separates thousands"},
         {table, "missing", "", "TEXTS", "", unordered_identity,
          "further spellings of a missing value"},
         {table, "missing-as-level", "", "", "", identity::flag,
@@ -105,6 +107,10 @@ TableRequest resolve_table_request(const Settings& settings) {
     request.groups = trim(settings.text("groups"));
     request.missing = items_of(settings, "missing");
     request.encoding = encoding_of(settings, "encoding");
+    if (settings.has("decimal")) {
+        const std::vector<std::string_view> marks{"point", "comma"};
+        request.decimal_mark = settings.parse("decimal", parse_choice, marks) == 0 ? '.' : ',';
+    }
     if (settings.flag("no-header")) {
         if (settings.flag("header")) {
             settings.refuse("header", "it contradicts --no-header; give one of them");

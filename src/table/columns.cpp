@@ -8,6 +8,16 @@
 
 namespace bvsweep {
 
+TypedTable::TypedTable(std::vector<Column> columns, bool has_groups)
+    : features(std::move(columns)) {
+    if (has_groups) {
+        groups = std::move(features.back());
+        features.pop_back();
+    }
+    target = std::move(features.back());
+    features.pop_back();
+}
+
 std::vector<const Column*> TypedTable::variables() const {
     std::vector<const Column*> columns;
     columns.reserve(features.size() + 1);
@@ -28,7 +38,7 @@ std::string TypedTable::place(std::size_t row, const Column& column) const {
 }
 
 void check_table_size(std::size_t rows, std::size_t columns) {
-    if (rows * columns > limits::table_values) {
+    if (rows > limits::table_values || rows * columns > limits::table_values) {
         throw InputError(fmt::format("{} of {} are above the limit of {}", counted(rows, "row"),
                                      counted(columns, "column"),
                                      counted(limits::table_values, "value")));

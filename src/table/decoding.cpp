@@ -45,7 +45,8 @@ std::string gunzip(std::string& bytes, const Poll& poll) {
         }
         append_within_limit(text, chunk, stream.avail_out);
         if (status == Z_STREAM_END) {
-            if (stream.avail_in == 0) {
+            // A tape, or a copy by blocks, pads a file with zeros.
+            if (bytes.find_first_not_of('\0', bytes.size() - stream.avail_in) == bytes.npos) {
                 return text;
             }
             inflateReset(&stream);  // `cat a.gz b.gz` is a gzip file too

@@ -27,7 +27,7 @@ std::string level_name(const Column& column, std::size_t level) {
     return level < column.levels.size() ? column.levels[level] : "(missing)";
 }
 
-std::vector<std::string> levels_in(const Column& column, const RowList& rows) {
+std::vector<std::string> levels_in(const Column& column, const RowNumbers& rows) {
     std::vector<bool> is_seen(column.levels.size() + 1);
     std::vector<std::string> names;
     for (const std::size_t row : rows) {
@@ -39,12 +39,14 @@ std::vector<std::string> levels_in(const Column& column, const RowList& rows) {
     return names;
 }
 
-/// Of levels that differ only in letter case, spacing or a full stop.
+/// Of levels that differ only in letter case, spacing, a full stop or what may be a comment.
 void warn_of_like_levels(const std::string& column, const std::vector<std::string>& levels,
                          Remarks& remarks) {
     std::map<std::string, std::string> spellings;
     for (const std::string& level : levels) {
-        std::string plain = replace_all(lowercase(as_typed(level)), " ", "");
+        const std::string stem = level.substr(0, level.find(" #"));
+        const bool has_comment = stem != level && std::ranges::count(levels, stem) > 0;
+        std::string plain = replace_all(lowercase(as_typed(has_comment ? stem : level)), " ", "");
         plain.erase(plain.find_last_not_of('.') + 1);
         if (const auto [other, is_new] = spellings.emplace(plain, level); !is_new) {
             remarks.warnings.push_back(fmt::format(
@@ -72,7 +74,8 @@ std::vector<std::size_t> indicators_of(const Column& column,
 
 }  // namespace
 
-Encoder::Encoder(const TypedTable& training, const RowList& rows, Remarks& remarks) {
+Encoder::Encoder(const TypedTable& training, const RowNumbers& rows, Levels form, Remarks& remarks)
+    : form_(form) {
     for (const Column& column : training.features) {
         std::vector<std::string>& levels = levels_.emplace_back();
         if (!column.has_levels()) {
@@ -80,6 +83,10 @@ Encoder::Encoder(const TypedTable& training, const RowList& rows, Remarks& remar
             continue;
         }
         levels = levels_in(column, rows);
+        if (form == Levels::codes) {
+            feature_names_.push_back(column.name);
+            continue;
+        }
         if (levels.size() > limits::inputs) {
             throw InputError(fmt::format(
                 "'{}' has more levels than the limit of {}; leave it out with --exclude",
@@ -106,7 +113,15 @@ Encoder::Encoder(const TypedTable& training, const RowList& rows, Remarks& remar
     }
 }
 
-std::vector<double> Encoder::encode(const TypedTable& table, const RowList& rows,
+bool Encoder::has_room(const TypedTable& training, std::size_t rows) {
+    std::size_t inputs = 0;
+    for (const Column& column : training.features) {
+        inputs += column.levels.size() + 1;
+    }
+    return inputs <= limits::inputs && rows * (inputs + 1) <= limits::table_values;
+}
+
+std::vector<double> Encoder::encode(const TypedTable& table, const RowNumbers& rows,
                                     Remarks& remarks) const {
     const std::size_t width = feature_names_.size() + 1;
     check_table_size(rows.size(), width);
@@ -115,7 +130,7 @@ std::vector<double> Encoder::encode(const TypedTable& table, const RowList& rows
     for (std::size_t i = 0; i < levels_.size(); ++i) {
         indicators.push_back(indicators_of(table.features[i], levels_[i]));
     }
-    std::vector<RowList> with_new_level(levels_.size());
+    std::vector<RowNumbers> with_new_level(levels_.size());
     std::vector<double> values(rows.size() * width);
     double* out = values.data();
     for (const std::size_t row : rows) {
@@ -123,8 +138,14 @@ std::vector<double> Encoder::encode(const TypedTable& table, const RowList& rows
             const Column& column = table.features[i];
             if (!column.has_levels()) {
                 *out++ = column.values[row];
-            } else if (const auto own = indicators[i][level_at(column, row)];
-                       own < levels_[i].size()) {
+                continue;
+            }
+            const std::size_t own = indicators[i][level_at(column, row)];
+            if (form_ == Levels::codes) {
+                *out++ = static_cast<double>(own);
+                continue;
+            }
+            if (own < levels_[i].size()) {
                 out[own] = 1;
             } else if (!levels_[i].empty()) {
                 with_new_level[i].push_back(row);

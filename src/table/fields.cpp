@@ -1,9 +1,12 @@
 #include "bvsweep/table/fields.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/typed_text.hpp"
 
@@ -20,11 +23,27 @@ bool could_separate_thousands(std::string_view number, std::size_t mark) {
            number.find_first_of("eE") == number.npos;
 }
 
+/// For a given decimal mark, beside which the other one separates thousands.
+std::optional<double> to_grouped_number(std::string word, char decimal_mark) {
+    const char separator = decimal_mark == '.' ? ',' : '.';
+    std::size_t end = std::min(word.find(decimal_mark), word.size());
+    for (std::size_t at = 0; (at = word.rfind(separator)) != word.npos; end = at) {
+        const bool is_first = word.find(separator) == at;
+        if (at + 4 != end || (is_first && !could_separate_thousands(word.substr(0, end), at))) {
+            return std::nullopt;
+        }
+        word.erase(at, 1);
+    }
+    std::ranges::replace(word, ',', '.');
+    return to_number(word);
+}
+
 }  // namespace
 
-FieldReader::FieldReader(const std::vector<std::string>& missing)
-    : missing_words_(usual_missing_words.begin(), usual_missing_words.end()) {
-    for (const std::string& text : missing) {
+FieldReader::FieldReader(const TableRequest& request)
+    : decimal_mark_(request.decimal_mark),
+      missing_words_(usual_missing_words.begin(), usual_missing_words.end()) {
+    for (const std::string& text : request.missing) {
         const FieldValue value = read(text);
         if (value.kind == FieldValue::Kind::number) {
             missing_numbers_.push_back(value.number);
@@ -36,7 +55,7 @@ FieldReader::FieldReader(const std::vector<std::string>& missing)
 
 FieldValue FieldReader::read(std::string_view text) const {
     using Kind = FieldValue::Kind;
-    std::optional<double> number = to_number(text);
+    std::optional<double> number = decimal_mark_ == ',' ? std::nullopt : to_number(text);
     bool has_comma = false;
     if ((!number || !std::isfinite(*number)) && text.size() <= longest_label) {
         std::string word = lowercase(as_typed(text));
@@ -46,11 +65,11 @@ FieldValue FieldReader::read(std::string_view text) const {
         if (word == "none") {
             return {Kind::none};
         }
-        if (const auto comma = word.find(','); comma != word.npos) {
+        if (const auto comma = word.find(','); comma != word.npos && decimal_mark_ == 0) {
             word[comma] = '.';
             has_comma = true;
         }
-        number = to_number(word);
+        number = decimal_mark_ == 0 ? to_number(word) : to_grouped_number(word, decimal_mark_);
     }
     if (!number || std::isinf(*number)) {
         return {Kind::word};
@@ -60,6 +79,16 @@ FieldValue FieldReader::read(std::string_view text) const {
         return {Kind::missing};
     }
     return {Kind::number, *number, has_comma};
+}
+
+std::string_view FieldReader::without_comment(const Field& field) const {
+    const std::size_t hash = field.quoted ? field.text.npos : field.text.find('#', 1);
+    if (hash == field.text.npos) {
+        return field.text;
+    }
+    const std::string_view before = trim(field.text.substr(0, hash));
+    return before.size() < hash && read(before).kind != FieldValue::Kind::word ? before
+                                                                               : field.text;
 }
 
 std::optional<bool> to_boolean(std::string_view word) {
@@ -73,18 +102,43 @@ bool is_true_or_false(std::string_view word) {
     return word.size() > 3 && to_boolean(word).has_value();
 }
 
-void DecimalMark::note(std::string_view number, std::size_t in_line) {
-    if (is_decimal) {
-        return;
-    }
-    const auto at = std::ranges::find_if(number, [](char c) { return c == '.' || c == ','; });
-    if (at != number.end()) {
-        if (example.empty()) {
-            example = number;
-            line = in_line;
+void DecimalMarks::note(std::string_view number, const FieldValue& value, std::size_t line) {
+    Use& use = value.has_decimal_comma ? comma_ : point_;
+    if (const auto at = use.is_decimal ? number.npos : number.find_first_of(".,");
+        at != number.npos) {
+        if (use.example.empty()) {
+            use = {std::string(number), line};
         }
-        is_decimal =
-            !could_separate_thousands(number, static_cast<std::size_t>(at - number.begin()));
+        use.is_decimal = !could_separate_thousands(number, at);
+    }
+}
+
+void DecimalMarks::add(const DecimalMarks& other) {
+    for (const auto member : {&DecimalMarks::point_, &DecimalMarks::comma_}) {
+        const bool is_decimal = (this->*member).is_decimal || (other.*member).is_decimal;
+        if ((this->*member).example.empty()) {
+            this->*member = other.*member;
+        }
+        (this->*member).is_decimal = is_decimal;
+    }
+}
+
+void DecimalMarks::check(char delimiter) const {
+    const auto place = [](const Use& use) {
+        return fmt::format("line {} has '{}'", use.line, excerpt(use.example));
+    };
+    constexpr std::string_view remedy =
+        "Name a table's decimal mark with --decimal point or --decimal comma, or save the file "
+        "with commas between fields, decimal points and no thousands separators";
+    if (!point_.example.empty() && !comma_.example.empty()) {
+        throw InputError(fmt::format("{}, but {}. {}", place(point_), place(comma_), remedy));
+    }
+    // A point is decimal, except in the countries that put semicolons between fields.
+    const Use& use = delimiter == ';' && comma_.example.empty() ? point_ : comma_;
+    if (!use.example.empty() && !use.is_decimal) {
+        throw InputError(fmt::format(
+            "{}, which is ambiguous: the mark could be decimal or separate thousands. {}",
+            place(use), remedy));
     }
 }
 

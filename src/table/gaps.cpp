@@ -34,7 +34,7 @@ std::string describe_gaps(std::vector<Gaps> gaps, std::size_t rows) {
                            : "");
 }
 
-std::vector<Gaps> find_gaps(const TypedTable& table, const RowList& rows,
+std::vector<Gaps> find_gaps(const TypedTable& table, const RowNumbers& rows,
                             const TableRequest& request) {
     std::vector<Gaps> gaps;
     const auto look_in = [&](const Column& column, bool could_be_level) {
@@ -45,7 +45,9 @@ std::vector<Gaps> find_gaps(const TypedTable& table, const RowList& rows,
         }
     };
     for (const Column& feature : table.features) {
-        look_in(feature, feature.has_levels());
+        if (!request.for_estimator || request.drop_missing) {
+            look_in(feature, feature.has_levels());
+        }
     }
     look_in(table.target, false);
     if (table.groups) {
@@ -54,12 +56,27 @@ std::vector<Gaps> find_gaps(const TypedTable& table, const RowList& rows,
     return gaps;
 }
 
+void note_gaps_for_estimator(const TypedTable& table, Remarks& remarks) {
+    std::vector<std::string> names;
+    for (const Column& feature : table.features) {
+        if (std::ranges::any_of(feature.values, [](double value) { return std::isnan(value); })) {
+            names.push_back(feature.name);
+        }
+    }
+    if (!names.empty()) {
+        remarks.notes.push_back(fmt::format(
+            "the estimator gets the gaps in {} as they are; --drop-missing drops those rows",
+            quoted_list(names, 8)));
+    }
+}
+
 }  // namespace
 
-void leave_out_empty_features(TypedTable& table, const RowList& rows, Remarks& remarks) {
+void leave_out_empty_features(TypedTable& table, const RowNumbers& rows, Remarks& remarks) {
     const auto is_empty = [&](const Column& column) {
-        return std::ranges::all_of(rows,
-                                   [&](std::size_t row) { return std::isnan(column.values[row]); });
+        return column.strays.empty() && std::ranges::all_of(rows, [&](std::size_t row) {
+                   return std::isnan(column.values[row]);
+               });
     };
     std::vector<std::string> names;
     for (const Column& feature : table.features) {
@@ -74,18 +91,21 @@ void leave_out_empty_features(TypedTable& table, const RowList& rows, Remarks& r
     }
 }
 
-RowList complete_rows(const TypedTable& table, const RowList& rows, const TableRequest& request,
-                      Remarks& remarks) {
+RowNumbers complete_rows(const TypedTable& table, const RowNumbers& rows,
+                         const TableRequest& request, Remarks& remarks) {
     if (rows.empty()) {
         throw InputError("there is no complete row below the header");
     }
     const std::vector<Gaps> gaps = find_gaps(table, rows, request);
+    if (request.for_estimator && !request.drop_missing) {
+        note_gaps_for_estimator(table, remarks);
+    }
     const auto first_gap = [&](std::size_t row) {
         return std::ranges::find_if(
             gaps, [&](const Gaps& own) { return std::isnan(own.column->values[row]); });
     };
     const auto is_incomplete = [&](std::size_t row) { return first_gap(row) != gaps.end(); };
-    RowList complete = rows;
+    RowNumbers complete = rows;
     const std::size_t dropped = std::erase_if(complete, is_incomplete);
     if (complete.empty()) {
         throw InputError(

@@ -42,7 +42,8 @@ std::vector<std::uint32_t> number_equals(const std::vector<std::uint64_t>& hashe
     return numbers;
 }
 
-std::vector<std::uint32_t> equal_rows(std::span<const Column* const> columns, const RowList& rows) {
+std::vector<std::uint32_t> equal_rows(std::span<const Column* const> columns,
+                                      const RowNumbers& rows) {
     std::vector<std::uint64_t> hashes(rows.size());
     for (const Column* column : columns) {
         for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -73,7 +74,7 @@ double share_of_equal_pairs(const std::vector<std::uint32_t>& groups) {
 /// In a table of few distinct values a fresh row would have its equals too, so that keeping them
 /// out of its training set would overstate the loss. `seen` is the share of equal pairs of rows.
 /// The factors are empirical, and leave room for columns that depend on each other.
-bool are_equal_by_chance(const TypedTable& table, const RowList& rows, double seen) {
+bool are_equal_by_chance(const TypedTable& table, const RowNumbers& rows, double seen) {
     const std::vector<const Column*> all = table.variables();
     const auto share = [&](std::size_t first, std::size_t count) {
         return share_of_equal_pairs(equal_rows(std::span(all).subspan(first, count), rows));
@@ -99,7 +100,7 @@ bool are_equal_by_chance(const TypedTable& table, const RowList& rows, double se
 
 }  // namespace
 
-std::vector<std::uint32_t> groups_by_column(const Column& column, const RowList& rows,
+std::vector<std::uint32_t> groups_by_column(const Column& column, const RowNumbers& rows,
                                             Remarks& remarks) {
     const Column* const own = &column;
     std::vector<std::uint32_t> groups = equal_rows({&own, 1}, rows);
@@ -109,7 +110,7 @@ std::vector<std::uint32_t> groups_by_column(const Column& column, const RowList&
     return count < rows.size() ? groups : std::vector<std::uint32_t>();
 }
 
-std::vector<std::uint32_t> groups_of_copies(const TypedTable& table, const RowList& rows,
+std::vector<std::uint32_t> groups_of_copies(const TypedTable& table, const RowNumbers& rows,
                                             Remarks& remarks) {
     std::vector<std::uint32_t> groups = equal_rows(table.variables(), rows);
     const std::size_t copies = rows.size() - count_groups(groups);

@@ -47,7 +47,7 @@ bool is_named_as_time(const Column& column) {
 
 /// The column's values, rising, if they are whole and only the copies of a row share one.
 std::vector<double> labels_of_rows(const TypedTable& table, const Column& column,
-                                   const RowList& rows) {
+                                   const RowNumbers& rows) {
     std::vector<std::pair<double, std::size_t>> sorted;
     for (const std::size_t row : rows) {
         if (const double value = column.values[row]; value == std::floor(value)) {
@@ -89,11 +89,19 @@ bool is_too_dense_for_chance(const std::vector<double>& labels) {
 
 enum class Numbering { none, time, counter, identifier };
 
-Numbering numbering_of(const TypedTable& table, const Column& column, const RowList& rows) {
+Numbering numbering_of(const TypedTable& table, const Column& column, const RowNumbers& rows) {
     constexpr std::size_t least_labels = 5;
     const std::vector<double> labels = labels_of_rows(table, column, rows);
-    if (column.kind != Column::Kind::number || labels.size() < least_labels) {
+    if (column.kind == Column::Kind::category || !column.other_content.empty() ||
+        labels.size() < least_labels) {
         return Numbering::none;
+    }
+    if (column.kind == Column::Kind::text) {
+        const auto is_code = [](const std::string& text) { return text.find(' ') == text.npos; };
+        const bool names_rows =
+            2 * labels.size() >= rows.size() &&
+            (is_named_as_identifier(column) || std::ranges::all_of(column.levels, is_code));
+        return names_rows ? Numbering::identifier : Numbering::none;
     }
     if (is_named_as_identifier(column)) {
         return Numbering::identifier;
@@ -108,7 +116,8 @@ Numbering numbering_of(const TypedTable& table, const Column& column, const RowL
 
 }  // namespace
 
-void leave_out_identifiers(TypedTable& table, const RowList& rows, Remarks& remarks) {
+void leave_out_identifiers(TypedTable& table, const RowNumbers& rows, bool only_warns,
+                           Remarks& remarks) {
     std::vector<Numbering> numberings;
     numberings.reserve(table.features.size());
     for (const Column& column : table.features) {
@@ -119,13 +128,18 @@ void leave_out_identifiers(TypedTable& table, const RowList& rows, Remarks& rema
     for (std::size_t i = 0; i < numberings.size(); ++i) {
         Column& column = table.features[i];
         const std::string name = excerpt(column.name);
-        if (numberings[i] > last_kept) {
+        if (numberings[i] > last_kept && !only_warns) {
             remarks.notes.push_back(fmt::format(
                 "left out '{}', which numbers or names the rows; to use it, list it in --features",
                 name));
             continue;
         }
-        if (numberings[i] != Numbering::none && numberings.size() > 1) {
+        if (numberings[i] > last_kept) {
+            remarks.warnings.push_back(
+                fmt::format("'{}' numbers or names the rows. Unless the estimator leaves it out, "
+                            "give --exclude {}",
+                            name, as_option_value({column.name})));
+        } else if (numberings[i] != Numbering::none && numberings.size() > 1) {
             remarks.notes.push_back(
                 fmt::format("'{}' counts the rows, and is a feature unless you give --exclude {}",
                             name, as_option_value({column.name})));

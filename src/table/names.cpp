@@ -7,11 +7,13 @@
 #include <cctype>
 #include <map>
 #include <numeric>
+#include <set>
 
+#include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/limits.hpp"
-#include "bvsweep/table/preview.hpp"
+#include "bvsweep/table/fields.hpp"
 
 namespace bvsweep {
 namespace {
@@ -43,6 +45,12 @@ std::string on_one_line(std::string_view text) {
     std::ranges::replace_if(
         line, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
     return line;
+}
+
+std::string_view without_hash(std::string_view text) {
+    const std::size_t first = text.find_first_not_of('#');
+    const bool means_number = first == text.npos || lowercase(text.substr(0, 5)) == "# of ";
+    return means_number ? text : trim(text.substr(first));
 }
 
 bool is_name_for(std::string_view name, std::string_view typed) {
@@ -122,28 +130,44 @@ std::size_t ColumnNames::find(const std::string& name, std::string_view source) 
                                  size() > most_shown ? ", ..." : "", advice));
 }
 
-ColumnChoice choose_columns(const ColumnNames& names, const TableRequest& request) {
+ColumnChoice choose_columns(const ColumnNames& names, const TableRequest& request,
+                            bool keeps_unnamed) {
     const std::size_t target = names.find(request.target, "--target");
+    const auto set_of = [&](const std::vector<std::string>& wanted, std::string_view option) {
+        const std::vector<std::size_t> columns = find_all(names, wanted, option, target);
+        return std::set(columns.begin(), columns.end());
+    };
     ColumnChoice choice;
-    choice.used = find_all(names, request.features, "--features", target);
+    choice.has_groups = !request.groups.empty() && request.groups != "none";
+    const std::size_t groups =
+        choice.has_groups ? names.find(request.groups, "--groups") : names.size();
+    std::vector<std::size_t> features = find_all(names, request.features, "--features", target);
     for (std::size_t column = 0; request.features.empty() && column < names.size(); ++column) {
-        if (column != target) {
-            (names.is_unnamed(column) ? choice.unnamed : choice.used).push_back(column);
+        if (column != target && column != groups) {
+            (names.is_unnamed(column) && !keeps_unnamed ? choice.unnamed : features)
+                .push_back(column);
         }
     }
-    std::vector<std::size_t> excluded = find_all(names, request.excluded, "--exclude", target);
-    std::ranges::sort(excluded);
-    const auto is_excluded = [&](std::size_t i) { return std::ranges::binary_search(excluded, i); };
-    std::erase_if(choice.used, is_excluded);
+    const std::set excluded = set_of(request.excluded, "--exclude");
+    const auto is_excluded = [&](std::size_t column) { return excluded.contains(column); };
+    std::erase_if(features, is_excluded);
     std::erase_if(choice.unnamed, is_excluded);
-    if (choice.used.empty() || choice.used.size() > limits::inputs) {
+    if (features.empty() || features.size() > limits::inputs) {
         throw InputError(fmt::format("there are {} besides the target, and 1 to {} are allowed",
-                                     counted(choice.used.size(), "column"),
+                                     counted(features.size(), "column"),
                                      with_commas(limits::inputs)));
     }
-    choice.used.push_back(target);
-    choice.categorical = find_all(names, request.categorical, "--categorical", target);
-    std::ranges::sort(choice.categorical);
+    const std::set categorical = set_of(request.categorical, "--categorical");
+    for (const std::size_t column : features) {
+        choice.used.push_back({column});
+        if (categorical.contains(column)) {
+            choice.used.back().kind = Column::Kind::category;
+        }
+    }
+    choice.used.push_back({target});
+    if (choice.has_groups) {
+        choice.used.push_back({groups, Column::Kind::category});
+    }
     return choice;
 }
 

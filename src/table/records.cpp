@@ -43,14 +43,27 @@ std::size_t RecordReader::after_blanks(std::size_t at) const {
 
 /// False if the quote at `at_` does not enclose the field, which is then read as it stands.
 bool RecordReader::read_quoted(Record& record, Field& field) {
+    // R's write.table, which separates by spaces unless told otherwise, escapes with a backslash.
+    const std::string_view escapes = delimiter_ == any_space ? "\\\"" : "\"\\";
+    const Record::Fault before = record.fault;
+    if (read_escaped(record, field, escapes[0])) {
+        return true;
+    }
+    const Record::Fault first = record.fault;
+    const bool is_read = read_escaped(record, field, escapes[1]);
+    record.fault = is_read ? before : first;
+    return is_read;
+}
+
+bool RecordReader::read_escaped(Record& record, Field& field, char escape) {
     std::size_t close = at_ + 1;
     std::size_t line_breaks = 0;
-    char escape = 0;
+    bool has_escape = false;
     for (; close < text_.size(); ++close) {
         const std::string_view rest = text_.substr(close);
-        // R's write.table, which separates by spaces, escapes a quote with a backslash.
-        if (rest.starts_with("\"\"") || (delimiter_ == any_space && rest.starts_with("\\\""))) {
-            escape = text_[close++];
+        if (rest.front() == escape && rest.substr(1).starts_with('"')) {
+            has_escape = true;
+            ++close;
         } else if (rest.front() == '"' || (record.starts_with_hash && ends_line(close))) {
             break;
         } else if (ends_line(close) && !rest.starts_with("\r\n")) {
@@ -70,7 +83,7 @@ bool RecordReader::read_quoted(Record& record, Field& field) {
         }
         return false;
     }
-    field = {trim(inside), true, escape};
+    field = {trim(inside), true, has_escape ? escape : '\0'};
     at_ = end;
     line_ += line_breaks;
     return true;
@@ -106,6 +119,11 @@ void RecordReader::split(Record& record) {
 
 bool RecordReader::next(Record& record) {
     while (at_ < text_.size()) {
+        if (text_[at_] == '\n') {  // quickly, since a small gzip file can hold 10⁹ of them
+            ++at_;
+            ++line_;
+            continue;
+        }
         record.fields.clear();
         record.fault = Record::Fault::none;
         record.start = {at_, line_};

@@ -62,7 +62,7 @@ bool are_rounding_errors(const std::vector<double>& residuals, const std::vector
         [&](double expected) { return seen > expected / 3 && seen < 2 * expected; });
 }
 
-bool is_rescaled_target(const Column& feature, const Column& target, const RowList& rows) {
+bool is_rescaled_target(const Column& feature, const Column& target, const RowNumbers& rows) {
     constexpr std::size_t least_rows = 6;
     const auto for_each_pair = [&](auto visit) {
         for (const std::size_t row : rows) {
@@ -93,7 +93,7 @@ bool is_rescaled_target(const Column& feature, const Column& target, const RowLi
     }
     const double slope = xy / yy;
     const double unexplained = 1 - slope * (xy / xx);
-    if (unexplained < 1e-10 || unexplained > 0.01) {
+    if (!(unexplained >= 1e-10 && unexplained <= 0.01)) {
         return unexplained < 1e-10;  // exact, or as exact as single precision
     }
     std::vector<double> xs;
@@ -109,7 +109,8 @@ bool is_rescaled_target(const Column& feature, const Column& target, const RowLi
 
 }  // namespace
 
-void refuse_rescaled_target(const TypedTable& table, const RowList& rows, Remarks& remarks) {
+void refuse_rescaled_target(const TypedTable& table, const RowNumbers& rows, bool only_warns,
+                            Remarks& remarks) {
     std::vector<std::string> names;
     for (const Column& feature : table.features) {
         if (!feature.has_levels() && is_rescaled_target(feature, table.target, rows)) {
@@ -123,7 +124,7 @@ void refuse_rescaled_target(const TypedTable& table, const RowList& rows, Remark
         "the feature {} equals the target but for its unit, origin or rounding, so the fits are "
         "given the answer",
         quoted_list(names, 8));
-    if (table.features.size() == 1) {
+    if (only_warns || table.features.size() == 1) {
         remarks.warnings.push_back(cause);
         return;
     }

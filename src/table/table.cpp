@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/table/column_kinds.hpp"
+#include "bvsweep/table/column_file.hpp"
 #include "bvsweep/table/decoding.hpp"
 #include "bvsweep/table/encoder.hpp"
 #include "bvsweep/table/gaps.hpp"
 #include "bvsweep/table/groups.hpp"
 #include "bvsweep/table/leaks.hpp"
+#include "bvsweep/table/objections.hpp"
+#include "bvsweep/table/text_table.hpp"
 #include "bvsweep/table/totals.hpp"
 
 namespace bvsweep {
@@ -28,31 +28,82 @@ auto within(const std::filesystem::path& file, Step step) {
     }
 }
 
-/// `choose` gives the `ColumnChoice` for the table's `ColumnNames`.
-template <class Choose>
-Body read_columns(std::string bytes, const std::filesystem::path& file, const TableRequest& request,
-                  Remarks& remarks, const Poll& poll, Choose choose) {
-    bytes = within(file, [&] { return decode_table(std::move(bytes), request.encoding, poll); });
-    std::string_view text;
-    try {
-        text = as_text(bytes, file.string());
-    } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("{} CSV, or name its encoding with --encoding, such as cp1252 or utf-16",
-                        error.what()));
+void raise_objections(const TypedTable& table, const RowNumbers& rows, TextUse use) {
+    if (const std::string message = objections_to(table, rows, use); !message.empty()) {
+        throw InputError(message);
     }
-    return within(file, [&] {
-        const Layout layout = find_layout(text, request, remarks);
-        const ColumnNames names(layout.names, layout.header_line);
-        return read_body(text, layout, names, choose(names), request, remarks, poll);
-    });
 }
+
+/// One file, from its bytes to the rows and columns that are used.
+class TableFile {
+public:
+    TableFile(std::filesystem::path file, const TableRequest& request, const Poll& poll)
+        : file_(std::move(file)), request_(request), poll_(poll) {}
+
+    void read(std::string bytes, const ColumnChooser& choose) {
+        // An estimator gets a frame as it was given, unless options change what its values mean.
+        const bool gives_original =
+            request_.for_estimator && request_.categorical.empty() && request_.missing.empty();
+        is_users_frame = gives_original && is_column_file(bytes);
+        if (is_users_frame) {
+            original_ = file_.filename().string();
+        }
+        bytes = within(file_, [&] {
+            return is_column_file(bytes) ? std::move(bytes)
+                                         : decode_table(std::move(bytes), request_.encoding, poll_);
+        });
+        const bool is_typed = is_column_file(bytes);
+        const std::string_view text = is_typed ? "" : checked_text(bytes);
+        within(file_, [&] {
+            table = is_typed ? read_column_file(bytes, request_, choose)
+                             : read_text_table(text, request_, choose, remarks, poll_);
+            rows = rows_without_totals(table, remarks);
+        });
+        for (Column& feature : table.features) {
+            if (!original_.empty()) {
+                feature.strays.clear();  // infinite values are the estimator's affair
+            }
+        }
+    }
+
+    /// Appends its two parts of `LoadedTables::estimator_table`.
+    void describe(std::vector<std::string>& parts) {
+        std::string positions;
+        for (const Column* column : table.variables()) {
+            positions += fmt::format("{} ", column->position);
+        }
+        const bool has_original = !original_.empty();
+        parts.push_back(has_original ? std::move(original_) : write_column_file(table.features));
+        parts.push_back(has_original ? positions : "");
+    }
+
+    TypedTable table;
+    RowNumbers rows;
+    Remarks remarks;
+    bool is_users_frame = false;  ///< whose columns an estimator may pick by name or position
+
+private:
+    [[nodiscard]] std::string_view checked_text(std::string_view bytes) const {
+        try {
+            return as_text(bytes, file_.string());
+        } catch (const InputError& error) {
+            throw InputError(fmt::format(
+                "{} CSV, or name its encoding with --encoding, such as cp1252 or utf-16",
+                error.what()));
+        }
+    }
+
+    std::filesystem::path file_;
+    const TableRequest& request_;
+    const Poll& poll_;
+    std::string original_;  ///< Parquet's bytes, or the name under which a frame was pickled
+};
 
 void note_shared_names(const ColumnNames& names, const ColumnChoice& choice, Remarks& remarks) {
     std::vector<std::string> shared;
-    for (const std::size_t column : choice.used) {
-        if (names.is_shared(column)) {
-            shared.push_back(names[column]);
+    for (const ColumnChoice::Use& use : choice.used) {
+        if (names.is_shared(use.position)) {
+            shared.push_back(names[use.position]);
         }
     }
     if (!shared.empty()) {
@@ -61,162 +112,124 @@ void note_shared_names(const ColumnNames& names, const ColumnChoice& choice, Rem
     }
 }
 
-Column typed_column(const FieldColumn& fields, ColumnKind kind, Remarks& remarks) {
-    Column column;
-    column.name = fields.name;
-    column.position = fields.position;
-    column.values = fields.numbers();
-    column.first_missing = fields.first_missing;
-    std::map<std::string, double> codes;
-    for (std::size_t row = 0; kind != ColumnKind::number && row < column.values.size(); ++row) {
-        double& value = column.values[row];
-        const FieldColumn::Word* const word = fields.word(row);
-        if (kind == ColumnKind::boolean) {
-            column.kind = Column::Kind::boolean;
-            value = word != nullptr && !word->is_none ? (to_boolean(word->text) == true ? 1 : 0)
-                                                      : value;
-            continue;
+void settle_training_table(TableFile& file, const TableRequest& request, const Poll& poll) {
+    TypedTable& table = file.table;
+    RowNumbers& rows = file.rows;
+    Remarks& remarks = file.remarks;
+    if (request.features.empty()) {
+        if (!file.is_users_frame) {
+            leave_out_empty_features(table, rows, remarks);
         }
-        column.kind = Column::Kind::category;
-        if (word != nullptr ? !word->is_none || fields.word_count > 0 : !std::isnan(value)) {
-            const auto [code, is_new] =
-                codes.emplace(word != nullptr ? word->text : fmt::to_string(value),
-                              static_cast<double>(codes.size()));
-            if (is_new) {
-                column.levels.push_back(code->first);
-            }
-            value = code->second;
+        leave_out_identifiers(table, rows, file.is_users_frame, remarks);
+    }
+    poll();
+    raise_objections(table, rows, request.for_estimator ? TextUse::anything : TextUse::levels);
+    rows = complete_rows(table, rows, request, remarks);
+    if (request.features.empty()) {
+        refuse_rescaled_target(table, rows, file.is_users_frame, remarks);
+    }
+    for (const Column* column : table.variables()) {
+        if (column->kind == Column::Kind::boolean && !column->levels.empty()) {
+            remarks.notes.push_back(
+                fmt::format("encoded '{}' as 1 for true and 0 for false", excerpt(column->name)));
         }
     }
-    if (kind == ColumnKind::boolean) {
-        remarks.notes.push_back(
-            fmt::format("encoded '{}' as 1 for true and 0 for false", excerpt(column.name)));
-    }
-    return column;
 }
 
-TypedTable typed_table(const Body& body, const std::vector<ColumnKind>& kinds, Remarks& remarks) {
-    TypedTable table;
-    for (std::size_t i = 0; i + 1 < kinds.size(); ++i) {
-        table.features.push_back(typed_column(body.columns[i], kinds[i], remarks));
+Encoder make_encoder(TableFile& file, const TableRequest& request, LoadedTables& tables) {
+    if (!request.for_estimator) {
+        return {file.table, file.rows, Encoder::Levels::indicators, file.remarks};
     }
-    table.target = typed_column(body.columns.back(), kinds.back(), remarks);
-    table.lines = body.lines;
-    for (const std::size_t line : body.lines_called_total) {
-        table.rows_called_total.push_back(static_cast<std::size_t>(
-            std::ranges::lower_bound(body.lines, line) - body.lines.begin()));
+    std::string objections = objections_to(file.table, file.rows, TextUse::levels);
+    if (objections.empty() && !Encoder::has_room(file.table, file.rows.size())) {
+        objections = "there are too many levels";
     }
-    return table;
+    if (objections.empty() && std::ranges::any_of(file.table.features, &Column::has_levels)) {
+        file.remarks.notes.emplace_back(
+            "the estimator gets categories as they are or, if it cannot take them, as indicator "
+            "columns");
+    }
+    tables.estimator_table = {objections};
+    Remarks unsaid;
+    return {file.table, file.rows,
+            objections.empty() ? Encoder::Levels::indicators : Encoder::Levels::codes, unsaid};
 }
 
-ColumnChoice same_columns(const ColumnNames& names, const std::vector<std::string>& used) {
-    ColumnChoice choice;
-    for (const std::string& name : used) {
-        choice.used.push_back(names.find(name, "the training table's"));
-    }
-    return choice;
+/// The columns of a test table: the training table's, by their names, and of their kinds.
+ColumnChooser same_columns(const TypedTable& training, const TableRequest& request,
+                           std::size_t width) {
+    return [&, width](const ColumnNames& names) {
+        if (request.header == TableRequest::Header::absent && names.size() != width) {
+            throw InputError(
+                fmt::format("it has {} and the training table {}, so with --no-header they "
+                            "cannot be matched",
+                            counted(names.size(), "column"), width));
+        }
+        ColumnChoice choice;
+        for (const Column* column : training.variables()) {
+            choice.used.push_back({names.find(column->name, "the training table's"), column->kind});
+        }
+        return choice;
+    };
 }
 
 }  // namespace
 
 LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_bytes,
                           const TableRequest& request, const Poll& poll) {
-    Remarks remarks;
-    ColumnChoice choice;
-    std::size_t training_width = 0;
-    std::optional<std::size_t> group_position;
-    std::vector<std::string> used_names;
-    Body body = read_columns(
-        std::move(bytes), request.file, request, remarks, poll, [&](const ColumnNames& names) {
-            choice = choose_columns(names, request);
-            if (!request.groups.empty() && request.groups != "none") {
-                group_position = names.find(request.groups, "--groups");
-                choice.used.insert(choice.used.begin(), *group_position);
-                if (request.features.empty()) {
-                    choice.used.erase(std::remove(choice.used.begin() + 1, choice.used.end() - 1,
-                                                  *group_position),
-                                      choice.used.end() - 1);
-                }
-            }
-            training_width = names.size();
-            note_shared_names(names, choice, remarks);
-            return choice;
-        });
-    std::optional<Column> groups;
-    if (group_position) {
-        groups = typed_column(body.columns.front(), ColumnKind::category, remarks);
-        body.columns.erase(body.columns.begin());
-    }
+    TableFile training(request.file, request, poll);
+    std::size_t width = 0;
+    training.read(std::move(bytes), [&](const ColumnNames& names) {
+        width = names.size();
+        ColumnChoice choice = choose_columns(names, request, training.is_users_frame);
+        note_shared_names(names, choice, training.remarks);
+        return choice;
+    });
     LoadedTables tables;
-    TypedTable table;
     const Encoder encoder = within(request.file, [&] {
-        table = typed_table(body, find_column_kinds(body, choice), remarks);
-        table.groups = std::move(groups);
-        body = {};
-        RowList rows = rows_without_totals(table, remarks);
-        if (request.features.empty() && !table.features.empty()) {
-            leave_out_empty_features(table, rows, remarks);
-            leave_out_identifiers(table, rows, remarks);
-        }
-        poll();
-        rows = complete_rows(table, rows, request, remarks);
-        if (request.features.empty()) {
-            refuse_rescaled_target(table, rows, remarks);
-        }
-        if (table.groups) {
-            tables.groups = groups_by_column(*table.groups, rows, remarks);
+        settle_training_table(training, request, poll);
+        if (training.table.groups) {
+            tables.groups =
+                groups_by_column(*training.table.groups, training.rows, training.remarks);
         } else if (request.groups.empty()) {
-            tables.groups = groups_of_copies(table, rows, remarks);
+            tables.groups = groups_of_copies(training.table, training.rows, training.remarks);
             tables.groups_are_copies = !tables.groups.empty();
         }
         poll();
-        Encoder own(table, rows, remarks);
-        tables.rows = own.encode(table, rows, remarks);
-        tables.row_numbers = std::move(rows);
+        Encoder own = make_encoder(training, request, tables);
+        tables.rows = own.encode(training.table, training.rows, training.remarks);
         return own;
     });
+    if (request.for_estimator) {
+        training.describe(tables.estimator_table);
+    }
     tables.feature_names = encoder.feature_names();
-    tables.notes = std::move(remarks.notes);
-    tables.warnings = std::move(remarks.warnings);
+    tables.row_numbers = std::move(training.rows);
+    tables.notes = std::move(training.remarks.notes);
+    tables.warnings = std::move(training.remarks.warnings);
     if (!test_bytes) {
         return tables;
     }
 
-    std::vector<ColumnKind> kinds;
-    for (const Column* column : table.variables()) {
-        used_names.push_back(column->name);
-        kinds.push_back(column->has_levels()                    ? ColumnKind::category
-                        : column->kind == Column::Kind::boolean ? ColumnKind::boolean
-                                                                : ColumnKind::number);
-    }
-    remarks = {};
-    body = read_columns(
-        std::move(*test_bytes), request.test_file, request, remarks, poll,
-        [&](const ColumnNames& names) {
-            if (request.header == TableRequest::Header::absent && names.size() != training_width) {
-                throw InputError(
-                    fmt::format("it has {} and the training table {}, so with --no-header they "
-                                "cannot be matched",
-                                counted(names.size(), "column"), training_width));
-            }
-            return same_columns(names, used_names);
-        });
-    tables.test_rows = within(request.test_file, [&] {
-        check_column_kinds(body, kinds);
-        table = typed_table(body, kinds, remarks);
-        return encoder.encode(
-            table, complete_rows(table, rows_without_totals(table, remarks), request, remarks),
-            remarks);
+    TableFile test(request.test_file, request, poll);
+    test.read(std::move(*test_bytes), same_columns(training.table, request, width));
+    within(request.test_file, [&] {
+        raise_objections(test.table, test.rows, TextUse::anything);
+        tables.test_row_numbers = complete_rows(test.table, test.rows, request, test.remarks);
+        tables.test_rows = encoder.encode(test.table, tables.test_row_numbers, test.remarks);
     });
+    if (request.for_estimator) {
+        test.describe(tables.estimator_table);
+    }
     if (const std::size_t repeats =
             count_repeated_rows(tables.rows, tables.test_rows, tables.feature_names.size() + 1)) {
-        remarks.notes.push_back(
+        test.remarks.notes.push_back(
             fmt::format("it shares {} with the training table", counted(repeats, "row")));
     }
-    for (const std::string& note : remarks.notes) {
+    for (const std::string& note : test.remarks.notes) {
         tables.notes.push_back("the test table: " + note);
     }
-    for (const std::string& warning : remarks.warnings) {
+    for (const std::string& warning : test.remarks.warnings) {
         tables.warnings.push_back("the test table: " + warning);
     }
     return tables;

@@ -79,14 +79,14 @@ bool is_total_label(std::string_view text) {
            std::ranges::find(labels, lowercase(text)) != labels.end();
 }
 
-RowList rows_without_totals(const TypedTable& table, Remarks& remarks) {
+RowNumbers rows_without_totals(const TypedTable& table, Remarks& remarks) {
     std::map<std::size_t, SumEvidence> found;
     for (const Column* column : table.variables()) {
         if (column->kind == Column::Kind::number) {
             gather_sums(*column, column == &table.target, found);
         }
     }
-    RowList rows(table.rows());
+    RowNumbers rows(table.rows());
     std::iota(rows.begin(), rows.end(), 0);
     const auto total = std::find_if(found.rbegin(), found.rend(), [&](const auto& candidate) {
         return is_row_of_totals(table, candidate.first, candidate.second);

@@ -74,9 +74,4 @@ std::string decoration_of(std::string_view word) {
     return rest;
 }
 
-bool is_prose(std::string_view word) {
-    constexpr std::ptrdiff_t most_spaces_in_a_label = 7;
-    return std::ranges::count(word, ' ') > most_spaces_in_a_label;
-}
-
 }  // namespace bvsweep

@@ -5,13 +5,14 @@ import subprocess
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import scipy.sparse
 
 import bvsweep
 from bvsweep.sending.keywords import FLAGS
 
-SMALL = {"lambda_": 0.5, "trials": 64}
+SMALL = {"lambda_": 0.5, "trials": 4}
 ROWS = np.random.default_rng(0).normal(size=(60, 4))
 X, Y = ROWS[:, :3], ROWS[:, 3]
 pytestmark = pytest.mark.filterwarnings("ignore::bvsweep.BvsweepWarning")
@@ -47,6 +48,10 @@ def test_every_form_of_a_table_gives_the_result_of_its_file():
         (ROWS, -1),
         (named.iloc[:, :3], list(Y)),
         (named, named["y"]),
+        (named.astype("Float64"), "y"),
+        (named.astype(object), "y"),
+        (pl.from_pandas(named), "y"),
+        (pl.from_pandas(named).drop("y"), pl.Series(Y)),
         (named.to_records(index=False), "y"),
         (frame("a", "b", "target", "y").iloc[:, :3], Y),
     ]:
@@ -93,7 +98,34 @@ def test_columns_of_text_and_of_categories_are_encoded_and_keep_their_labels():
     )
     result = bvsweep.run(data=data, target=2, **SMALL)
     assert result["table/features"].values.tolist() == ["0=#a", "0=#b", "0=#c", "1=0", "1=5"]
-    assert result.attrs["training_rows"] + result.attrs["test_rows"] == 60
+    assert result["table/test_rows"].size == 60
+
+
+@pytest.mark.parametrize(
+    "levels", [["12#A", "13#A", "Unit # A"], ["NA", "", "null"], ["01", "1", "1.0"]], ids=str
+)
+@pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])
+def test_the_text_of_a_frame_is_never_read_again(library, levels):
+    data = library.DataFrame({"y": [0.0, 10.0, 30.0] * 20, "g": levels * 20})
+    result = bvsweep.run(data=data, target="y", learner="tree", K=3, trials=2)
+    assert result["table/features"].values.tolist() == [f"g={level}" for level in levels]
+    assert result["loss"].values.ravel()[-1] == 0
+
+
+def test_long_codes_and_the_marks_of_gaps_keep_their_meaning():
+    codes = 10**18 + np.arange(60) % 2
+    data = pd.DataFrame({"code": codes, "x": np.r_[-999, X[1:, 0]], "y": Y})
+    options = {"categorical": "code", "missing": -999, "drop_missing": True}
+    result = bvsweep.run(data=data, target="y", **options, **SMALL)
+    assert result["table/features"].values.tolist() == [f"code={codes[1]}", f"code={codes[0]}", "x"]
+
+
+def test_groups_are_a_label_or_the_values():
+    data, sites = frame(0, 1, 2, 3), np.arange(60) // 3
+    for options in [{"data": data.assign(s=sites), "groups": "s"}, {"data": data, "groups": sites}]:
+        result = bvsweep.run(target=3, **options, **SMALL)
+        assert "makes 20 groups" in result.attrs["table_notes"]
+        assert result["table/features"].values.tolist() == ["0", "1", "2"]
 
 
 def test_test_rows_are_matched_by_label_or_by_position():
@@ -137,6 +169,8 @@ def with_gap():
         ({"data": with_gap(), "target": "y"}, "^data: row 107, column 'b': the value is missing"),
         ({"data": X, "target": np.r_[Y[:-1], np.inf]}, "^data: row 59, column 'target'"),
         ({"data": frame(*"abcy"), "target": "z"}, "^data: .*'z' is not a column"),
+        ({"data": frame(*"abcd"), "target": frame(*"abcd")["d"][::-1]}, "another order"),
+        ({"data": frame(*"abcy").assign(d=pd.Timestamp(0)), "target": "y"}, "'d' holds dates"),
         ({"data": X}, "'<data>': name the column"),
         ({"data": X, "target": Y[1:]}, r"shape \(59,\).* 60 rows of data"),
         ({"data": X, "target": X}, r"shape \(60, 3\)"),

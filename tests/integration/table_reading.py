@@ -2,7 +2,7 @@
 
 import numpy as np
 
-# A subsample as large as the training rows holds each of them once.
+# The last size is the whole pool, which holds each row once.
 ALL_ROWS = "--resample subsample -K 0 --lambda 1 --trials 1 --keep-fits 1"
 
 
@@ -16,4 +16,5 @@ def run_on_all_rows(cli, path, *options):
 
 def rows_of(result):
     """The features and then the target, sorted by the target."""
-    return by_target(np.column_stack([result["fits/inputs"][0, 0], result["fits/targets"].ravel()]))
+    targets = result["fits/targets"][-1].ravel()
+    return by_target(np.column_stack([result["fits/inputs"][-1, 0], targets]))

@@ -39,10 +39,10 @@ def aligned(frame):
     )
 
 
-def as_r_writes(frame):
+def as_r_writes(frame, sep=" "):
     labelled = frame.set_axis([str(row + 1) for row in range(len(frame))])
     return labelled.to_csv(
-        sep=" ",
+        sep=sep,
         index_label=False,
         na_rep="NA",
         quoting=csv.QUOTE_NONNUMERIC,
@@ -64,6 +64,8 @@ LAYOUTS = {
     "index": (lambda frame: frame.to_csv(), {"index_col": 0}),
     "aligned": (aligned, {"sep": r"\s+"}),
     "write.table": (as_r_writes, {"sep": " ", "escapechar": "\\"}),
+    "write.table, tabs": (lambda f: as_r_writes(f, "\t"), {"sep": "\t", "escapechar": "\\"}),
+    "write.table, commas": (lambda f: as_r_writes(f, ","), {"escapechar": "\\"}),
 }
 
 
@@ -134,7 +136,7 @@ SAME_ROWS = {
     "savetxt, no header": (saved_by_numpy(), "--target 3 --no-header", "features: 1, 2"),
     "printed frame": (pd.DataFrame(ROWS, columns=[*"aby"]).to_string(), "--target y", "row labels"),
     "comments after rows": (PLAIN.replace("2.2\n", "2.2 # odd\n"), "--target y", "1 comment"),
-    "row commented out": (PLAIN + "#9,9,9\n", "--target y", "commented out on line 7"),
+    "row commented out": (PLAIN + "#9,9,9\n", "--target y", "1 comment"),
     "title": ("Trial 7\nRun by y\n" + PLAIN, "--target y", "2 lines as a title"),
     "numbers above the header": ("7,8,9\n" + PLAIN, "--target y --skip-lines 1", "1 line"),
     "years": ("1999,2000,2001\n" + BODY, "--target 2001", "line 1 for column names"),
@@ -148,6 +150,8 @@ SAME_ROWS = {
         "--target y --features a,b",
         "features: a, b",
     ),
+    "totals": (PLAIN + "Total,25,6.4\n", "--target y", "dropped line 7"),
+    "facts in a title": ("Plot,7\nSown,2021\n" + PLAIN, "--target y", "2 lines as a title"),
     "DOS": (PLAIN.replace("\n", "\r\n") + "\x1a", "--target y", "features: a, b"),
 }
 
@@ -160,6 +164,31 @@ def test_no_row_is_lost_and_what_is_skipped_is_said(cli, tmp_path, form):
     result = run_on_all_rows(cli, "table", options)
     assert_array_equal(rows_of(result), by_target(ROWS))
     assert said in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rents", "mark", "values"),
+    [
+        (["850", "1,200", "1,450,000.5"], "point", [850, 1200, 1450000.5]),
+        (["850", "1.200", "-1.450,5"], "comma", [-1450.5, 850, 1200]),
+        (["850", "1,200", "1,450"], "comma", [1.2, 1.45, 850]),
+    ],
+)
+def test_a_named_decimal_mark_lets_the_other_separate_thousands(cli, tmp_path, rents, mark, values):
+    (tmp_path / "table").write_text("a;y\n" + "".join(f"{len(y)};{y}\n" for y in rents))
+    result = run_on_all_rows(cli, "table", "--target y --decimal", mark)
+    assert rows_of(result)[:, -1].tolist() == values
+
+
+def test_a_backslash_may_end_a_quoted_text(cli, tmp_path):
+    (tmp_path / "table").write_text("g,y\n" + '"C:\\",1\n"a\\""b",2\n' * 2)
+    result = run_on_all_rows(cli, "table", "--target y")
+    assert list(result["table/features"]) == ["g=C:\\", 'g=a\\"b']
+
+
+def test_zeros_may_follow_gzip(cli, tmp_path):
+    (tmp_path / "table").write_bytes(gzip.compress(PLAIN.encode()) + bytes(512))
+    assert_array_equal(rows_of(run_on_all_rows(cli, "table", "--target y")), by_target(ROWS))
 
 
 def test_two_years_above_counts_are_names(cli, tmp_path):
@@ -175,11 +204,18 @@ def test_two_years_above_counts_are_names(cli, tmp_path):
         (BODY, "--target 1.1", ["looks like data", "--no-header"]),
         (BODY + PLAIN, "--target y", ["line 6", "--skip-lines 5"]),
         ("1,2,3\n" + PLAIN, "--target y", ["line 2", "--skip-lines 1"]),
+        (PLAIN + "\na,b,c,y\n" + "1,2,3,4\n" * 9, "--target y", ["line 2", "another table"]),
+        ("n,y\nAnn,1\nBo,2\n\n" + PLAIN, "--target y", ["line 2", "--skip-lines 4"]),
+        ("c,d,e,y\n" + "1,2,3,4\n" * 2 + PLAIN * 2, "--target y", ["header", "line 4"]),
+        (PLAIN + PLAIN.replace("a,b", "b,a"), "--target y", ["another table", "line 7"]),
+        ("a;y\n2;850\n3;1,200\n4;1,450\n", "--target y", ["ambiguous", "1,200", "--decimal"]),
+        ("a;y\n2;1,5\n3;1.200\n", "--target y", ["1.200", "1,5", "--decimal"]),
+        ("a;y\n2;8\n3;9\n4;1,20\n", "--target y --decimal point", ["'1,20'", "not a number"]),
         (PLAIN, "--target 3 --no-header", ["looks like a header"]),
         (PLAIN, "--target y --header --no-header", ["contradicts"]),
         ("a,b,y\nm,kg,s\n" + BODY, "--target y", ["units", "line 2", "delete"]),
         (PLAIN + "Source: the survey\n", "--target y", ["note", "line 7"]),
-        (PLAIN + "Total,25,6.4\n", "--target y", ["totals", "line 7"]),
+        (PLAIN + "Total,26,7\n", "--target y", ["totals", "line 7"]),
         ("a b y\n1 2 3\n4 5\n6 7 8\n", "--target y", ["line 3", "NA"]),
         (PLAIN.replace("a", "ä").encode("cp1252"), "--target y", ["--encoding", "line 1"]),
         (PLAIN.encode("utf-16"), "--target y", ["utf-16", "--encoding"]),

@@ -28,6 +28,7 @@ IDENTIFIERS = {
     "falling": 5000 - COUNT,
     "with gaps": np.cumsum(np.random.default_rng(0).integers(1, 6, len(COUNT))),
     "shuffled": np.random.default_rng(0).permutation(COUNT),
+    "code": [f"P{i}" for i in COUNT],
     "SaleID": np.sort(np.random.default_rng(0).choice(10**9, len(COUNT), replace=False)),
 }
 
@@ -66,6 +67,7 @@ def test_a_row_that_only_has_the_label_of_a_total_is_refused(cli):
     frame = HOUSES.copy()
     frame.insert(0, "town", ["Ash", "Elm"] * 99 + ["Ash", "Total"])
     assert "line 201 is labelled as a row of totals" in refusal(cli, frame)
+    assert len(rows_of(read(cli, frame, "--target price --categorical town"))) == 200
 
 
 @pytest.mark.parametrize("y", [np.eye(20)[0], np.eye(20)[19], 3 * 2.0 ** np.arange(20)])

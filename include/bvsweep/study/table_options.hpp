@@ -24,10 +24,14 @@ struct TableRequest {
     std::string groups;                ///< a column or "none"; empty for the copies of a row
     std::vector<std::string> missing;  ///< further spellings of a missing value
     std::string encoding;              ///< empty for UTF-8
+    std::string sheet;                 ///< of a workbook, by name or number; empty for the first
+    std::string python;     ///< that reads a workbook or Parquet; empty for the usual ones
+    char decimal_mark = 0;  ///< the other mark then separates thousands; 0 if none is given
     Header header = Header::found;
     std::size_t skipped_lines = 0;
     bool drop_missing = false;
     bool missing_as_level = false;
+    bool for_estimator = false;  ///< which needs neither indicators nor complete rows
 };
 
 /// The options that fill a `TableRequest`.

@@ -3,56 +3,47 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "bvsweep/table/columns.hpp"
 #include "bvsweep/table/fields.hpp"
-#include "bvsweep/table/records.hpp"
+#include "bvsweep/table/names.hpp"
 
 namespace bvsweep {
 
-/// The fields of one column, before it is known whether they are numbers or levels.
+/// The fields of one column of text, before its type is known. The text must outlive it.
 class FieldColumn {
 public:
-    struct Word {
-        std::string text;
-        std::size_t line = 0;  ///< of its first use
-        bool is_none = false;  ///< see `FieldValue::Kind::none`
-    };
+    FieldColumn(std::string name, ColumnChoice::Use use, std::size_t expected_rows);
 
-    /// Further words are not told apart, so that a column of identifiers takes little memory.
-    static constexpr std::size_t most_words = 100'000;
-
-    FieldColumn(std::string column_name, std::size_t column_position, std::size_t expected_rows);
-
-    /// Throws `InputError` for a number beyond the limit.
     void add(const Field& field, const FieldValue& value, std::size_t line);
 
-    /// NaN where there is a word, or nothing.
-    [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
-    /// Null where there is a number, or nothing.
-    [[nodiscard]] const Word* word(std::size_t row) const;
-    /// The different words in their order of appearance.
-    [[nodiscard]] const std::vector<Word>& words() const { return words_; }
+    [[nodiscard]] std::size_t position() const { return use_.position; }
+    [[nodiscard]] const DecimalMarks& marks() const { return marks_; }
 
-    /// "line 8, column 2 ('age')".
-    [[nodiscard]] std::string place(std::size_t line) const;
+    /// Whether it is text with numbers in it, of which only the values were kept. As levels, 3.1
+    /// and 3.10 differ, so it must be read again as text.
+    [[nodiscard]] bool lacks_spellings() const;
 
-    std::string name;
-    std::size_t position;  ///< from 0
-    std::size_t number_count = 0;
-    std::size_t word_count = 0;  ///< without "None"
-    std::string first_missing;   ///< its spelling
-    DecimalMark point;
-    DecimalMark comma;
+    /// Leaves this one without values.
+    Column finish();
 
 private:
-    std::uint32_t code_for(std::string text, std::size_t line, bool is_none);
+    static constexpr std::uint32_t no_word = UINT32_MAX;
 
-    std::vector<double> numbers_;
-    std::vector<std::uint32_t> codes_;  ///< 1 + a row's index in `words_`, up to the last word
-    std::vector<Word> words_;
-    std::unordered_map<std::string, std::uint32_t> code_of_;
+    [[nodiscard]] Column::Kind kind() const;
+    [[nodiscard]] bool holds_booleans() const;
+    [[nodiscard]] bool is_mostly_numbers() const;
+
+    ColumnChoice::Use use_;
+    Column column_;                     ///< with the numbers as values, and the words as levels
+    std::vector<std::uint32_t> words_;  ///< each row's level, up to the last row that has one
+    std::unordered_map<std::string_view, std::uint32_t> level_of_;
+    std::size_t number_count_ = 0;
+    std::size_t word_count_ = 0;  ///< without "None"
+    DecimalMarks marks_;
 };
 
 }  // namespace bvsweep

@@ -6,6 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bvsweep/study/table_options.hpp"
+#include "bvsweep/table/records.hpp"
+
 /// What the text of one field means.
 namespace bvsweep {
 
@@ -27,12 +30,16 @@ struct FieldValue {
 
 class FieldReader {
 public:
-    /// `missing` adds to the usual spellings of a missing value.
-    explicit FieldReader(const std::vector<std::string>& missing);
+    explicit FieldReader(const TableRequest& request);
 
     [[nodiscard]] FieldValue read(std::string_view text) const;
 
+    /// Its text without a comment, which is a space and `#` after a number or a gap's mark. So
+    /// `12#A` and `Unit # A` are whole.
+    [[nodiscard]] std::string_view without_comment(const Field& field) const;
+
 private:
+    char decimal_mark_;
     std::vector<std::string> missing_words_;
     std::vector<double> missing_numbers_;
 };
@@ -41,13 +48,24 @@ private:
 std::optional<bool> to_boolean(std::string_view word);
 bool is_true_or_false(std::string_view word);
 
-/// The use of the point, or of the comma, in the numbers of one column.
-struct DecimalMark {
-    std::string example;  ///< the first number that has it; empty if none has
-    std::size_t line = 0;
-    bool is_decimal = false;  ///< seen where it cannot separate thousands
+/// The use of the point and of the comma in some numbers.
+class DecimalMarks {
+public:
+    void note(std::string_view number, const FieldValue& value, std::size_t line);
+    void add(const DecimalMarks& other);
 
-    void note(std::string_view number, std::size_t in_line);
+    /// Throws `InputError` if both are used, or if one may as well separate thousands.
+    void check(char delimiter) const;
+
+private:
+    struct Use {
+        std::string example;  ///< the first number that has the mark; empty if none has
+        std::size_t line = 0;
+        bool is_decimal = false;  ///< seen where it cannot separate thousands
+    };
+
+    Use point_;
+    Use comma_;
 };
 
 }  // namespace bvsweep

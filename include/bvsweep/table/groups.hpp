@@ -11,11 +11,11 @@
 /// of appearance, and the list is empty if each row is on its own.
 namespace bvsweep {
 
-std::vector<std::uint32_t> groups_by_column(const Column& column, const RowList& rows,
+std::vector<std::uint32_t> groups_by_column(const Column& column, const RowNumbers& rows,
                                             Remarks& remarks);
 
 /// Rows that are equal in all features and the target, unless they are so by chance.
-std::vector<std::uint32_t> groups_of_copies(const TypedTable& table, const RowList& rows,
+std::vector<std::uint32_t> groups_of_copies(const TypedTable& table, const RowNumbers& rows,
                                             Remarks& remarks);
 
 /// How many of `test_rows` are among `rows`. Both hold `width` values a row.

@@ -1,16 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "bvsweep/study/table_options.hpp"
+#include "bvsweep/table/columns.hpp"
 
 namespace bvsweep {
 
 /// With a space for each line break or other control character.
 std::string on_one_line(std::string_view text);
+
+/// The text of a header's first field, without the `#` that makes its line a comment.
+std::string_view without_hash(std::string_view text);
 
 /// Whether `typed` means the column `name`, letter case, spacing and a comment's `#` aside.
 bool is_name_for(std::string_view name, std::string_view typed);
@@ -38,13 +44,26 @@ private:
 };
 
 struct ColumnChoice {
-    std::vector<std::size_t> used;         ///< the features, then the target
-    std::vector<std::size_t> categorical;  ///< sorted
-    std::vector<std::size_t> unnamed;      ///< left out, though no option said so
+    struct Use {
+        std::size_t position = 0;
+        /// Given by an option, or to a test table by the training table.
+        std::optional<Column::Kind> kind = std::nullopt;
+
+        [[nodiscard]] bool needs_levels() const {
+            return kind == Column::Kind::category || kind == Column::Kind::text;
+        }
+    };
+
+    std::vector<Use> used;  ///< the features, the target, and the groups if there are any
+    bool has_groups = false;
+    std::vector<std::size_t> unnamed;  ///< left out, though no option said so
 };
 
+using ColumnChooser = std::function<ColumnChoice(const ColumnNames&)>;
+
 /// Throws `InputError`.
-ColumnChoice choose_columns(const ColumnNames& names, const TableRequest& request);
+ColumnChoice choose_columns(const ColumnNames& names, const TableRequest& request,
+                            bool keeps_unnamed);
 
 /// A list as it is typed after `--exclude` or `--missing` in a shell.
 std::string as_option_value(const std::vector<std::string>& items);

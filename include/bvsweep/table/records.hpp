@@ -52,6 +52,7 @@ public:
 private:
     void split(Record& record);
     bool read_quoted(Record& record, Field& field);
+    bool read_escaped(Record& record, Field& field, char escape);
     [[nodiscard]] std::size_t after_blanks(std::size_t at) const;
     [[nodiscard]] bool ends_line(std::size_t at) const;
     [[nodiscard]] bool ends_field(std::size_t at) const;

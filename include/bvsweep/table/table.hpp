@@ -10,9 +10,10 @@
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/study/table_options.hpp"
 
-/// A table is read in these steps, each with a header of its own: `decoding` makes text of bytes,
-/// `layout` finds the delimiter and header, `names` chooses the columns, `body` reads their fields,
-/// `column_kinds` tells numbers from categories, and `encoder` makes inputs of both.
+/// A table is typed `columns`. `text_table` makes them of text and `column_file` of a frame, and
+/// `conversion` turns a workbook or Parquet into one of those. Then `totals`, `leaks`,
+/// `objections`, `gaps` and `groups` settle which rows and columns are used, and `encoder` makes
+/// inputs of them.
 namespace bvsweep {
 
 /// The table of `--data`, and that of `--test-data` in the same columns.
@@ -29,6 +30,13 @@ struct LoadedTables {
     std::string checksum;  ///< SHA-256 of the file; with a test file, both, a space between
     std::vector<std::string> notes;  ///< what was skipped or encoded, for the summary
     std::vector<std::string> warnings;
+
+    /// For a Python estimator: the same as `row_numbers` for `test_rows`.
+    std::vector<std::size_t> test_row_numbers;
+    /// For a Python estimator, the parts of the worker's request `table`. The first says why `rows`
+    /// are no stand-in for the features, if they are not. Each table then has two: its source, and
+    /// the positions there of the features and of the target.
+    std::vector<std::string> estimator_table;
 };
 
 /// In hexadecimal.

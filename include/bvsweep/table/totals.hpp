@@ -12,6 +12,6 @@ bool is_total_label(std::string_view text);
 
 /// All rows but one that holds the sums of the others. Throws `InputError` for a row that is
 /// labelled as a total and does not hold them, since only the user can know what it is.
-RowList rows_without_totals(const TypedTable& table, Remarks& remarks);
+RowNumbers rows_without_totals(const TypedTable& table, Remarks& remarks);
 
 }  // namespace bvsweep

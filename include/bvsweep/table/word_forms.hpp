@@ -15,7 +15,4 @@ bool is_number_with_decoration(std::string_view word);
 /// What is left of such a number without its digits, sign and separators.
 std::string decoration_of(std::string_view word);
 
-/// A sentence rather than a label.
-bool is_prose(std::string_view word);
-
 }  // namespace bvsweep

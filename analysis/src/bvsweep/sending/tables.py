@@ -1,6 +1,5 @@
-"""Arrays and data frames, written as the tables that the program reads."""
+"""Arrays and data frames, written as typed columns for the program."""
 
-import csv
 import os
 import re
 from collections import Counter
@@ -10,21 +9,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bvsweep.errors import InputError
+from bvsweep.tables import column_file
 
 COLUMN_LISTS = ("features", "exclude", "categorical")
 
-_PLACE = re.compile(r"\bline (\d+)(?:, column \d+ \(('.*?')\))?")
+_PLACE = re.compile(r"\brow (\d+)(?:, column \d+ \(('.*?')\))?")
 
 
 class Table:
-    """A table in memory. Its labels may be anything, and each has a name that a file can hold."""
+    """A table in memory. Its labels may be anything, and each has a name for the options."""
 
     def __init__(self, keyword: str, given: Any) -> None:
         self.keyword = keyword
         self.is_labelled = hasattr(given, "columns") or bool(_fields(given))
         self.frame = _as_frame(keyword, given)
+        self._has_index = isinstance(given, pd.DataFrame | pd.Series)
         self._positions: dict[Hashable, list[int]] = {}
         for position, label in enumerate(self.frame.columns):
             self._positions.setdefault(label, []).append(position)
@@ -40,7 +42,7 @@ class Table:
         found = self._positions.get(label, [])
         return self.names[found[0]] if len(found) == 1 else None
 
-    def add_target(self, keyword: str, given: Any, name: str | None = None) -> str:
+    def add_column(self, keyword: str, given: Any, name: str | None = None) -> str:
         """Appends a column, by position as scikit-learn would take it, and returns its name."""
         column = _as_frame(keyword, given)
         if column.shape != (len(self.frame), 1):
@@ -48,8 +50,15 @@ class Table:
                 f"{keyword} has shape {np.shape(given)}, and needs one value for each of the "
                 f"{len(self.frame):,} rows of {self.keyword}"
             )
+        has_labels = self._has_index and isinstance(given, pd.DataFrame | pd.Series)
+        if has_labels and _is_reordered(column.index, self.frame.index):
+            raise InputError(
+                f"{keyword} is ambiguous: its index has the labels of {self.keyword} in another "
+                f"order. Give {keyword}.loc[{self.keyword}.index] to match the rows by label, or "
+                f"{keyword}.to_numpy() to match them by position"
+            )
         values = column.iloc[:, 0].set_axis(self.frame.index)
-        own = values.name if isinstance(values.name, str) else "target"
+        own = values.name if isinstance(values.name, str) else keyword
         name = name or _name_for(own, len(self.names))
         if name in self.names and values.equals(self.frame.iloc[:, self.names.index(name)]):
             return name  # as in data=frame, target=frame["price"]
@@ -60,44 +69,25 @@ class Table:
         self.names.append(name)
         return name
 
-    def categories(self) -> list[str]:
-        """The columns whose type says that they are categories. Ordered numbers stay numbers."""
-        return [
-            name
-            for name, kind in zip(self.names, self.frame.dtypes, strict=True)
-            if isinstance(kind, pd.CategoricalDtype)
-            and not (kind.ordered and kind.categories.dtype.kind in "iuf")
-        ]
-
-    def could_be_misread(self) -> bool:
-        """Whether the header could pass for a row, or a row for a comment."""
-        first = self.frame.iloc[:, 0]
-        has_hash = first.dtype.kind == "O" and first.astype(str).str.contains("#").any()
-        return bool(has_hash) or not all(name[0].isalpha() for name in self.names)
-
-    def write(self, folder: Path) -> Path:
+    def write(self, folder: Path, target: object) -> Path:
+        frame = self.frame
+        if target in self.names:  # which is a quantity, even if its type is `category`
+            position = self.names.index(str(target))
+            if isinstance(frame.dtypes.iloc[position], pd.CategoricalDtype):
+                frame = frame.copy(deep=False)
+                frame.isetitem(position, frame.iloc[:, position].to_numpy())
         path = folder / f"<{self.keyword}>"
-        self.frame.set_axis(self.names, axis="columns").to_csv(
-            path,
-            index=False,
-            quoting=csv.QUOTE_ALL if self.could_be_misread() else csv.QUOTE_MINIMAL,
-        )
+        with path.open("wb") as file:
+            column_file.write(file, self.names, frame)
         return path
 
     def name_rows(self, message: str) -> str:
-        """Replaces the lines of the file, in a message about it, with the labels of the rows."""
-        texts = [column for _, column in self.frame.items() if column.dtype.kind == "O"]
-        heights = np.ones(len(self.frame), dtype=int)
-        for column in texts:
-            heights += column.astype(str).str.count(r"\r\n|\r|\n").fillna(0).to_numpy(dtype=int)
-        last_lines = 1 + np.cumsum(heights)
+        """Replaces the numbers of rows, in a message of the program, with their labels."""
 
         def place(match: re.Match[str]) -> str:
-            row = int(np.searchsorted(last_lines, int(match[1])))
-            if match[1] == "1" or row == len(last_lines):
-                return match[0]
+            labels = self.frame.index[int(match[1]) - 1 :][:1].tolist()
             column = f", column {match[2]}" if match[2] else ""
-            return f"row {self.frame.index[row : row + 1].tolist()[0]!r}{column}"
+            return f"row {labels[0]!r}{column}" if labels else match[0]
 
         return _PLACE.sub(place, message)
 
@@ -119,14 +109,10 @@ def take_tables(options: dict[str, Any], folder: Path) -> list[Table]:
     elif _holds_values(options.get("target")):
         raise InputError("target must name a column, unless data is an array or a data frame")
     if test and test_target is not None:
-        test.add_target("test_target", test_target, options.get("target"))
+        test.add_column("test_target", test_target, options.get("target"))
     tables = [table for table in (data, test) if table]
     for table in tables:
-        options[table.keyword] = table.write(folder)
-    # The flag would hold for a file of the user's too, which may have a title above its header.
-    has_file = data is None or (test is None and options.get("test_data"))
-    if not has_file and any(table.could_be_misread() for table in tables):
-        options["header"] = True
+        options[table.keyword] = table.write(folder, options.get("target"))
     return tables
 
 
@@ -137,12 +123,10 @@ def _name_columns(data: Table, options: dict[str, Any]) -> None:
             options[keyword] = [name]
         elif isinstance(given, Iterable) and not isinstance(given, str):
             options[keyword] = [data.name_of(label) or label for label in given]
-    if categories := [name for name in data.categories() if name != options.get("target")]:
-        given = options.get("categorical") or []
-        listed = (
-            next(csv.reader([given], skipinitialspace=True)) if isinstance(given, str) else given
-        )
-        options["categorical"] = [*listed, *categories]
+    if name := data.name_of(options.get("groups")):
+        options["groups"] = name
+    elif _holds_values(options.get("groups")):
+        options["groups"] = data.add_column("groups", options["groups"])
 
 
 def _name_target(data: Table, options: dict[str, Any], lacks_test_target: bool) -> None:
@@ -150,7 +134,7 @@ def _name_target(data: Table, options: dict[str, Any], lacks_test_target: bool) 
     if name := data.name_of(target):
         options["target"] = name
     elif _holds_values(target):
-        options["target"] = data.add_target("target", target)
+        options["target"] = data.add_column("target", target)
         if lacks_test_target and len(data.names) > columns:
             raise InputError("test_data needs test_target, since target is no column of data")
     elif isinstance(target, int) and not data.is_labelled and -columns <= target < 0:
@@ -168,6 +152,10 @@ def _match_columns(test: Table, data: Table | None, target: Any, test_target: An
     if len(test.names) != len(names):
         raise InputError(f"test_data has {len(test.names)} columns, where {len(names)} are needed")
     test.names = names
+
+
+def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
+    return not index.equals(other) and bool(index.isin(other).all() and other.isin(index).all())
 
 
 def _is_path(given: Any) -> bool:
@@ -188,14 +176,21 @@ def _as_frame(keyword: str, given: Any) -> pd.DataFrame:
         if isinstance(given, pd.DataFrame | pd.Series | np.ma.MaskedArray) or _fields(given):
             frame = pd.DataFrame(given)
         elif hasattr(given, "columns"):  # the frame of another library, such as Polars
-            frame = pd.DataFrame({label: np.asarray(given[label]) for label in given.columns})
+            frame = given.to_pandas()
         else:
-            frame = pd.DataFrame(given.toarray() if hasattr(given, "toarray") else np.array(given))
-    except (TypeError, ValueError) as error:
+            frame = pd.DataFrame(_as_array(given), copy=False)
+    except (AttributeError, TypeError, ValueError) as error:
         raise InputError(f"{keyword} is not a table of rows and columns: {error}") from None
     if frame.empty:
         raise InputError(f"{keyword} is empty: its shape is {frame.shape}")
     return frame
+
+
+def _as_array(given: Any) -> NDArray[Any]:
+    array = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
+    # NumPy makes text of the numbers in a list that holds both.
+    is_text = array.dtype.kind == "U" and not isinstance(given, np.ndarray)
+    return np.array(given, dtype=object) if is_text else array
 
 
 def _name_for(label: Any, position: int) -> str:

@@ -1,13 +1,14 @@
-#include "bvsweep/table/body.hpp"
+#include "bvsweep/table/text_table.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <span>
 
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/study/limits.hpp"
+#include "bvsweep/table/field_column.hpp"
+#include "bvsweep/table/layout.hpp"
 #include "bvsweep/table/totals.hpp"
 
 namespace bvsweep {
@@ -38,27 +39,74 @@ bool is_ruled_line(std::string_view text) {
            (text.find("--") != text.npos || text.find("==") != text.npos);
 }
 
+/// Reads the rows below the header, in the chosen columns.
 class BodyReader {
 public:
-    BodyReader(const Layout& layout, const ColumnNames& names, const ColumnChoice& choice,
-               const TableRequest& request, std::size_t expected_rows)
-        : layout_(layout), names_(names), request_(request), reader_(request.missing) {
-        body_.delimiter = layout.delimiter;
-        for (const std::size_t position : choice.used) {
-            body_.columns.emplace_back(names[position], position, expected_rows);
+    BodyReader(std::string_view text, const Layout& layout, const ColumnNames& names,
+               const ColumnChoice& choice, const TableRequest& request, const Poll& poll)
+        : layout_(layout), names_(names), request_(request), reader_(request) {
+        // Counted before any field is read, so that a table above the limit is refused at once. A
+        // value takes two bytes or more, which keeps blank lines from counting for much.
+        const std::string_view rest = text.substr(layout.body.offset);
+        const std::size_t rows = std::min(static_cast<std::size_t>(std::ranges::count(rest, '\n')),
+                                          rest.size() / (2 * choice.used.size()));
+        check_table_size(rows, choice.used.size());
+        for (const ColumnChoice::Use& use : choice.used) {
+            columns_.emplace_back(names[use.position], use, rows + 1);
+            heeds_totals_ =
+                heeds_totals_ && !(use.position == 0 && use.kind == Column::Kind::category);
         }
         for (const std::size_t position : choice.unnamed) {
             unnamed_.push_back({position});
         }
+        RecordReader records(text, layout.delimiter, layout.body);
+        constexpr std::size_t bytes_between_polls = 1U << 20U;
+        std::size_t polled_at = 0;
+        for (Record record; records.next(record);) {
+            take(record);
+            if (record.next.offset - polled_at > bytes_between_polls) {
+                polled_at = record.next.offset;
+                poll();
+            }
+        }
     }
 
+    /// Marks as text the columns that have proved to be, and whose numbers were read without their
+    /// spelling. False if there is none.
+    bool mark_text_with_numbers(ColumnChoice& choice) const {
+        bool has_marked = false;
+        for (std::size_t i = 0; i < columns_.size(); ++i) {
+            if (columns_[i].lacks_spellings()) {
+                choice.used[i].kind = Column::Kind::text;
+                has_marked = true;
+            }
+        }
+        return has_marked;
+    }
+
+    TypedTable finish(bool has_groups, Remarks& remarks) {
+        report_lines(remarks);
+        DecimalMarks marks;
+        std::vector<Column> columns;
+        for (FieldColumn& fields : columns_) {
+            if (!columns.emplace_back(fields.finish()).has_levels()) {
+                marks.add(fields.marks());
+            }
+        }
+        if (request_.decimal_mark == 0) {
+            marks.check(layout_.delimiter);
+        }
+        TypedTable table(std::move(columns), has_groups);
+        table.lines = std::move(lines_);
+        table.rows_called_total = std::move(rows_called_total_);
+        return table;
+    }
+
+private:
     void take(Record& record) {
-        const RowShape::Role role = layout_.shape.role(record, reader_);
-        if (role == RowShape::Role::commented_row) {
-            commented_rows_.add(record);
-        } else if (role == RowShape::Role::comment) {
+        if (layout_.shape.is_comment(record, reader_)) {
             ++comments_;
-        } else if (repeats_header(record) || (body_.rows() == 0 && is_ruled_line(record.text))) {
+        } else if (repeats_header(record) || (lines_.empty() && is_ruled_line(record.text))) {
             headings_.add(record);
         } else {
             cut_comment(record);
@@ -67,7 +115,7 @@ public:
         }
     }
 
-    Body finish(Remarks& remarks) {
+    void report_lines(Remarks& remarks) const {
         if (const std::size_t comments = comments_ + layout_.comments; comments > 0) {
             remarks.notes.push_back("skipped " + counted(comments, "comment"));
         }
@@ -75,11 +123,7 @@ public:
             remarks.notes.push_back("skipped a repeat or underline of the header on " +
                                     headings_.describe());
         }
-        if (commented_rows_.count > 0) {
-            remarks.notes.push_back("skipped a row that is commented out on " +
-                                    commented_rows_.describe());
-        }
-        if (rows_with_hash_.count > 0 && 2 * rows_with_hash_.count < body_.rows()) {
+        if (rows_with_hash_.count > 0 && 2 * rows_with_hash_.count < lines_.size()) {
             remarks.warnings.push_back(fmt::format(
                 "a row starts with # on {}, and was read as data, since it has a row's fields; "
                 "delete it if it is a comment",
@@ -94,10 +138,8 @@ public:
         for (const UnnamedColumn& column : unnamed_) {
             report_unnamed(column, remarks);
         }
-        return std::move(body_);
     }
 
-private:
     [[nodiscard]] bool repeats_header(const Record& record) const {
         return layout_.header_line > 0 && record.extent() == layout_.names.size() &&
                std::ranges::equal(layout_.names,
@@ -105,31 +147,20 @@ private:
                                   [](const std::string& name, const Field& field) {
                                       return name == field.text;
                                   }) &&
-               layout_.shape.agreement(record, reader_).words > 0;
+               !layout_.shape.is_row(record, reader_);
     }
 
-    /// A comment may follow the last field. `Lot # 5` and `C#` are text, not comments.
     void cut_comment(Record& record) {
         const std::size_t width = names_.size();
         if (record.fields.size() < width) {
             return;
         }
-        bool has_comment = record.fields.size() > width && !record.fields[width].quoted &&
-                           record.fields[width].text.starts_with('#');
         Field& last = record.fields[width - 1];
-        if (const auto hash = last.text.find('#'); !last.quoted && hash != last.text.npos) {
-            const std::string_view before = trim(last.text.substr(0, hash));
-            const std::string_view after = last.text.substr(hash + 1);
-            const bool follows_value =
-                hash > 0 && reader_.read(before).kind != FieldValue::Kind::word;
-            const bool stands_alone = (hash == 0 || before.size() < hash) &&
-                                      after.starts_with(' ') && !to_number(trim(after));
-            if (follows_value || stands_alone) {
-                last.text = before;
-                has_comment = true;
-            }
-        }
-        if (has_comment) {
+        const std::string_view value = reader_.without_comment(last);
+        if (value.size() < last.text.size() ||
+            (record.fields.size() > width && !record.fields[width].quoted &&
+             record.fields[width].text.starts_with('#'))) {
+            last.text = value;
             record.fields.resize(width);
             record.fault = Record::Fault::none;
             ++comments_;
@@ -138,7 +169,7 @@ private:
 
     /// If not even the first row fits the header, that may be a line of a long title.
     [[nodiscard]] std::string doubt_of_header() const {
-        return body_.rows() > 0 || layout_.header_line == 0
+        return !lines_.empty() || layout_.header_line == 0
                    ? ""
                    : fmt::format(". {}If line {} is not the header, skip it with --skip-lines",
                                  layout_.delimiter == any_space
@@ -156,10 +187,11 @@ private:
         }
         if (record.extent() > names_.size() || record.fault == Record::Fault::too_wide) {
             throw InputError(fmt::format(
-                "line {} has {}, but {} {}; {}quote any field that holds the delimiter{}", line,
-                counted(record.extent(), "field"),
+                "line {} has {}, but {} {}; {}quote any field that holds the delimiter, and keep "
+                "one table to a file{}",
+                line, counted(record.extent(), "field"),
                 layout_.header_line > 0 ? "the header names" : "the other rows have", names_.size(),
-                layout_.header_line > 0 ? "name every column, and " : "", doubt_of_header()));
+                layout_.header_line > 0 ? "name every column, " : "", doubt_of_header()));
         }
         if (layout_.delimiter == any_space && record.fields.size() < names_.size()) {
             if (!request_.drop_missing) {
@@ -193,10 +225,13 @@ private:
         const auto field = [&](std::size_t position) {
             return position < record.fields.size() ? record.fields[position] : Field{};
         };
-        check_table_size(body_.rows() + 1, body_.columns.size());
-        body_.lines.push_back(record.start.line);
-        for (FieldColumn& column : body_.columns) {
-            const Field own = field(column.position);
+        if (heeds_totals_ && is_total_label(field(0).text)) {
+            rows_called_total_.push_back(lines_.size());
+        }
+        lines_.push_back(record.start.line);
+        check_table_size(lines_.size(), columns_.size());
+        for (FieldColumn& column : columns_) {
+            const Field own = field(column.position());
             column.add(own, reader_.read(own.text), record.start.line);
         }
         for (UnnamedColumn& column : unnamed_) {
@@ -205,9 +240,6 @@ private:
                 column.is_filled = true;
                 column.has_fraction = column.has_fraction || number != std::floor(number);
             }
-        }
-        if (is_total_label(field(0).text)) {
-            body_.lines_called_total.push_back(record.start.line);
         }
     }
 
@@ -232,39 +264,30 @@ private:
     const ColumnNames& names_;
     const TableRequest& request_;
     FieldReader reader_;
-    Body body_;
+    std::vector<FieldColumn> columns_;
+    std::vector<std::size_t> lines_;
+    bool heeds_totals_ = true;
+    RowNumbers rows_called_total_;
     std::vector<UnnamedColumn> unnamed_;
     std::size_t comments_ = 0;
     LineTally headings_;
-    LineTally commented_rows_;
     LineTally rows_with_hash_;
     LineTally joined_rows_;
 };
 
 }  // namespace
 
-Body read_body(std::string_view text, const Layout& layout, const ColumnNames& names,
-               const ColumnChoice& choice, const TableRequest& request, Remarks& remarks,
-               const Poll& poll) {
-    // Counted before any field is read, so that a table above the limit is refused at once. A value
-    // takes two bytes or more, which keeps blank lines from counting for much.
-    const std::string_view rest = text.substr(layout.body.offset);
-    const std::size_t lines = std::min(static_cast<std::size_t>(std::ranges::count(rest, '\n')),
-                                       rest.size() / (2 * choice.used.size()));
-    check_table_size(lines, choice.used.size());
-
-    BodyReader body(layout, names, choice, request, lines + 1);
-    RecordReader reader(text, layout.delimiter, layout.body);
-    constexpr std::size_t bytes_between_polls = 1U << 20U;
-    std::size_t polled_at = 0;
-    for (Record record; reader.next(record);) {
-        body.take(record);
-        if (record.next.offset - polled_at > bytes_between_polls) {
-            polled_at = record.next.offset;
-            poll();
+TypedTable read_text_table(std::string_view text, const TableRequest& request,
+                           const ColumnChooser& choose, Remarks& remarks, const Poll& poll) {
+    const Layout layout = find_layout(text, request, remarks);
+    const ColumnNames names(layout.names, layout.header_line);
+    ColumnChoice choice = choose(names);
+    for (;;) {
+        BodyReader body(text, layout, names, choice, request, poll);
+        if (!body.mark_text_with_numbers(choice)) {
+            return body.finish(choice.has_groups, remarks);
         }
     }
-    return body.finish(remarks);
 }
 
 }  // namespace bvsweep

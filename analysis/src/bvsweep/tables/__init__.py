@@ -1,0 +1,1 @@
+"""Tables as typed columns, and the files that libraries read for the program."""
