@@ -13,8 +13,10 @@ namespace {
 constexpr int lacks_package = 3;
 
 /// `-m bvsweep.worker` would search the current folder first, and be loud if the package is absent.
+/// The descriptors above 5 are the launcher's, which would wait for any child that inherits one.
 constexpr std::string_view bootstrap =
-    "import sys\n"
+    "import os, sys\n"
+    "os.closerange(6, max(map(int, os.listdir('/proc/self/fd'))) + 1)\n"
     "sys.path[:] = filter(None, sys.path)\n"
     "try: import bvsweep.worker\n"
     "except ImportError: sys.exit(3)\n"
@@ -26,7 +28,7 @@ std::unique_ptr<WorkerProcess> start_in(const std::string& python, const Poll& p
     try {
         auto process = std::make_unique<WorkerProcess>(
             std::vector<std::string>{python, "-c", std::string(bootstrap)});
-        if (process->receive(poll) != Message{"bvsweep", "1"}) {
+        if (process->receive(poll) != Message{"bvsweep", "2"}) {
             throw InputError("its bvsweep package is of another release than this program");
         }
         return process;

@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 #include <system_error>
 #include <thread>
@@ -71,12 +72,13 @@ int checked(int result) {
 }
 
 /// Not `fork`, which makes Open MPI warn and some fabrics abort.
-pid_t spawn(std::vector<std::string>& command, int socket, int lifeline, int step_file) {
+pid_t spawn(std::vector<std::string>& command, int socket, int lifeline, int step_file,
+            int output) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    // Standard output is for the program's results alone.
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&files, socket, child_socket);
     posix_spawn_file_actions_adddup2(&files, lifeline, child_lifeline);
     posix_spawn_file_actions_adddup2(&files, step_file, child_step_file);
@@ -144,10 +146,15 @@ WorkerProcess::WorkerProcess(std::vector<std::string> command) {
     checked(pipe(ends.data()));
     far_lifeline.adopt(ends[0]);
     lifeline_.adopt(ends[1]);
+    checked(pipe(ends.data()));
+    output_.adopt(ends[0]);
+    far_output_.adopt(ends[1]);
+    checked(fcntl(output_.number(), F_SETFL, O_NONBLOCK));
     // The conda package is built for glibc 2.17, which has no function for this call.
     step_file_.adopt(checked(static_cast<int>(syscall(SYS_memfd_create, "bvsweep-step", 0))));
     checked(ftruncate(step_file_.number(), sizeof(std::uint64_t)));
-    pid_ = spawn(command, far_socket.number(), far_lifeline.number(), step_file_.number());
+    pid_ = spawn(command, far_socket.number(), far_lifeline.number(), step_file_.number(),
+                 far_output_.number());
 
     // Nothing is ever written to this pipe, so its one event is that this process has ended. That
     // reaches a worker deep in compiled code, and a rank that is itself killed cannot prevent it.
@@ -229,12 +236,28 @@ void WorkerProcess::read(std::span<std::byte> bytes, const Poll& poll) {
     }
 }
 
+void WorkerProcess::pass_on_output() const {
+    std::array<char, 1U << 16U> text;  // all that a pipe holds
+    if (const ssize_t got = ::read(output_.number(), text.data(), text.size()); got > 0) {
+        // Standard output is for the program's results alone.
+        static_cast<void>(std::fwrite(text.data(), 1, static_cast<std::size_t>(got), stderr));
+    }
+}
+
 void WorkerProcess::wait_until_ready(short events, const Poll& poll) {
-    pollfd watched{socket_.number(), events, 0};
-    while (::poll(&watched, 1, milliseconds_between_polls) <= 0) {
+    std::array<pollfd, 2> watched{{{socket_.number(), events, 0}, {output_.number(), POLLIN, 0}}};
+    for (;;) {
+        const bool has_event =
+            ::poll(watched.data(), watched.size(), milliseconds_between_polls) > 0;
+        if (has_event && watched[1].revents != 0) {
+            pass_on_output();
+        }
+        if (has_event && watched[0].revents != 0) {
+            return;
+        }
         poll();
         // A process that the worker has forked may still hold the socket open.
-        if (ends_within(0) && ::poll(&watched, 1, 0) <= 0) {
+        if (ends_within(0) && ::poll(watched.data(), 1, 0) <= 0) {
             report_end();
         }
     }
@@ -242,6 +265,7 @@ void WorkerProcess::wait_until_ready(short events, const Poll& poll) {
 
 bool WorkerProcess::ends_within(double seconds) const {
     for (const Stopwatch watch;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        pass_on_output();
         // It is left unreaped, so that no other process can take its group's number.
         siginfo_t ended{};
         if (waitid(P_PID, static_cast<id_t>(pid_), &ended, WEXITED | WNOHANG | WNOWAIT) != 0 ||
@@ -263,10 +287,22 @@ void WorkerProcess::report_end() {
 
 int WorkerProcess::kill_and_reap() {
     int status = 0;
-    if (pid_ > 0) {
-        kill(-pid_, SIGKILL);
-        waitpid(std::exchange(pid_, 0), &status, 0);
+    if (pid_ <= 0) {
+        return status;
     }
+    const pid_t group = std::exchange(pid_, 0);
+    kill(group, SIGKILL);
+    // Python's clean-up processes ignore this, and empty /dev/shm once the others have ended.
+    kill(-group, SIGTERM);
+    waitpid(group, &status, 0);
+    for (const Stopwatch watch; kill(-group, 0) == 0;) {
+        if (watch.seconds() > seconds_to_finish) {
+            kill(-group, SIGKILL);
+            break;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    pass_on_output();
     return status;
 }
 

@@ -79,10 +79,10 @@ Message Worker::ask(Request request, const Poll& poll, WarningCounts& warnings) 
         throw;
     } catch (const WorkerEnded& error) {
         const std::size_t step = process_->step();
-        lose_process();
+        process_.reset();
         throw PythonError(error.what(), step);
     } catch (...) {
-        lose_process();
+        process_.reset();
         throw;
     }
 }
@@ -130,11 +130,6 @@ void Worker::start(const Poll& poll) {
         exchange(std::vector<std::string_view>(definition.begin(), definition.end()), poll,
                  counted_before);
     }
-}
-
-void Worker::lose_process() {
-    process_.reset();
-    ++generation_;
 }
 
 Message Worker::exchange(std::span<const std::string_view> request, const Poll& poll,

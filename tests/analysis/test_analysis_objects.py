@@ -95,7 +95,7 @@ def test_another_session_resumes_the_same_class_and_refuses_a_changed_one():
 def test_a_traceback_shows_the_line_of_the_cell():
     call = "try: bvsweep.run(estimator=Shrunken, K=0)\nexcept bvsweep.RunError as e: print(e)"
     message = run_cell(SHRUNKEN_MEAN.replace("y.mean() * SHARE", "1") + call).stdout
-    assert "ZeroDivisionError" in message
+    assert message.startswith("trial 0, K = 0: ZeroDivisionError")
     assert "Cell, line 8, in fit\n    self.mean = 1 /" in message
     assert "/tmp" not in message
 
@@ -142,3 +142,40 @@ LOCK = threading.Lock()
 def test_slips_are_refused(options, message):
     with pytest.raises(bvsweep.InputError, match=message):
         bvsweep.run(**options)
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        "truth=lambda X: scipy.stats.norm.pdf(X[:, 0]), K=1, lambda_=1",
+        "truth=lambda X, law=scipy.stats.gamma(2): law.cdf(X[:, 0]), K=1, lambda_=1",
+        "estimator=lambda K, draw=np.random.normal: Shrunken(K + draw() ** 2), K=1",
+    ],
+)
+def test_another_session_resumes_what_refers_to_a_global_generator(objects):
+    call = "import scipy.stats\nbvsweep.run({}, output={!r}, resume=True, trials={})"
+    for output, trials in (("a.h5", 32), ("a.h5", 64), ("whole.h5", 64)):
+        done = run_cell(SHRUNKEN_MEAN + call.format(objects, output, trials))
+        assert done.returncode == 0, done.stderr
+    assert bvsweep.open("a.h5")["loss"].equals(bvsweep.open("whole.h5")["loss"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import own.level as module",
+        "from own import level as module",
+        "module = __import__('importlib').import_module('own.level')",
+        "from own.through import module",
+    ],
+)
+def test_a_resume_notices_a_change_in_a_module_that_a_fit_imports(statement, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "through.py").write_text("from . import level as module")
+    cell = SHRUNKEN_MEAN.replace("self.mean = y", f"{statement}; self.mean = module.LEVEL + y")
+    call = "bvsweep.run(estimator=Shrunken(1), output='a.h5', resume=True, trials={})"
+    for source, trials in (("LEVEL = 0", 32), ("LEVEL = 0  # the same", 64), ("LEVEL = 100", 96)):
+        (tmp_path / "own" / "level.py").write_text(source)
+        done = run_cell(cell + call.format(trials))
+    assert "InputError: cannot resume" in done.stderr
+    assert bvsweep.open("a.h5").attrs["trials"] == 64

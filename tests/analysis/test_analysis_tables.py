@@ -66,6 +66,7 @@ def test_every_form_of_a_table_gives_the_result_of_its_file():
         (3, 1, 2, 0),
         (0.5, 2019, "1", 1),
         ("a, mm", '5" pipe', '"quoted"', "y, in €"),
+        ('"a, b"', "a, b", "c", "y"),
         ("# rooms", "two\nlines", "", "--y"),
         ("a", "A", " a ", "nan"),
         (("x", 1), ("x", 2), ("z", 1), ("y", "")),

@@ -10,11 +10,14 @@ import pytest
 from cluster_tools import (
     BAD_INPUT,
     DONE,
+    ENDLESS,
     FAILURE,
     INCOMPLETE,
     assert_exit,
     assert_same_bits,
     attributes,
+    descendants,
+    saved_trials,
     wait_for,
 )
 
@@ -52,6 +55,18 @@ def hang():
     for pid in (os.getpid(), child.pid):
         open(f"{pid}.pid", "w").close()
     sum(range(10**15))  # no signal handler runs during this call
+
+def hang_once():
+    try:
+        open("hung", "x").close()
+    except FileExistsError:
+        return
+    open(f"{os.getpid()}.pid", "w").close()
+    time.sleep(600)
+
+def detach():
+    child = subprocess.Popen(["sleep", "600"], start_new_session=True, close_fds=False)
+    open(f"{child.pid}.pid", "w").close()
 """
 
 
@@ -114,6 +129,39 @@ def test_a_signal_ends_a_long_fit_and_no_process_outlives_its_rank(work, ranks, 
     if number != signal.SIGKILL:
         assert_exit(done, INCOMPLETE)
         assert attributes(work.output)["status"] == "partial"
+
+
+def test_the_launcher_does_not_wait_for_a_detached_child(work):
+    assert_exit(work.run("--trials", 8, ranks=2, env={"FAULT": "detach()"}), DONE)
+    assert sum(map(is_alive, hung_processes(work))) == 8
+
+
+def test_a_fit_that_hangs_is_named_while_the_run_goes_on(work):
+    fault = {"FAULT": "hang_once()", "SOUND_FITS": "40"}
+    started = work.start("--trials", ENDLESS, "--time-limit", "100s", ranks=2, env=fault)
+    line = next(line for line in started.process.stderr if "warning: the fit" in line)
+    named = re.search(r"the fit of trial (\d+), n = 4, K = 2 on rank (\d) is still running", line)
+    assert named, line
+    assert hung_processes(work)[0] in descendants(started.ranks()[int(named[2])])
+    assert_exit(started.stop(), INCOMPLETE, f"the fit of trial {named[1]}, ", "was stopped")
+    assert saved_trials(work.output) <= int(named[1])
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_saves_and_ends_when_the_python_that_called_it_is_killed(work, ranks):
+    call = f"bvsweep.run({str(work.study)!r}, output={str(work.output)!r}, ranks={ranks}, "
+    call += f"trials={ENDLESS}, program={work.program!r})"
+    (scratch := work.folder / "scratch").mkdir()
+    caller = work.spawn(
+        [sys.executable, "-c", f"import bvsweep; {call}"],
+        {"FAULT": "open('fitted', 'w').close()", "SOUND_FITS": "500", "TMPDIR": str(scratch)},
+    )
+    caller.wait_until((work.folder / "fitted").exists, "some fits")
+    others = list(descendants(caller.process.pid))
+    caller.stop(signal.SIGKILL)
+    wait_for(lambda: not any(map(is_alive, others)), "the run to end")
+    assert saved_trials(work.output) > 0
+    assert list(scratch.glob("bvsweep-*")) == []
 
 
 def test_shards_merge_to_the_same_bits_and_only_run_evaluates_code(work):

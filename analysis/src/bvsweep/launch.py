@@ -7,7 +7,8 @@ import sys
 import tempfile
 import warnings
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,16 @@ import xarray as xr
 from bvsweep import reading
 from bvsweep.errors import BvsweepWarning, InputError, RunError
 from bvsweep.program import clean_environment, start_command
+from bvsweep.sending import watcher
 from bvsweep.sending.keywords import Keywords
+from bvsweep.sending.spelling import in_keywords
 from bvsweep.study import lines as lines_of
 from bvsweep.wording import trial_count
 
 _BAD_INPUT = 2
 _PARTIAL = 75
 _ERROR_PREFIX = "bvsweep: error: "
+_SLOW_FIT = re.compile(r"bvsweep: warning: (the fit of trial .*)")
 _TABLE_WARNING = "Warning: "
 _LINES_KEPT = 5000  # an estimator may print without end
 # mpirun appends its own account of the exit status, between rules of dashes.
@@ -64,7 +68,8 @@ def run(
         raise ValueError("a dry run has no result to return; use `bvsweep run --dry-run`")
     if options.get("resume") and output is None:
         raise ValueError("resume=True needs the output file to continue")
-    command = [*start_command(program, launcher, ranks), "run"]
+    start = start_command(program, launcher, ranks)
+    command = [*start, "run"]
     if study is not None:
         command.append(str(Path(study).expanduser().absolute()))
     if ranks is not None and not launcher:
@@ -74,40 +79,76 @@ def run(
     with tempfile.TemporaryDirectory(prefix="bvsweep-") as scratch:
         path = Path(scratch, "bvsweep.h5") if output is None else Path(output).expanduser()
         keywords = Keywords(options, Path(scratch))
-        _execute([*command, *keywords.arguments, f"--output={path}"], progress, keywords.reword)
+        command += [*keywords.arguments, f"--output={path}"]
+        _execute(
+            command, scratch, progress, lambda text: in_keywords(keywords.reword(text), start[-1])
+        )
         data = reading.open(path)
     if output is None:
         del data.encoding["source"]
-    _pass_on_warnings(data, keywords.name_rows)
+    for message in _warnings_of(data, keywords.name_rows):
+        warnings.warn(in_keywords(message, start[-1]), BvsweepWarning, stacklevel=2)
     return data
 
 
-def _execute(command: list[str], progress: bool, reword: Callable[[str], str]) -> None:
+def _execute(
+    command: list[str], scratch: str, progress: bool, reword: Callable[[str], str]
+) -> None:
     lines: deque[str] = deque(maxlen=_LINES_KEPT)
-    with subprocess.Popen(
-        command,
-        env={"BVSWEEP_PYTHON": sys.executable, **clean_environment()},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
+
+    def read_on() -> None:
+        # Copied by hand, because a notebook does not show what a child process prints.
+        for line in process.stderr or ():
+            lines.append(line)
+            if progress:
+                shown = (
+                    reword(line) if line.startswith(("bvsweep: ", "Note: ", "Table: ")) else line
+                )
+                print(shown.replace(scratch + os.sep, ""), end="", file=sys.stderr, flush=True)
+            elif slow_fit := _SLOW_FIT.search(line):  # of use now, and in no result
+                warnings.warn(slow_fit[1], BvsweepWarning, stacklevel=4)
+
+    with (
+        subprocess.Popen(
+            command,
+            env={"BVSWEEP_PYTHON": sys.executable, **clean_environment()},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        ) as process,
+        _watched(process, scratch),
+    ):
         try:
-            # Copied by hand, because a notebook does not show what a child process prints.
-            for line in process.stderr or ():
-                lines.append(line)
-                if progress:
-                    print(reword(line), end="", file=sys.stderr, flush=True)
+            read_on()
         except BaseException:
             # SIGTERM lets the program save its trials; reading on keeps its stderr writable.
             process.terminate()
+            with suppress(BvsweepWarning):
+                read_on()
             process.communicate()
             raise
     status = process.returncode
     if status not in (0, _PARTIAL):
         error = InputError if status == _BAD_INPUT else RunError
         raise error(reword(_message("".join(lines), status)), status)
+
+
+@contextmanager
+def _watched(process: "subprocess.Popen[str]", scratch: str) -> Iterator[None]:
+    """Meanwhile the run saves and ends if this Python does, however that happens."""
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", watcher.__file__, str(process.pid), scratch],
+        stdin=subprocess.PIPE,
+        stdout=process.stderr,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watching:
+        try:
+            yield
+        finally:
+            watching.communicate(b"done")
 
 
 def _message(stderr: str, status: int) -> str:
@@ -118,7 +159,7 @@ def _message(stderr: str, status: int) -> str:
     return f"the run {ending}\n{stderr[-2000:]}".strip()
 
 
-def _pass_on_warnings(data: xr.DataTree, reword: Callable[[str], str]) -> None:
+def _warnings_of(data: xr.DataTree, reword: Callable[[str], str]) -> list[str]:
     messages = [
         reword(note.removeprefix(_TABLE_WARNING))
         for note in lines_of(data, "table_notes")
@@ -126,5 +167,4 @@ def _pass_on_warnings(data: xr.DataTree, reword: Callable[[str], str]) -> None:
     ] + lines_of(data, "warnings")
     if data.attrs["status"] == "partial":
         messages.insert(0, f"the result holds only {trial_count(data)}")
-    for message in messages:
-        warnings.warn(message, BvsweepWarning, stacklevel=3)
+    return messages

@@ -50,8 +50,6 @@ struct FitTask {
     CellBox cells;
     /// Where to predict. Empty for a model with a basis, which gives coefficients instead.
     Inputs points;
-    /// Calls with the same key above 0 have the same points, so work on them can be kept.
-    std::size_t points_key = 0;
     FitRandom random;
     /// If not, `FitOutput::residual_squares` is not read and may be left alone.
     bool wants_residuals = true;

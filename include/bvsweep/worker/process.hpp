@@ -25,8 +25,8 @@ public:
     std::optional<int> exit_status;  ///< none if a signal killed it
 };
 
-/// A child process that exchanges messages on its descriptor 3. Neither it nor its own children
-/// outlive this object or this process, however that ends.
+/// A child process that exchanges messages on its descriptor 3. Nothing of its process group
+/// outlives this object or this process, however that ends.
 class WorkerProcess {
 public:
     /// The first word is looked up in the PATH. Throws `std::system_error` if it cannot be started.
@@ -62,6 +62,7 @@ private:
     };
 
     void read(std::span<std::byte> bytes, const Poll& poll);
+    void pass_on_output() const;
     void wait_until_ready(short events, const Poll& poll);
     [[nodiscard]] bool ends_within(double seconds) const;
     [[noreturn]] void report_end();
@@ -70,6 +71,10 @@ private:
     Descriptor socket_;
     Descriptor lifeline_;  ///< when it closes, the kernel kills the child's process group
     Descriptor step_file_;
+    /// What the child prints. It does not get our standard error, since a launcher waits for every
+    /// process that holds that, even one that has left the group.
+    Descriptor output_;
+    Descriptor far_output_;  ///< kept open, so that `output_` is ready only if there is text
     pid_t pid_ = 0;
     std::vector<std::byte> inbox_ = std::vector<std::byte>(1U << 16U);  ///< most answers fit whole
     std::span<const std::byte> unread_;

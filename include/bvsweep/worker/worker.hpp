@@ -63,11 +63,11 @@ public:
     /// A request whose effect lasts: it is made once of each process.
     void define(Request request, const Poll& poll, WarningCounts& warnings);
 
-    /// Changes whenever the process is lost, and with it all that `ask` has stored there.
-    [[nodiscard]] std::size_t generation() const { return generation_; }
+    /// During a request for several fits, the one in hand.
+    [[nodiscard]] std::size_t step() const { return process_ ? process_->step() : 0; }
 
-    /// The versions of Python and of the packages that are loaded when this is first asked after a
-    /// definition. Later imports depend on the fits that a rank happens to get.
+    /// The versions of Python and of the packages that the user's code has loaded or names, when
+    /// this is first asked after a definition. Later imports depend on the fits that a rank gets.
     const std::string& versions(const Poll& poll);
 
     /// For a caller that has no `Poll`. It ends a request that is still busy well after a signal.
@@ -75,7 +75,6 @@ public:
 
 private:
     void start(const Poll& poll);
-    void lose_process();
     Message exchange(std::span<const std::string_view> request, const Poll& poll,
                      WarningCounts& warnings);
 
@@ -84,7 +83,6 @@ private:
     std::string named_python_;
     std::vector<Message> definitions_;
     std::unique_ptr<WorkerProcess> process_;
-    std::size_t generation_ = 0;
     std::string versions_;
 };
 

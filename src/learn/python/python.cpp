@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/python_text.hpp"
+#include "bvsweep/worker/slow_fit.hpp"
 #include "bvsweep/worker/worker.hpp"
 
 namespace bvsweep {
@@ -24,16 +26,22 @@ struct EstimatorArguments {
 
     [[nodiscard]] std::string as_line() const { return k + "," + lambda + "," + intercept; }
 
-    /// "with K = 3, lambda_ = 0.1: ", or nothing if no axis is used.
-    [[nodiscard]] std::string as_prefix() const {
+    /// ", K = 3, lambda_ = 0.1", or nothing if no axis is used.
+    [[nodiscard]] std::string as_list() const {
         std::string text;
         for (const auto& [name, value] :
              {std::pair{"K", k}, std::pair{"lambda_", lambda}, std::pair{"intercept", intercept}}) {
             if (!value.empty()) {
-                text += fmt::format("{} {} = {}", text.empty() ? "with" : ",", name, value);
+                text += fmt::format(", {} = {}", name, value);
             }
         }
-        return text.empty() ? text : text + ": ";
+        return text;
+    }
+
+    /// "with K = 3, lambda_ = 0.1: ", or nothing.
+    [[nodiscard]] std::string as_prefix() const {
+        const std::string list = as_list();
+        return list.empty() ? list : fmt::format("with{}: ", list.substr(1));
     }
 };
 
@@ -97,7 +105,6 @@ public:
     }
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
-        send_points(task, poll);
         const std::size_t each =
             task.points.count + (task.wants_residuals ? task.training.count : 0);
         predictions_.resize(task.cells.size() * each);
@@ -143,17 +150,6 @@ private:
         }
     }
 
-    void send_points(const FitTask& task, const Poll& poll) {
-        Worker& worker = Worker::of_this_rank();
-        const std::pair wanted{worker.generation(), task.points_key};
-        if (task.points_key == 0 || sent_points_ != wanted) {
-            worker.ask({"points", slot_, std::to_string(dimension_),
-                        as_part(task.points.values, task.points.count * dimension_)},
-                       poll, warnings_);
-            sent_points_ = wanted;
-        }
-    }
-
     void predict(const FitTask& task, const Poll& poll) {
         const CellBox& cells = task.cells;
         std::string lines;
@@ -161,20 +157,28 @@ private:
             lines += arguments(task.intercept, cells.k(cell), cells.lambda(cell)).as_line() + "\n";
         }
         const std::size_t rows = task.training.count;
+        SlowFitWatch watch(longest_seconds_[{rows, lines}], [&] { return name_fit_in_hand(task); });
         const Message answer = Worker::of_this_rank().ask(
-            {"fit", std::to_string(task.random.bits(0)), slot_, task.wants_residuals ? "1" : "0",
-             as_part(task.training.values, rows * dimension_), as_part(task.targets, rows), lines},
-            poll, warnings_);
+            {"fit", std::to_string(task.random.bits(0)), std::to_string(dimension_),
+             as_part(task.training.values, rows * dimension_), as_part(task.targets, rows),
+             as_part(task.points.values, task.points.count * dimension_),
+             task.wants_residuals ? "1" : "0", lines},
+            [&] { watch.poll(poll); }, warnings_);
+        watch.finish();
         read_numbers(answer, predictions_);
     }
 
-    /// With --test-folds a rank has several models, each with points of its own in the worker.
-    static inline std::size_t models_made = 0;
+    [[nodiscard]] std::string name_fit_in_hand(const FitTask& task) const {
+        const std::size_t cell = std::min(Worker::of_this_rank().step(), task.cells.size() - 1);
+        return fmt::format(
+            "trial {}, n = {}{}", task.random.trial, task.training.count,
+            arguments(task.intercept, task.cells.k(cell), task.cells.lambda(cell)).as_list());
+    }
 
     const Study& study_;
     std::size_t dimension_;
-    std::string slot_ = std::to_string(models_made++);
-    std::optional<std::pair<std::size_t, std::size_t>> sent_points_;  ///< generation and key
+    /// Of the requests that have ended, by their number of rows and their cells.
+    std::map<std::pair<std::size_t, std::string>, double> longest_seconds_;
     std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows
     std::optional<std::string> versions_;
     WarningCounts warnings_;

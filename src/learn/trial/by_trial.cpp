@@ -133,8 +133,7 @@ private:
         if (study_.has_coefficients()) {
             runner_.fit_coefficients(set, order, out, poll);
         } else {
-            const std::size_t key = 1 + set_of(tile.n) + problem_.table().fold();
-            runner_.fit_predictions(set, order, points(tile), key, out, poll);
+            runner_.fit_predictions(set, order, points(tile), out, poll);
         }
         return out;
     }

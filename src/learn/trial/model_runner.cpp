@@ -65,11 +65,10 @@ void ModelRunner::fit_coefficients(const TrainingSet& set, const FitOrder& order
 }
 
 void ModelRunner::fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
-                                  std::size_t points_key, const FitOutput& out, const Poll& poll) {
+                                  const FitOutput& out, const Poll& poll) {
     if (study_.basis == nullptr) {
         FitTask task = task_of(set, order);
         task.points = points;
-        task.points_key = points_key;
         model_.fit(task, out, poll);
         return;
     }

@@ -107,7 +107,6 @@ private:
         for (const std::size_t place : places) {
             test_.groups.push_back(static_cast<std::uint8_t>(table_.group(place) % group_count));
         }
-        ++points_key_;
     }
 
     void fit_set(const RowList& places, const FitOrder& order, Role role, const Poll& poll) {
@@ -118,7 +117,7 @@ private:
         own.rows = places.size();
         const FitOutput out = own.fits.open(order.cells.size(), test_.inputs().count,
                                             study_.tallies.size(), scores_itself);
-        runner_.fit_predictions(set, order, test_.inputs(), points_key_, out, poll);
+        runner_.fit_predictions(set, order, test_.inputs(), out, poll);
         own.scores.resize(order.cells.size());
         if (scores_itself) {
             std::copy_n(out.scores, own.scores.size(), own.scores.begin());
@@ -239,7 +238,6 @@ private:
     ModelRunner runner_;
     CrossValidation validation_;
     TestFold test_;
-    std::size_t points_key_ = 0;
     std::array<TileFits, roles> fits_;
 };
 

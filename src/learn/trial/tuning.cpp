@@ -28,7 +28,7 @@ void CrossValidation::score(const TrainingSet& set, FitOrder order, std::span<do
         training_.select(set, outside);
         validation_.select(set, inside);
         const FitOutput out = fits_.open(scores.size(), inside.size(), study_.tallies.size());
-        runner_.fit_predictions(training_, order, validation_.inputs(), 0, out, poll);
+        runner_.fit_predictions(training_, order, validation_.inputs(), out, poll);
         for (std::size_t cell = 0; cell < scores.size(); ++cell) {
             scores[cell] +=
                 squared_distance(validation_.targets, out.of(cell)) / static_cast<double>(rows);

@@ -5,16 +5,17 @@ identifier for each class, and sets in an order that changes from one process to
 """
 
 import copyreg
-import dis
 import hashlib
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import cloudpickle
+
+from bvsweep.worker.parts import captured
+from bvsweep.worker.seeding import GLOBAL_GENERATORS
 
 _LITERALS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 # What Python and pickling add to a class, or what tells only where it was written.
@@ -59,12 +60,18 @@ class Digest:
             members = sorted(set(vars(item)) - _CLASS_BOOKKEEPING)
             return [item.__name__, item.__bases__, *((name, vars(item)[name]) for name in members)]
         if isinstance(item, FunctionType):
-            return [item.__code__, item.__defaults__, item.__kwdefaults__, *_captured(item)]
+            return [item.__code__, item.__defaults__, item.__kwdefaults__, *captured(item)]
         if isinstance(item, CodeType):
             counts = [item.co_argcount, item.co_kwonlyargcount]
             return [item.co_code, item.co_consts, item.co_names, item.co_varnames, *counts]
         if isinstance(item, cached_property):
             return [item.func]
+        if any(item is generator for generator in GLOBAL_GENERATORS):
+            return []  # the worker uses its own, which SciPy's distributions then refer to
+        if (torch := sys.modules.get("torch")) and isinstance(item, torch.Tensor):
+            values = item.detach().cpu()  # its pickle holds the address of its memory
+            widened = values.double() if values.is_floating_point() else values
+            return [str(item.dtype), item.requires_grad, widened.contiguous().numpy()]
         return _reduced(item)
 
 
@@ -83,22 +90,6 @@ def _is_sent_by_name(definition: type | FunctionType) -> bool:
     for name in definition.__qualname__.split("."):
         found = getattr(found, name, None)
     return found is definition
-
-
-def _captured(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # a variable that has no value yet
-            yield cell.cell_contents
-    for name in sorted(set(_global_names(function.__code__)) & function.__globals__.keys()):
-        yield name, function.__globals__[name]
-
-
-def _global_names(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield instruction.argval
-        elif isinstance(instruction.argval, CodeType):
-            yield from _global_names(instruction.argval)
 
 
 def _reduced(item: Any) -> list[Any]:

@@ -1,7 +1,6 @@
 """The keywords of one call, as the program's arguments; and its messages in the caller's terms."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -65,8 +64,11 @@ def _take_objects(options: dict[str, Any], scratch: Path) -> None:
     has_python = estimator is not None or str(options.get("truth")).startswith("python:")
     if objects and options.get("python") is None:
         options["python"] = sys.executable  # another release of Python could not read the pickles
-    if objects or (has_python and not options.get("python") and "BVSWEEP_PYTHON" not in os.environ):
-        options["python_objects"] = objects.write(scratch / "objects")
+    if has_python:
+        is_named = options.get("python") or "BVSWEEP_PYTHON" in os.environ
+        options["python_objects"] = objects.write(
+            scratch / "objects", bool(objects) or not is_named
+        )
 
 
 def _take_covariance(options: dict[str, Any], scratch: Path) -> None:
@@ -113,7 +115,6 @@ def _text(name: str, value: Any) -> str:
 
 def _as_field(text: str) -> str:
     """The program reads a list of names as one CSV record."""
-    is_quoted_already = re.fullmatch(r'"[^"]*,[^"]*"', text)
-    if is_quoted_already or not ("," in text or text.lstrip().startswith(('"', "--"))):
+    if not ("," in text or text.lstrip().startswith(('"', "--"))):
         return text
     return '"' + text.replace('"', '""') + '"'

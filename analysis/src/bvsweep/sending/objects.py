@@ -15,8 +15,10 @@ import cloudpickle
 
 from bvsweep.errors import InputError
 from bvsweep.sending.digest import Digest
+from bvsweep.worker.freshness import holds_a_fit, unfitted_copy
+from bvsweep.worker.libraries import changed_settings
 from bvsweep.worker.parcel import Parcel
-from bvsweep.worker.seeding import without_fit
+from bvsweep.worker.seeding import GLOBAL_GENERATORS, global_generator
 
 _LONGEST_NAME = 100
 
@@ -29,6 +31,9 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
         self.sources: set[str] = set()
 
     def reducer_override(self, item: object) -> Any:
+        for position, generator in enumerate(GLOBAL_GENERATORS):
+            if item is generator:
+                return global_generator, (position,)
         if not isinstance(item, CodeType):
             return super().reducer_override(item)
         self.sources.add(item.co_filename)
@@ -37,7 +42,7 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
 
 class Objects:
     def __init__(self) -> None:
-        self._parcel = Parcel(path=[os.path.abspath(folder) for folder in sys.path])
+        self._parcel = Parcel(settings=changed_settings())
 
     def __bool__(self) -> bool:
         return bool(self._parcel.pickles)
@@ -47,7 +52,8 @@ class Objects:
         pickled = io.BytesIO()
         pickler = _Pickler(pickled)
         try:
-            given = without_fit(given)
+            if keyword == "estimator" and holds_a_fit(given):
+                given = unfitted_copy(given)
             pickler.dump(given)
             digest = Digest(given)
         except Exception as error:
@@ -62,7 +68,9 @@ class Objects:
                 self._parcel.cells[source] = lines
         return stand_in
 
-    def write(self, path: Path) -> Path:
+    def write(self, path: Path, is_for_this_python: bool) -> Path:
+        if is_for_this_python:
+            self._parcel.path = [os.path.abspath(folder) for folder in sys.path]
         path.write_bytes(pickle.dumps(self._parcel))
         return path
 

@@ -1,14 +1,21 @@
 """Build the user's estimator for a cell, fit it and predict."""
 
+import functools
 import inspect
+import operator
+import sys
+import warnings
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from bvsweep.worker import seeding
+from bvsweep.worker import freshness, seeding
 from bvsweep.worker.channel import Array
 from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import Mistake, one_number_each
+from bvsweep.worker.libraries import Imports
+from bvsweep.worker.parts import is_users, parts
+from bvsweep.worker.rows import Rows
 
 OPTION_FOR_AXIS = {"K": "-K", "lambda_": "--lambda", "intercept": "--intercept"}
 NAMES = (*OPTION_FOR_AXIS, "seed")
@@ -31,6 +38,7 @@ class Recipe:
     needs: Collection[str] = ()
     takes: Collection[str] = ()
     is_text: bool = False
+    given: object = None  # the object or function, unless it is text
 
     @classmethod
     def from_text(cls, text: str) -> "Recipe":
@@ -41,7 +49,7 @@ class Recipe:
     def from_object(cls, given: Any) -> "Recipe":
         """From an estimator, or from a function or class that makes one."""
         if not callable(given) or (hasattr(given, "fit") and not isinstance(given, type)):
-            return cls(lambda _: given)
+            return cls(lambda _: given, given=given)
         signature = inspect.signature(given)
         needs = [
             name
@@ -61,7 +69,7 @@ class Recipe:
             bound.arguments.update({name: values[name] for name in takes if name in values})
             return given(*bound.args, **bound.kwargs)
 
-        return cls(build, needs, takes)
+        return cls(build, needs, takes, given=given)
 
     def match(self, axes: Collection[str]) -> None:
         """Refuses a study whose axes are not those that the estimator uses."""
@@ -79,37 +87,85 @@ class Recipe:
                 )
 
 
+@dataclass
+class _Handling:
+    """What the estimator of one cell needs for each of its fits to be a fresh one."""
+
+    must_copy: bool
+    unseeded: set[int] = field(default_factory=set)  # the positions of parts that keep None
+    is_tried: bool = False  # whether a fit has shown what building cannot
+
+
 class Estimator:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._must_copy: dict[tuple[Any, ...], bool] = {}
+        self._handlings: dict[tuple[Any, ...], _Handling] = {}
+        #: The modules that the fingerprint covers, once it is taken.
+        self.fingerprinted: Collection[str] = ()
+        self._imports = Imports()
+        self._generators = seeding.LastingGenerators()
+        self._generators.add("", recipe.given)
+        self._take_imports()
 
-    def check(self, cell: Values) -> bool:
-        """Builds the cell's estimator without fitting it, and tells if each fit needs a copy."""
+    def check(self, cell: Values) -> _Handling:
+        """Builds the cell's estimator without fitting it, and refuses one that cannot be fresh."""
         key = tuple(cell.values())
-        if key not in self._must_copy:
-            first, second = self._build(cell, 0), self._build(cell, 0)
-            _require_regressor(first)
-            self._must_copy[key] = seeding.share_a_part(first, second)
-            if self._must_copy[key]:
-                seeding.unfitted_copy(first)  # so that it fails now, if it cannot be copied
-        return self._must_copy[key]
+        if key not in self._handlings:
+            _require_regressor(self._build(cell, 0))
+            self._take_imports()
+            first, first_states = self._build(cell, 0), seeding.global_states()
+            second, second_states = self._build(cell, 1), seeding.global_states()
+            must_copy = freshness.share_a_part(first, second) or freshness.holds_a_fit(first)
+            if freshness.has_networks(freshness.unfitted_copy(first) if must_copy else first):
+                is_seed_fixed = any(map(operator.eq, first_states, second_states))
+                freshness.require_new_networks(first, second, is_seed_fixed)
+            self._handlings[key] = _Handling(must_copy)
+        return self._handlings[key]
 
-    def fit_and_predict(
-        self, cell: Values, bits: int, training: Array, targets: Array, at: Array
-    ) -> Array:
-        """The estimator may overwrite the arrays."""
-        must_copy = self.check(cell)
+    def fit_and_predict(self, cell: Values, bits: int, rows: Rows) -> Array:
+        handling = self.check(cell)
+        make = functools.partial(self._fresh, cell, bits, handling)
+        while True:
+            estimator = make()
+            outside = None if handling.is_tried else freshness.OutsideModels(estimator)
+            estimator.fit(*rows.training())
+            predictions = one_number_each(estimator.predict(rows.points()), rows.count, "predict")
+            if self._take_imports():
+                continue  # they came too late for the seeds, as they will not for later fits
+            if outside is None:
+                return predictions
+            outside.require_no_memory(make, rows)
+            if handed_on := seeding.positions_handed_on(estimator) - handling.unseeded:
+                handling.unseeded |= handed_on
+                continue
+            if handling.must_copy and any(is_users(type(p).__module__) for p in parts(estimator)):
+                freshness.require_no_head_start(make, rows)
+            handling.is_tried = True
+            return predictions
+
+    def _fresh(self, cell: Values, bits: int, handling: _Handling) -> Any:
         estimator = self._build(cell, bits)
-        if must_copy:
-            estimator = seeding.unfitted_copy(estimator)
-        seeding.seed_parts(estimator, bits)
-        estimator.fit(training, targets)
-        return one_number_each(estimator.predict(at), len(at), "predict")
+        if handling.must_copy:
+            estimator = freshness.unfitted_copy(estimator)
+        seeding.seed_parts(estimator, bits, handling.unseeded)
+        return estimator
 
     def _build(self, cell: Values, bits: int) -> Any:
         seeding.seed_global_generators(bits)  # some libraries draw their weights in the constructor
+        self._generators.seed(bits)
         return self._recipe.build({**cell, "seed": seeding.seed_from(bits, 0)})
+
+    def _take_imports(self) -> bool:
+        names = self._imports.take()
+        for name in filter(is_users, names):
+            self._generators.add(name, sys.modules[name])
+            if self.fingerprinted and name not in self.fingerprinted:
+                warnings.warn(
+                    f"a fit imports {name} by a name that it computes, so a resume or a merge "
+                    f"cannot tell if that module has changed; add `import {name}` to your code",
+                    stacklevel=1,
+                )
+        return bool(names)
 
 
 def _require_regressor(estimator: Any) -> None:

@@ -3,15 +3,15 @@
 import ast
 import builtins
 import difflib
-import dis
 import importlib
 import re
 import sys
-from collections.abc import Collection, Iterator, Mapping
-from types import CodeType, ModuleType
+from collections.abc import Collection, Mapping
+from types import ModuleType
 from typing import Any
 
 from bvsweep.worker.failures import Mistake
+from bvsweep.worker.parts import global_names
 
 _ALIASES = {"np": "numpy"}
 
@@ -22,7 +22,7 @@ class Expression:
     def __init__(self, text: str, defined: Collection[str] = ()) -> None:
         tree = _parse(text.strip())
         self._code = compile(tree, "<expression>", "eval")
-        free = set(_names(self._code, "LOAD")) - set(_names(self._code, "STORE"))
+        free = set(global_names(self._code)) - set(global_names(self._code, "STORE"))
         self.uses = free & set(defined)
         others = free - self.uses - set(vars(builtins))
         dotted = [parts for node in ast.walk(tree) if (parts := _dotted_name(node))]
@@ -46,15 +46,6 @@ def _parse(text: str) -> ast.Expression:
         means_penalty = re.search(r"\blambda\s*(?:[^\w\s:]|$)", text)
         hint = "; the penalty is spelled lambda_" if means_penalty else ""
         raise Mistake(f"it is not a Python expression: {error.msg}{place}{hint}") from None
-
-
-def _names(code: CodeType, action: str) -> Iterator[str]:
-    """The global names that `code` loads or stores, also within its lambdas."""
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in (f"{action}_NAME", f"{action}_GLOBAL"):
-            yield instruction.argval
-        elif isinstance(instruction.argval, CodeType):
-            yield from _names(instruction.argval, action)
 
 
 def _dotted_name(node: ast.AST) -> list[str]:

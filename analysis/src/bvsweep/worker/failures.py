@@ -10,6 +10,7 @@ from bvsweep.worker.channel import Array
 
 _OWN_FRAMES = (os.path.dirname(__file__) + os.sep, "<frozen importlib")
 _LONGEST_TRACEBACK = 20_000
+_UNFITTED = " (Every fit gets unfitted parts; sklearn.frozen.FrozenEstimator keeps one fitted.)"
 
 
 class Mistake(Exception):
@@ -23,6 +24,8 @@ def describe(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not _is_plumbing(frame.filename)]
     headline = f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")
+    if type(error).__name__ == "NotFittedError":
+        headline += _UNFITTED
     if not report.stack and not isinstance(error, SyntaxError):
         return "".join(report.format_exception_only()).strip()
     return f"{headline}\n{''.join(report.format())[-_LONGEST_TRACEBACK:]}".rstrip()

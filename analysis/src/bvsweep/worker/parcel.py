@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bvsweep.worker.failures import Mistake
+from bvsweep.worker.libraries import Settings, apply_settings
 
 
 def is_stand_in(text: str) -> bool:
@@ -22,11 +23,14 @@ class Parcel:
     pickles: dict[str, bytes] = field(default_factory=dict)
     #: The lines of notebook cells, which are in no file, for tracebacks.
     cells: dict[str, list[str]] = field(default_factory=dict)
+    #: What the sender has changed in its libraries, as with `sklearn.set_config`.
+    settings: Settings = field(default_factory=dict)
 
     def install(self) -> None:
         sys.path[:] = dict.fromkeys([*self.path, *sys.path])
         for name, lines in self.cells.items():
             linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
+        apply_settings(self.settings)
 
     def open(self, stand_in: str) -> Any:
         if stand_in not in self.pickles:

@@ -1,18 +1,40 @@
-"""Make a fit depend on its seed alone: no generator, and no estimator, keeps an earlier state."""
+"""Make every random number of a fit depend on the fit's seed alone."""
 
-import copy
+import importlib
 import random
 import sys
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from bvsweep.worker.parts import GENERATORS, is_users, parts
+
+#: Copies and pickles refer to these, as a copy would escape the seeding.
+GLOBAL_GENERATORS: tuple[Any, ...] = (np.random.normal.__self__, random.random.__self__)  # type: ignore[attr-defined]
+
 _SEEDS = 2**31  # what every library accepts
 _STRIDE = 0x9E3779B1  # odd, so that the seeds of one fit all differ
-_PLAIN = frozenset({type(None), bool, int, float, str, bytes, np.ndarray})
-_GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
+_SEEDED_WITH_NONE = ("sklearn.", "xgboost.", "lightgbm.")  # they then use a global generator
 _REUSED_GENERATOR = np.random.RandomState(0)
+
+
+class Seed(int):
+    """A seed in place of `random_state=None`. Each clone gets another, as clones of None differ."""
+
+    copies = 0
+
+    def __new__(cls, value: int, position: int = 0) -> "Seed":
+        return super().__new__(cls, value)
+
+    def __init__(self, value: int, position: int = 0) -> None:
+        self.position = position  # of the part that it was first given to
+
+    def __deepcopy__(self, memo: object) -> "Seed":
+        self.copies += 1
+        return Seed(random.Random(f"{self} {self.copies}").randrange(_SEEDS), self.position)
 
 
 def seed_from(bits: int, position: int) -> int:
@@ -20,67 +42,86 @@ def seed_from(bits: int, position: int) -> int:
     return (bits + position * _STRIDE) % _SEEDS
 
 
+def draw_seed() -> int:
+    return random.randrange(_SEEDS)
+
+
+def global_generator(position: int) -> Any:
+    return GLOBAL_GENERATORS[position]
+
+
+def replace_entropy() -> None:
+    """From now on `numpy.random.default_rng()` and its like start from the seeded `random`."""
+    importlib.import_module("numpy.random.bit_generator").randbits = random.getrandbits  # type: ignore[attr-defined]
+
+
 def seed_global_generators(bits: int) -> None:
+    if keras := sys.modules.get("keras"):
+        keras.utils.set_random_seed(seed_from(bits, -1))  # and so of its backend
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed_from(bits, -1))
     np.random.seed(seed_from(bits, 1))  # noqa: NPY002
     random.seed(seed_from(bits, 2))
 
 
-def seed_parts(estimator: Any, bits: int) -> None:
+def global_states() -> list[object]:
+    """Something of each global generator that networks draw their weights from."""
+    torch = sys.modules.get("torch")
+    return [random.getstate(), *([torch.initial_seed()] if torch else [])]
+
+
+def seed_parts(estimator: Any, bits: int, left_out: Collection[int]) -> None:
     """Gives each `random_state` that is None a seed of its own, at any depth."""
-    for position, part in enumerate(_parts(estimator), start=3):
+    for position, part in enumerate(parts(estimator), start=3):
+        if position in left_out:
+            continue
+        seed = Seed(seed_from(bits, position), position)
         if isinstance(part, dict):
             if part.get("random_state", 0) is None:
-                part["random_state"] = seed_from(bits, position)
+                part["random_state"] = seed
         elif getattr(part, "random_state", 0) is None:
-            part.random_state = seed_from(bits, position)
+            part.random_state = seed
             if part is estimator and type(part).__module__.startswith("sklearn."):
                 # From a number it would make this very generator, in a tenth of a short fit's time.
-                _REUSED_GENERATOR.seed(part.random_state)
+                _REUSED_GENERATOR.seed(seed)
                 part.random_state = _REUSED_GENERATOR
 
 
-def share_a_part(first: object, second: object) -> bool:
-    """Whether fitting or seeding one of these estimators could change the other."""
-    held = {id(part) for part in _parts(first)}
-    return any(id(part) in held for part in _parts(second))
+def positions_handed_on(fitted: Any) -> set[int]:
+    """Of the parts whose seed the fit has handed to several members of one class.
 
-
-def unfitted_copy(estimator: Any) -> Any:
-    return copy.deepcopy(without_fit(estimator))
-
-
-def without_fit(estimator: Any) -> Any:
-    """The estimator itself, or scikit-learn's clone of it if it holds an earlier fit."""
-    base = sys.modules.get("sklearn.base")
-    if base is None or not isinstance(estimator, base.BaseEstimator):
-        return estimator
-    names = (name for part in _parts(estimator) for name in getattr(part, "__dict__", ()))
-    is_fitted = any(name.endswith("_") and not name.startswith("_") for name in names)
-    return base.clone(estimator) if is_fitted else estimator
-
-
-def _parts(estimator: object) -> Iterator[Any]:
-    """The estimator, and the estimators, splitters and generators within it, in a fixed order.
-
-    This reads attributes, as `get_params` would take a tenth of a short fit, and would miss
-    splitters and the estimators of other libraries.
+    With None, as the user wrote it, each member would have drawn its own numbers.
     """
-    waiting: list[Any] = [estimator]
-    seen = set()
-    while waiting:
-        item = waiting.pop()
-        if type(item) in _PLAIN or isinstance(item, type) or id(item) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, list | tuple):
-            waiting.extend(item)
-        elif isinstance(item, dict):
-            if "random_state" in item:
-                yield item
-            waiting.extend(item.values())
-        elif isinstance(item, _GENERATORS):
-            yield item
-        elif hasattr(item, "fit") or hasattr(item, "random_state"):
-            yield item
-            members = getattr(item, "__dict__", {}).values()
-            waiting += [member for member in members if type(member) not in _PLAIN]
+    uses = Counter(
+        (type(part), seed, seed.position)
+        for part in parts(fitted)
+        if isinstance(seed := getattr(part, "random_state", None), Seed)
+        and (type(part).__module__.startswith(_SEEDED_WITH_NONE) or is_users(type(part).__module__))
+    )
+    return {position for (_, _, position), count in uses.items() if count > 1}
+
+
+class LastingGenerators:
+    """The user's generators that outlive a fit, such as a module's `rng`."""
+
+    def __init__(self) -> None:
+        self._found: dict[int, tuple[Any, int]] = {}
+
+    def add(self, name: str, root: object) -> None:
+        """Their seeds depend on `name`, and not on what was added before."""
+        within = list(parts(root, through_code=True))
+        chosen = [getattr(part, "__dict__", {}).get("random_state") for part in within]
+        exempt = {id(generator) for generator in (*chosen, *GLOBAL_GENERATORS)}
+        generators = (part for part in within if isinstance(part, GENERATORS))
+        for number, generator in enumerate(generators):
+            if id(generator) not in exempt:
+                position = zlib.crc32(f"{name} {number}".encode())
+                self._found.setdefault(id(generator), (generator, position))
+
+    def seed(self, bits: int) -> None:
+        for generator, position in self._found.values():
+            seed = seed_from(bits, position)
+            if isinstance(generator, np.random.Generator):
+                generator.bit_generator.state = type(generator.bit_generator)(seed).state
+            else:
+                generator.seed(seed)

@@ -7,22 +7,22 @@ import os
 import pickle
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
-import numpy as np
-
-from bvsweep.worker.channel import Array, Channel, as_part, as_rows
+from bvsweep.worker.channel import Channel, as_part, as_rows
 from bvsweep.worker.estimator import Estimator, Intercept, Recipe
 from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import describe
 from bvsweep.worker.notices import Notices
 from bvsweep.worker.parcel import Parcel, is_stand_in
-from bvsweep.worker.seeding import seed_global_generators
+from bvsweep.worker.rows import Rows
+from bvsweep.worker.seeding import replace_entropy, seed_global_generators
 from bvsweep.worker.truth import Truth
-from bvsweep.worker.versions import loaded_versions
+from bvsweep.worker.versions import Sources
 
-PROTOCOL = b"1"
+PROTOCOL = b"2"
 
 _SOCKET = 3
 _STEP_FILE = 5
@@ -34,9 +34,9 @@ class Session:
 
     def __init__(self) -> None:
         self._preloaded: Collection[str] = set(sys.modules)
-        self._estimator: Estimator
+        self._estimator: Estimator | None = None
         self._truth: Truth
-        self._points: dict[bytes, Array] = {}
+        self._given: list[object] = []
         # Shared with the rank, which can then name the cell even if this process dies.
         self._step = memoryview(mmap.mmap(_STEP_FILE, 8)).cast("Q")
         self.parcel = Parcel()
@@ -56,6 +56,7 @@ class Session:
         function = (
             self.parcel.open(source) if is_stand_in(source) else Expression(source).evaluate({})
         )
+        self._given.append(function)
         self._truth = Truth(function)
         return []
 
@@ -70,39 +71,38 @@ class Session:
         else:
             recipe = Recipe.from_text(source)
         recipe.match([axis.decode() for axis in axes])
+        self._given.append(recipe.given)
         self._estimator = Estimator(recipe)
         return []
 
     def check(self, cell: bytes) -> list[bytes]:
+        assert self._estimator
         self._estimator.check(_cell(cell))
         return []
 
     def versions(self) -> list[bytes]:
-        return [as_part(loaded_versions(self._preloaded))]
-
-    def points(self, slot: bytes, dimension: bytes, points: bytes) -> list[bytes]:
-        self._points[slot] = as_rows(points, int(dimension)).copy(order="C")
-        return []
+        sources = Sources(self._preloaded, self._given)
+        if self._estimator:
+            self._estimator.fingerprinted = sources.files
+        settings = [f"{name}={value}" for name, value in sorted(self.parcel.settings.items())]
+        return [as_part(", ".join([*sources.versions(), *settings]))]
 
     def fit(
         self,
         bits: bytes,
-        slot: bytes,
-        with_training: bytes,
+        dimension: bytes,
         inputs: bytes,
         targets: bytes,
+        points: bytes,
+        with_training: bytes,
         cells: bytes,
     ) -> list[bytes]:
-        points = self._points[slot]
-        x, y = as_rows(inputs, points.shape[1]).copy(order="C"), np.frombuffer(targets)
-        # One call of predict serves both, since its checks take longer than most predictions.
-        at = np.concatenate([points, x]) if with_training == b"1" else points
+        assert self._estimator
+        rows = Rows(int(dimension), inputs, targets, points, with_training == b"1")
         answers = []
         for step, line in enumerate(cells.splitlines()):
             self._step[0] = step
-            predictions = self._estimator.fit_and_predict(
-                _cell(line), int(bits), x.copy(), y.copy(), at.copy()
-            )
+            predictions = self._estimator.fit_and_predict(_cell(line), int(bits), rows)
             answers.append(predictions.tobytes())
             self.notices.end_fit()
         return [b"".join(answers)]
@@ -135,7 +135,17 @@ def _leave_stop_signals_to_the_rank() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
 
 
+def _warn_of_a_fork() -> None:
+    warnings.warn(
+        "the fit starts processes of its own. What they draw at random does not follow the run's "
+        "seed, so such a run cannot be repeated; joblib's n_jobs is free of this",
+        stacklevel=1,
+    )
+
+
 def main() -> None:
+    os.register_at_fork(after_in_parent=_warn_of_a_fork)
+    replace_entropy()
     _leave_stop_signals_to_the_rank()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")

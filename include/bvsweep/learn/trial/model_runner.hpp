@@ -28,9 +28,9 @@ public:
     void fit_coefficients(const TrainingSet& set, const FitOrder& order, const FitOutput& out,
                           const Poll& poll);
 
-    /// For any model. `points_key` is as in `FitTask`.
+    /// For any model.
     void fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
-                         std::size_t points_key, const FitOutput& out, const Poll& poll);
+                         const FitOutput& out, const Poll& poll);
 
 private:
     void predict_linear(const CellBox& cells, Inputs points, const FitOutput& coefficients,
