@@ -37,9 +37,6 @@ void absorb(StoredResult& merged, StoredResult& shard) {
     merged.state.take(results.study, shard.state);
     results.provenance.fingerprints.insert(provenance.fingerprints.begin(),
                                            provenance.fingerprints.end());
-    if (results.provenance.notices.empty()) {
-        results.provenance.notices = provenance.notices;
-    }
     if (results.table.training_rows == 0) {
         results.table = shard.results.table;
     }
@@ -69,19 +66,6 @@ void require_no_loss(const std::string& name, const Results& merged) {
     }
 }
 
-/// "0, 3-7".
-std::string list_shards(const std::vector<std::size_t>& shards) {
-    std::vector<std::string> runs;
-    for (std::size_t first = 0, last = 0; first < shards.size(); first = ++last) {
-        while (last + 1 < shards.size() && shards[last + 1] == shards[last] + 1) {
-            ++last;
-        }
-        runs.push_back(first == last ? std::to_string(shards[first])
-                                     : fmt::format("{}-{}", shards[first], shards[last]));
-    }
-    return fmt::format("{}", fmt::join(runs, ", "));
-}
-
 /// Empty if every shard is there and finished.
 std::vector<std::string> describe_gaps(const Coverage& coverage, std::size_t trials) {
     std::vector<std::size_t> missing;
@@ -97,7 +81,7 @@ std::vector<std::string> describe_gaps(const Coverage& coverage, std::size_t tri
          {std::pair("missing", missing), std::pair("unfinished", unfinished)}) {
         if (!shards.empty()) {
             gaps.push_back(fmt::format("{} shards (of {}): {}", word, coverage.shard_blocks.size(),
-                                       list_shards(shards)));
+                                       list_runs(shards, ", ")));
         }
     }
     return gaps;

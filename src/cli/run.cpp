@@ -18,10 +18,10 @@
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/combine.hpp"
 #include "bvsweep/results/remarks.hpp"
-#include "bvsweep/sweep/notices.hpp"
+#include "bvsweep/results/warnings.hpp"
+#include "bvsweep/sweep/raised_warnings.hpp"
 #include "bvsweep/sweep/sharing.hpp"
 #include "bvsweep/sweep/sweep.hpp"
-#include "bvsweep/worker/python_truth.hpp"
 
 namespace bvsweep {
 namespace {
@@ -137,7 +137,6 @@ private:
         results_.study = study_;
         results_.complete = false;
         earlier_wall_time_ = results_.provenance.wall_time;
-        earlier_notices_ = results_.provenance.notices;
         record_table(problem_->table(), table_, results_);
         return true;
     }
@@ -219,11 +218,11 @@ private:
         for (const std::string& warning : table_.warnings) {
             print_warning(warning);
         }
-        if (request_.dry_run) {  // otherwise they come with the result
-            std::ranges::for_each(resampling_warnings(study_, results_.table), print_warning);
-        }
-        for (const std::string& warning : study_warnings(study_)) {
-            print_warning(warning);
+        // A run gives those of the resampling with its result.
+        for (const Warnings& warnings :
+             {request_.dry_run ? resampling_warnings(study_, results_.table) : Warnings{},
+              study_warnings(study_)}) {
+            std::ranges::for_each(word_warnings(study_, warnings), print_warning);
         }
         if (!request_.quiet && state_.coverage.trials() > 0) {
             print_note(
@@ -252,9 +251,11 @@ private:
         if (kept_) {
             kept_->store();
         }
+        for (const auto& [step, text] : request_.worker->uncounted_warnings()) {
+            add_warnings(state_.body_warnings, {{.kind = Warning::Kind::raised, .detail = text}});
+        }
+        gather_raised_warnings(world_, study_, state_);
         Provenance& provenance = results_.provenance;
-        provenance.notices = gather_notices(world_, {learner_->notices(), python_truth_warnings()},
-                                            earlier_notices_);
         provenance.ranks = world_.size();
         provenance.wall_time = earlier_wall_time_ + control_.started.seconds();
         has_saved_ = saver_.save(state_, results_) || has_saved_;
@@ -297,7 +298,6 @@ private:
     State state_;
     Results results_;
     double earlier_wall_time_ = 0;
-    std::vector<std::string> earlier_notices_;
     const VectorPath* path_ = nullptr;
     std::unique_ptr<Learner> learner_;
     std::optional<KeptFits> kept_;

@@ -9,6 +9,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/declared.hpp"
 #include "bvsweep/results/ranking.hpp"
+#include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/study_file.hpp"
 
 namespace bvsweep {
@@ -136,7 +137,7 @@ void print_summary(const Results& results, bool quiet) {
     if (!quiet) {
         print_result(format_summary(results));
     }
-    for (const std::string& warning : results.warnings) {
+    for (const std::string& warning : word_warnings(results.study, results.warnings)) {
         print_warning(warning);
     }
 }

@@ -100,6 +100,18 @@ std::string with_commas(std::size_t count) {
                         : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
 }
 
+std::string list_runs(const std::vector<std::size_t>& numbers, std::string_view separator) {
+    std::string text;
+    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) {
+            ++last;
+        }
+        text += fmt::format("{}{}", first == 0 ? "" : separator, numbers[first]);
+        text += first == last ? "" : fmt::format("-{}", numbers[last]);
+    }
+    return text;
+}
+
 std::string to_digits(double value, int digits) {
     const std::string text = fmt::format("{:.{}g}", value, digits);
     const bool is_whole = text.find("e+") != std::string::npos && std::abs(value) < 1e6;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <numbers>
 
 #include "bvsweep/core/text.hpp"
@@ -61,6 +62,26 @@ SumSet read_sum_names(const Hdf5File& file) {
         }
     }
     return sums;
+}
+
+std::pair<Warnings, Warnings> read_raised_warnings(const Hdf5File& file, const Study& study) {
+    const auto text = [&](const std::string& name) {
+        return file.text_attribute(name).value_or("");
+    };
+    if (version_of(file) >= 3) {
+        return {parse_warning_records(text("body_warnings"), study.grid.size()),
+                parse_warning_records(text("tail_warnings"), study.grid.size())};
+    }
+    Warnings raised;
+    for (const std::string& line : split(text("fit_warnings"), '\n')) {  // "TEXT (1,024 times)"
+        if (const std::size_t bracket = line.rfind(" ("); bracket != std::string::npos) {
+            const std::string count = replace_all(line.substr(bracket + 2), ",", "");
+            add_warnings(raised, {{.kind = Warning::Kind::raised,
+                                   .count = std::strtoul(count.c_str(), nullptr, 10),
+                                   .detail = line.substr(0, bracket)}});
+        }
+    }
+    return {raised, {}};
 }
 
 void require_current_sums(const Hdf5File& file, const Study& study) {

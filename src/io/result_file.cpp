@@ -4,14 +4,17 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/crc.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
+#include <iterator>
 
 #include "bvsweep/core/build_info.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
+#include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/study_file.hpp"
@@ -106,7 +109,8 @@ Texts texts_of(const Results& results) {
                 {"source", study.resampling ? "table" : "simulation"},
                 {"problem", problem_hash(results)},
                 {"test_rule", results.test_rule},
-                {"warnings", as_lines(results.warnings)},
+                {"warnings", as_lines(word_warnings(study, results.warnings))},
+                {"warning_records", format_warning_records(results.warnings)},
                 {"notes", as_lines(results.notes)},
                 {"commit", std::string(build_info::commit())},
                 {"compiler", std::string(build_info::compiler())},
@@ -116,8 +120,12 @@ Texts texts_of(const Results& results) {
         texts[name] = value;
         texts["fingerprints"] += (texts["fingerprints"].empty() ? "" : " ") + name;
     }
-    if (!results.provenance.notices.empty()) {
-        texts["fit_warnings"] = as_lines(results.provenance.notices);
+    Warnings raised;
+    std::ranges::copy_if(results.warnings, std::back_inserter(raised), [](const Warning& warning) {
+        return warning.kind == Warning::Kind::raised;
+    });
+    if (!raised.empty()) {
+        texts["fit_warnings"] = as_lines(word_warnings(study, raised));
     }
     if (study.resampling) {
         texts["table_notes"] = as_lines(results.table.notes);
@@ -136,6 +144,23 @@ Texts texts_of(const Results& results) {
     return texts;
 }
 
+class UnknownStudy : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The text has passed the checksums, so a release that knew it has written it.
+Study read_study(const Hdf5File& file) {
+    try {
+        return resolve_study(read_settings(file));
+    } catch (const InputError& error) {
+        if (version_of(file) < format_version) {
+            throw;
+        }
+        throw UnknownStudy(error.what());
+    }
+}
+
 StoredResult read_contents(const Hdf5File& file, bool wants_state) {
     const auto text = [&](const std::string& name) {
         return file.text_attribute(name).value_or("");
@@ -146,17 +171,18 @@ StoredResult read_contents(const Hdf5File& file, bool wants_state) {
     }
     StoredResult stored;
     Results& results = stored.results;
-    results.study = resolve_study(read_settings(file));
+    results.study = read_study(file);
     results.complete = text("status") == "complete";
     results.test_rule = text("test_rule");
-    results.warnings = lines_of(text("warnings"));
+    for (const std::string& line : lines_of(text("warnings"))) {
+        results.warnings.push_back({.kind = Warning::Kind::prose, .detail = line});
+    }
     results.notes = lines_of(text("notes"));
     results.provenance = {text("instruction_set"),
                           static_cast<std::size_t>(file.number_attribute("ranks")),
                           file.number_attribute("wall_time"),
                           text("data_sha256"),
                           {},
-                          lines_of(text("fit_warnings")),
                           version_of(file) < 3
                               ? version_of(file)
                               : static_cast<int>(file.number_attribute("first_format_version"))};
@@ -207,6 +233,10 @@ StoredResult read_result_file(const std::filesystem::path& path, bool wants_stat
                     version, format_version);
             }
         }
+    } catch (const UnknownStudy& error) {
+        refusal = fmt::format(
+            "seems to be from a newer release; upgrade bvsweep, since this one refuses {}",
+            error.what());
     } catch (const OutdatedSums& error) {
         refusal = error.what();
     } catch (const std::runtime_error& error) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
 
 #include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
@@ -149,6 +150,8 @@ void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
         }
     }
     file.set_attribute("/", "sums", names);
+    file.set_attribute("/", "body_warnings", format_warning_records(state.body_warnings));
+    file.set_attribute("/", "tail_warnings", format_warning_records(state.tail_warnings));
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
                                      static_cast<std::int64_t>(state.blocking.sample_trials),
@@ -190,6 +193,7 @@ State read_state(const Hdf5File& file, const Study& study) {
     const auto field = [&](HeaderField which) { return static_cast<std::size_t>(header[which]); };
     State state(study, {field(block_trials), field(sample_trials), field(sample_terms)});
     state.coverage = read_coverage(file);
+    std::tie(state.body_warnings, state.tail_warnings) = read_raised_warnings(file, study);
     state.kept = state.coverage.trials() > 0 ? read_sum_names(file) : SumSet::all();
     state.lay_out(study, TestMeasure::unpack(file.read<double>("state/test_measure")));
     if (state.coverage.blocks() > 0) {

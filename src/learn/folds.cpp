@@ -142,7 +142,7 @@ public:
             const auto join = [&](std::size_t cell, const BlockSummary& block) {
                 blocks[cell].add(block, fold.share(), is_sampled);
             };
-            fold.learner->fit(unit, {join}, poll);
+            fold.learner->fit(unit, {.take = join, .warn = receiver.warn}, poll);
         }
         for (const auto& [cell, block] : blocks) {
             receiver.take(cell, block.summary(unit.first_trial));
@@ -151,10 +151,6 @@ public:
 
     [[nodiscard]] Fingerprints fingerprints() const override {
         return model_ ? model_->fingerprints() : Fingerprints{};
-    }
-
-    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
-        return model_ ? model_->notices() : std::map<std::string, std::size_t>{};
     }
 
 private:

@@ -50,31 +50,6 @@ double median_target(const TestPoints& points) {
 
 }  // namespace
 
-std::string_view warning_of(Doubt doubt) {
-    switch (doubt) {
-        case Doubt::none: break;
-        case Doubt::divergent:
-            return "the test average seems to be infinite: the truth or the noise scale grows as "
-                   "fast as the normal density falls. The losses shown leave out the far tails. "
-                   "Use uniform inputs, or a smaller standard deviation.";
-        case Doubt::rare_values:
-            return "a few rare inputs decide the test average, which may be infinite: the truth or "
-                   "the noise scale has a pole, a narrow peak or a heavy tail. The losses and "
-                   "their error bars may be far too small. Keep the inputs away from such places.";
-        case Doubt::too_few_points:
-            return "the test points miss part of the truth or the noise scale: a denser sample "
-                   "finds a much larger mean square, so the losses are too small. Raise "
-                   "--test-size.";
-        case Doubt::undefined:
-            return "the truth or the noise scale is not finite at some rare test inputs, so the "
-                   "test average is undefined. Keep the inputs away from those.";
-        case Doubt::coarse_inputs:
-            return "the inputs lie so far from zero that they differ only in their last digits, so "
-                   "the results may hold fewer than four. Measure x from a nearer origin.";
-    }
-    return {};
-}
-
 bool has_coarse_inputs(const Study& study) {
     const auto is_coarse = [](const Distribution& inputs) {
         const Interval interval = inputs.interval();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "bvsweep/results/cautions.hpp"
@@ -39,27 +40,23 @@ PrecisionCheck check_precision(const Study& study, const State& state) {
     return check;
 }
 
-std::vector<std::string> precision_warnings(const Results& results, const PrecisionCheck& check) {
+Warnings precision_warnings(const Results& results, const PrecisionCheck& check) {
     const Study& study = results.study;
-    std::vector<std::string> warnings;
+    Warnings warnings;
     if (!check.given_up.empty()) {
-        warnings.push_back(describe_cells(study, check.given_up) +
-                           ": --precision gave up on these, as their tail shape is above 0.5.");
+        warnings.push_back({.kind = Warning::Kind::precision_given_up, .cells = check.given_up});
     }
     if (check.worst_error > study.precision) {
-        warnings.push_back(fmt::format(
-            "the trials ran out before --precision {} was reached: the loss at {} is good to "
-            "{:.3g}. About {:.2g} trials would do; raise --trials and add --resume.",
-            study.precision, describe(study, study.grid.cell(check.worst_cell)), check.worst_error,
-            check.trials_needed));
+        warnings.push_back({Warning::Kind::precision_missed,
+                            static_cast<std::size_t>(std::min(check.trials_needed, 1e18)),
+                            {check.worst_cell},
+                            fmt::format("{:.3g}", check.worst_error)});
     }
     for (const std::size_t best : Ranking(results).winners()) {
         if (const double floor = results.value("loss_test_se", best) / results.value("loss", best);
             floor > study.precision) {
             warnings.push_back(
-                fmt::format("--precision {} holds for the trials alone. The test sample leaves the "
-                            "best loss good to only {:.2g}, and more trials cannot help.",
-                            study.precision, floor));
+                {.kind = Warning::Kind::precision_floor, .detail = fmt::format("{:.2g}", floor)});
             break;
         }
     }

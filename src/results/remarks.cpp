@@ -73,19 +73,10 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
 
 }  // namespace
 
-std::vector<std::string> resampling_warnings(const Study& study, const TableRecord& table) {
+Warnings resampling_warnings(const Study& study, const TableRecord& table) {
     const std::size_t rows = table.training_rows;
-    const std::size_t largest = study.grid.samples.back();
-    if (!study.resampling || rows == 0) {
-        return {};
-    }
-    if (largest > rows) {
-        return {
-            fmt::format("n = {} is more than the table's {}. Such a training set only repeats "
-                        "rows, so it does not show what more data would do.",
-                        largest, counted(rows, "training row"))};
-    }
-    return {};
+    const bool repeats = study.resampling && rows > 0 && study.grid.samples.back() > rows;
+    return repeats ? Warnings{{Warning::Kind::repeated_rows, rows}} : Warnings{};
 }
 
 std::vector<std::string> result_notes(const Results& results) {

@@ -13,21 +13,30 @@
 namespace bvsweep {
 namespace {
 
-std::vector<std::string> gather_warnings(const State& state, Results& results,
-                                         std::vector<std::string> warnings) {
-    const auto append = [&](const std::vector<std::string>& more) {
+Warnings test_average_warnings(Doubt doubt) {
+    switch (doubt) {
+        case Doubt::none: break;
+        case Doubt::divergent: return {{Warning::Kind::infinite_test_average}};
+        case Doubt::rare_values: return {{Warning::Kind::rare_test_values}};
+        case Doubt::too_few_points: return {{Warning::Kind::few_test_points}};
+        case Doubt::undefined: return {{Warning::Kind::undefined_test_average}};
+        case Doubt::coarse_inputs: return {{Warning::Kind::coarse_inputs}};
+    }
+    return {};
+}
+
+Warnings gather_warnings(const State& state, Results& results, Warnings warnings) {
+    const auto append = [&](const Warnings& more) {
         warnings.insert(warnings.end(), more.begin(), more.end());
     };
-    if (state.measure.doubt != Doubt::none) {
-        warnings.emplace_back(warning_of(state.measure.doubt));
-    }
+    append(test_average_warnings(state.measure.doubt));
     append(resampling_warnings(results.study, results.table));
-    append(results.provenance.notices);
+    Warnings raised = state.body_warnings;
+    add_warnings(raised, state.tail_warnings);
+    append(raised);
     if (const std::string& paths = results.provenance.instruction_set;
         paths.find('+') != std::string::npos) {
-        warnings.push_back("the trials ran on different vector paths (" + paths +
-                           "), so the last bits differ from a straight run's. Set BVSWEEP_ISA to "
-                           "one that all nodes have.");
+        warnings.push_back({.kind = Warning::Kind::vector_paths, .detail = paths});
     }
     if (results.study.precision > 0 && results.complete) {
         append(precision_warnings(results, check_precision(results.study, state)));
@@ -74,7 +83,7 @@ void derive_from_surfaces(const State& state, Datasets&& surfaces, Results& resu
     for (std::size_t k = 0; study.basis != nullptr && k < study.grid.complexities.size(); ++k) {
         datasets["features"].push_back(static_cast<double>(study.features(k)));
     }
-    std::vector<std::string> cautions = mark_and_warn(results);
+    Warnings cautions = mark_and_warn(results);
     derive_differences(results);
     results.warnings = gather_warnings(state, results, std::move(cautions));
     results.notes = result_notes(results);

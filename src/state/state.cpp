@@ -96,6 +96,7 @@ void State::aim_at(const Study& study) {
     if (coverage.tail_end != 0 && coverage.tail_end != study.trials) {
         coverage.tail_end = 0;
         tail = empty_sums(study);
+        tail_warnings.clear();
     }
 }
 
@@ -118,6 +119,8 @@ void State::take(const Study& study, State& other) {
         shards[shard] = std::max(shards[shard], others[shard]);
     }
     coverage.tail_end = std::max(coverage.tail_end, other.coverage.tail_end);
+    add_warnings(body_warnings, other.body_warnings);
+    add_warnings(tail_warnings, other.tail_warnings);
     if (!has_measure()) {
         std::swap(measure, other.measure);
         std::swap(body, other.body);

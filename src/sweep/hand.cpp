@@ -42,7 +42,9 @@ FitReceiver Hand::receiver_for(Played& played) {
             held.logged = played.log.append(block, held.logged);
         }
     };
-    return {take};
+    return {.take = take, .warn = [&played](const Warning& warning) {
+                add_warnings(played.warnings, {warning});
+            }};
 }
 
 CellSums& Hand::own_sums(Played& played, Held& held) const {
@@ -116,6 +118,7 @@ void Hand::settle(std::size_t blocks) {
                 }
             }
             empty_log(played, [&](const Held& held) -> CellSums& { return sums[held.cell]; });
+            add_warnings(is_short ? state_.tail_warnings : state_.body_warnings, played.warnings);
             kept_.take(played.kept);
         }
     }

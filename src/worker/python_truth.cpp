@@ -10,8 +10,6 @@
 namespace bvsweep {
 namespace {
 
-WarningCounts truth_warnings;
-
 /// Scattered over the middle half of the interval.
 std::vector<double> probe_inputs(Interval interval, std::size_t count) {
     std::vector<double> inputs(count);
@@ -26,7 +24,7 @@ void ask_for_truth(const double* inputs, std::size_t dimension, std::span<double
     Worker& worker = Worker::of_this_rank();
     read_numbers(
         worker.ask({"evaluate", std::to_string(dimension), as_part(inputs, out.size() * dimension)},
-                   worker.patient_poll(), truth_warnings),
+                   worker.patient_poll(), worker.uncounted_warnings()),
         out);
 }
 
@@ -41,7 +39,7 @@ std::string load_python_truth(const Study& study) {
         probe_inputs(study.simulation.inputs.interval(), values.size() * dimension);
     try {
         worker.define({"truth", python_truth(study.simulation.truth).value_or("")},
-                      worker.patient_poll(), truth_warnings);
+                      worker.patient_poll(), worker.uncounted_warnings());
         ask_for_truth(inputs.data(), dimension, values);
     } catch (const PythonError& error) {
         study.settings.refuse("truth", error.what());
@@ -58,10 +56,6 @@ void evaluate_python_truth(const double* inputs, std::size_t count, std::size_t 
     } catch (const PythonError& error) {
         throw PythonError(std::string("the truth: ") + error.what());
     }
-}
-
-const WarningCounts& python_truth_warnings() {
-    return truth_warnings;
 }
 
 }  // namespace bvsweep

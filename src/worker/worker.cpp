@@ -68,7 +68,7 @@ Worker& Worker::of_this_rank() {
     return *this_ranks_worker;
 }
 
-Message Worker::ask(Request request, const Poll& poll, WarningCounts& warnings) {
+Message Worker::ask(Request request, const Poll& poll, WorkerWarnings& warnings) {
     poll();
     try {
         if (!process_) {
@@ -87,7 +87,7 @@ Message Worker::ask(Request request, const Poll& poll, WarningCounts& warnings) 
     }
 }
 
-void Worker::define(Request request, const Poll& poll, WarningCounts& warnings) {
+void Worker::define(Request request, const Poll& poll, WorkerWarnings& warnings) {
     Message definition(request.begin(), request.end());
     if (std::ranges::find(definitions_, definition) == definitions_.end()) {
         ask(request, poll, warnings);
@@ -98,7 +98,7 @@ void Worker::define(Request request, const Poll& poll, WarningCounts& warnings) 
 
 const std::string& Worker::versions(const Poll& poll) {
     if (versions_.empty()) {
-        WarningCounts not_the_users;
+        WorkerWarnings not_the_users;
         versions_ = ask({"versions"}, poll, not_the_users).at(0);
     }
     return versions_;
@@ -125,7 +125,7 @@ void Worker::start(const Poll& poll) {
         }
         throw InputError(fmt::format("BVSWEEP_PYTHON '{}': {}", named_python_, error.what()));
     }
-    WarningCounts counted_before;
+    WorkerWarnings counted_before;
     for (const Message& definition : definitions_) {
         exchange(std::vector<std::string_view>(definition.begin(), definition.end()), poll,
                  counted_before);
@@ -133,12 +133,13 @@ void Worker::start(const Poll& poll) {
 }
 
 Message Worker::exchange(std::span<const std::string_view> request, const Poll& poll,
-                         WarningCounts& warnings) {
+                         WorkerWarnings& warnings) {
     process_->send(request, poll);
     Message answer = process_->receive(poll);
     if (!answer[1].empty()) {
         for (const std::string& warning : split(answer[1], '\n')) {
-            ++warnings[warning];
+            const std::size_t space = warning.find(' ');
+            warnings.emplace(std::stoul(warning.substr(0, space)), warning.substr(space + 1));
         }
     }
     if (answer[0] != "ok") {

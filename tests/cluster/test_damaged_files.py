@@ -71,6 +71,13 @@ def test_every_command_refuses_the_file(work, damage, phrase):
     assert work.leftovers() == []
 
 
+@pytest.mark.parametrize("later", ["learner = oracle", "wishes = 3"])
+def test_a_study_of_a_later_release_is_not_called_damaged(work, later):
+    with h5py.File(work.make(work.output.name, "--trials", 300, "--drop-state"), "r+") as file:
+        file.attrs["study"] = later
+    assert_exit(work.command("show", work.output), BAD_INPUT, "newer", "upgrade bvsweep")
+
+
 def test_many_ranks_refuse_the_file_once(work):
     truncate(work.make(work.output.name))
     done = work.run("--resume", ranks=3)

@@ -26,6 +26,8 @@ std::string excerpt(std::string_view text);
 /// "1 trial", "10,000 trials".
 std::string counted(std::size_t count, std::string_view noun);
 std::string with_commas(std::size_t count);
+/// Ascending numbers as in "0, 3-7".
+std::string list_runs(const std::vector<std::size_t>& numbers, std::string_view separator);
 /// Rounded to so many significant digits, as "180" rather than "1.8e+02".
 std::string to_digits(double value, int digits);
 std::string format_bytes(double bytes);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/stats/block_summary.hpp"
 #include "bvsweep/stats/cell_layout.hpp"
+#include "bvsweep/study/warning.hpp"
 #include "bvsweep/vector/path.hpp"
 
 namespace bvsweep {
@@ -49,6 +49,8 @@ struct FitReceiver {
     std::function<void(std::size_t cell, const BlockSummary&)> take;
     /// If there is one, it gets every single fit.
     std::function<void(const KeptFit&)> keep = {};
+    /// If there is one, it gets what the fits have raised.
+    std::function<void(const Warning&)> warn = {};
 };
 
 /// All that the engine knows of a learner. Most learners implement the smaller `Model` instead.
@@ -67,7 +69,6 @@ public:
 
     /// As in `Model`.
     [[nodiscard]] virtual Fingerprints fingerprints() const { return {}; }
-    [[nodiscard]] virtual std::map<std::string, std::size_t> notices() const { return {}; }
 };
 
 /// The study's learner. Both arguments must outlive it.

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/ranges.hpp"
@@ -78,6 +79,13 @@ struct FitEffort {
     double bytes = 0;
 };
 
+/// A warning that one fit has raised.
+struct Notice {
+    std::string text;
+    std::size_t k;  ///< these two are positions on their axes
+    std::size_t lambda;
+};
+
 /// The interface of most learners: fit one training set, then predict at these points.
 /// The engine draws the data, and does the statistics, the variance split, the folds and the
 /// tuning.
@@ -108,8 +116,8 @@ public:
     /// Each becomes a root attribute, which must not change on a resume or between shards.
     [[nodiscard]] virtual std::map<std::string, std::string> fingerprints() const { return {}; }
 
-    /// The warnings that fits have raised so far, with their counts. Each is printed once.
-    [[nodiscard]] virtual std::map<std::string, std::size_t> notices() const { return {}; }
+    /// Those since the last call. The result has each text once, with its count and its cells.
+    virtual std::vector<Notice> take_notices() { return {}; }
 };
 
 }  // namespace bvsweep

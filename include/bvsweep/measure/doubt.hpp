@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/problem/problem.hpp"
 
@@ -16,9 +14,6 @@ enum class Doubt {
     undefined = 4,       ///< a denser sample finds inputs where a formula fails
     coarse_inputs = 5    ///< double precision has too few numbers in the inputs' interval
 };
-
-/// Empty for `Doubt::none`.
-std::string_view warning_of(Doubt doubt);
 
 /// Whether the simulated inputs vary only in their last digits.
 bool has_coarse_inputs(const Study& study);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <vector>
 
 #include "bvsweep/results/results.hpp"
@@ -23,6 +22,6 @@ struct PrecisionCheck {
 PrecisionCheck check_precision(const Study& study, const State& state);
 
 /// For a run that has ended.
-std::vector<std::string> precision_warnings(const Results& results, const PrecisionCheck& check);
+Warnings precision_warnings(const Results& results, const PrecisionCheck& check);
 
 }  // namespace bvsweep

@@ -26,7 +26,6 @@ struct Provenance {
     double wall_time = 0;  ///< of all the runs that led to the result
     std::string data_checksum;
     Fingerprints fingerprints;
-    std::vector<std::string> notices;           ///< the warnings that the learner's fits raised
     int first_format_version = format_version;  ///< that of the release which began the study
 };
 
@@ -44,8 +43,8 @@ struct Results {
     bool complete = false;
     std::size_t trials = 0;
     std::string test_rule;
-    std::vector<std::string> warnings;  ///< of numbers that may mislead
-    std::vector<std::string> notes;     ///< on what the numbers mean
+    Warnings warnings;               ///< of numbers that may mislead
+    std::vector<std::string> notes;  ///< on what the numbers mean
     Provenance provenance;
     TableRecord table;
     Datasets datasets;

@@ -6,6 +6,7 @@
 #include "bvsweep/state/coverage.hpp"
 #include "bvsweep/stats/estimates.hpp"
 #include "bvsweep/study/study.hpp"
+#include "bvsweep/study/warning.hpp"
 
 namespace bvsweep {
 
@@ -20,6 +21,9 @@ struct State {
     /// For each cell of the fitted grid and then of the tuned grid; empty without a measure.
     std::vector<CellSums> body;
     std::vector<CellSums> tail;
+    /// What was raised in the trials of each; the body also has what belongs to no one fit.
+    Warnings body_warnings;
+    Warnings tail_warnings;
 
     State() = default;
     State(const Study& study, Blocking chosen);

@@ -43,6 +43,7 @@ private:
         std::deque<Held> cells = {};
         BlockLog log = {};
         std::vector<double> kept = {};
+        Warnings warnings = {};
         double bytes_of_sums = 0;
     };
 

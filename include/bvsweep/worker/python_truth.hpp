@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 
 #include "bvsweep/study/study.hpp"
@@ -16,9 +15,5 @@ std::string load_python_truth(const Study& study);
 /// Reads `inputs[input * count + i]`.
 void evaluate_python_truth(const double* inputs, std::size_t count, std::size_t dimension,
                            double* out);
-
-/// The warnings that it has raised on this rank, with their counts. Empty if there is no such
-/// truth.
-const std::map<std::string, std::size_t>& python_truth_warnings();
 
 }  // namespace bvsweep

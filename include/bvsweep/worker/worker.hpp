@@ -4,12 +4,13 @@
 #include <filesystem>
 #include <functional>
 #include <initializer_list>
-#include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bvsweep/core/errors.hpp"
@@ -28,8 +29,8 @@ public:
     std::size_t step;  ///< in a request for several fits, the one that failed
 };
 
-/// How many fits or other requests raised each warning.
-using WarningCounts = std::map<std::string, std::size_t>;
+/// The texts that Python has raised, each with its step: in a request for several fits, which one.
+using WorkerWarnings = std::set<std::pair<std::size_t, std::string>>;
 
 /// What one rank reads for all, since other nodes may have neither the variable nor the file.
 struct WorkerSetup {
@@ -58,10 +59,10 @@ public:
 
     /// The parts of the answer. Throws `PythonError`, or `InputError` if no Python can be started.
     /// If `poll` throws the process is killed, and the next request starts another.
-    Message ask(Request request, const Poll& poll, WarningCounts& warnings);
+    Message ask(Request request, const Poll& poll, WorkerWarnings& warnings);
 
     /// A request whose effect lasts: it is made once of each process.
-    void define(Request request, const Poll& poll, WarningCounts& warnings);
+    void define(Request request, const Poll& poll, WorkerWarnings& warnings);
 
     /// During a request for several fits, the one in hand.
     [[nodiscard]] std::size_t step() const { return process_ ? process_->step() : 0; }
@@ -73,13 +74,17 @@ public:
     /// For a caller that has no `Poll`. It ends a request that is still busy well after a signal.
     [[nodiscard]] Poll patient_poll() const;
 
+    /// For the requests that are no fits. How many those are depends on the ranks.
+    WorkerWarnings& uncounted_warnings() { return uncounted_warnings_; }
+
 private:
     void start(const Poll& poll);
     Message exchange(std::span<const std::string_view> request, const Poll& poll,
-                     WarningCounts& warnings);
+                     WorkerWarnings& warnings);
 
     Settings settings_;
     std::function<bool()> signalled_;
+    WorkerWarnings uncounted_warnings_;
     std::string named_python_;
     std::vector<Message> definitions_;
     std::unique_ptr<WorkerProcess> process_;

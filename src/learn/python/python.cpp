@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "bvsweep/learn/by_trial.hpp"
@@ -90,7 +91,7 @@ public:
                 {"estimator", study_.settings.text("estimator"), name_if_used(study_.axes.k, "K"),
                  name_if_used(study_.axes.lambda, "lambda_"),
                  name_if_used(study_.axes.intercept, "intercept")},
-                poll, warnings_);
+                poll, worker.uncounted_warnings());
         } catch (const PythonError& error) {
             study_.settings.refuse("estimator", error.what());
         }
@@ -128,7 +129,7 @@ public:
         return {{"estimator_packages", versions_.value_or("")}};
     }
 
-    [[nodiscard]] std::map<std::string, std::size_t> notices() const override { return warnings_; }
+    std::vector<Notice> take_notices() override { return std::exchange(notices_, {}); }
 
 private:
     [[nodiscard]] EstimatorArguments arguments(Intercept intercept, std::size_t k,
@@ -142,7 +143,7 @@ private:
     }
 
     void check(const EstimatorArguments& cell, const Poll& poll) const {
-        WarningCounts repeated_by_fits;
+        WorkerWarnings repeated_by_fits;
         try {
             Worker::of_this_rank().ask({"check", cell.as_line()}, poll, repeated_by_fits);
         } catch (const PythonError& error) {
@@ -157,15 +158,20 @@ private:
             lines += arguments(task.intercept, cells.k(cell), cells.lambda(cell)).as_line() + "\n";
         }
         const std::size_t rows = task.training.count;
+        WorkerWarnings warnings;
         SlowFitWatch watch(longest_seconds_[{rows, lines}], [&] { return name_fit_in_hand(task); });
         const Message answer = Worker::of_this_rank().ask(
             {"fit", std::to_string(task.random.bits(0)), std::to_string(dimension_),
              as_part(task.training.values, rows * dimension_), as_part(task.targets, rows),
              as_part(task.points.values, task.points.count * dimension_),
              task.wants_residuals ? "1" : "0", lines},
-            [&] { watch.poll(poll); }, warnings_);
+            [&] { watch.poll(poll); }, warnings);
         watch.finish();
         read_numbers(answer, predictions_);
+        for (const auto& [step, text] : warnings) {
+            const std::size_t cell = std::min(step, cells.size() - 1);  // or else after the last
+            notices_.push_back({text, cells.k(cell), cells.lambda(cell)});
+        }
     }
 
     [[nodiscard]] std::string name_fit_in_hand(const FitTask& task) const {
@@ -181,7 +187,7 @@ private:
     std::map<std::pair<std::size_t, std::string>, double> longest_seconds_;
     std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows
     std::optional<std::string> versions_;
-    WarningCounts warnings_;
+    std::vector<Notice> notices_;
 };
 
 void require_estimator(Study& study, std::optional<std::size_t> /*inputs*/) {

@@ -96,6 +96,7 @@ public:
                 blame_fit(study_, tile, unit.first_trial + trial);
             }
         }
+        pass_on_notices(study_, tile, *model_, receiver);
         for (std::size_t index = 0; gives_all_ && index < tile.cells.size(); ++index) {
             deliver(tile, unit, index, receiver);
             poll();
@@ -106,9 +107,6 @@ public:
     }
 
     [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
-    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
-        return model_->notices();
-    }
 
 private:
     [[nodiscard]] std::size_t set_of(std::size_t n) const { return rule_.sets.size() > 1 ? n : 0; }

@@ -68,12 +68,10 @@ public:
                 blame_fit(study_, tile, trial);
             }
         }
+        pass_on_notices(study_, tile, *model_, receiver);
     }
 
     [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
-    [[nodiscard]] std::map<std::string, std::size_t> notices() const override {
-        return model_->notices();
-    }
 
 private:
     /// The fits of a fold: to its first set, to the second half, and to the first set again.

@@ -155,6 +155,16 @@ TrialPlan plan_trials(const Problem& problem, const Model& model, Giving giving,
     return Planner(problem, model, giving, points).make();
 }
 
+void pass_on_notices(const Study& study, const TrialTile& tile, Model& model,
+                     const FitReceiver& receiver) {
+    for (const auto& [text, k, lambda] : model.take_notices()) {
+        if (receiver.warn) {
+            receiver.warn(
+                {Warning::Kind::raised, 1, {study.grid.index(tile.cell(k, lambda))}, text});
+        }
+    }
+}
+
 void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial) {
     const auto blame = [&](IndexRange indices, std::string_view cause) {
         std::vector<std::size_t> cells;

@@ -13,6 +13,7 @@ class Notices:
     def __init__(self) -> None:
         self._pending: dict[str, None] = {}
         self._counted: list[str] = []
+        self._step = 0
         self._kinds: set[str] = set()
         warnings.showwarning = self._record
         # Last in line, so that what Python or the user ignores stays ignored.
@@ -20,14 +21,16 @@ class Notices:
 
     def end_fit(self) -> None:
         """A warning counts once in each fit."""
-        self._counted += self._pending
+        self._counted += [f"{self._step} {text}" for text in self._pending]
         self._pending.clear()
+        self._step += 1
 
     def take(self) -> str:
-        """The warnings since the last call, one to a line."""
+        """The warnings since the last call, one to a line, each after the number of its fit."""
         self.end_fit()
         lines = "\n".join(self._counted)
         self._counted.clear()
+        self._step = 0
         return lines
 
     def _record(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:

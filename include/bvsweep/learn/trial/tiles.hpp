@@ -44,6 +44,10 @@ TrialPlan plan_trials(const Problem& problem, const Model& model, Giving giving,
 /// Throws the exception that is being handled again; one from a fit then names its trial and cells.
 [[noreturn]] void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial);
 
+/// Gives `receiver` the warnings of the fits to `tile` that `model` has just made.
+void pass_on_notices(const Study& study, const TrialTile& tile, Model& model,
+                     const FitReceiver& receiver);
+
 /// Whether --split-variance has to fit again with other random numbers of the learner.
 bool varies_by_itself(const Study& study, const Model& model);
 
