@@ -27,8 +27,11 @@ dependencies:
   - h5py >=3.8
   - matplotlib-base >=3.8
   - numpy >=1.24
+  - openpyxl >=3.1
   - pandas >=2.1
+  - pyarrow >=14
   - xarray >=2025.1
   # Estimators and tests
   - scikit-learn
+  - polars
   - catch2 >=2.13

@@ -41,7 +41,9 @@ requirements:
     - h5py >=3.8
     - matplotlib-base >=3.8
     - numpy >=1.24
+    - openpyxl >=3.1
     - pandas >=2.1
+    - pyarrow >=14
     - xarray >=2025.1
 
 tests:

@@ -149,6 +149,14 @@ std::pair<TableRows, TableFacts> load_table(const World& world, Request& request
         for (const auto& list : {rows.groups, rows.order, rows.part_starts}) {
             world.share(*list);
         }
+        Message parts = std::move(loaded.second.estimator_table);
+        std::size_t count = parts.size();
+        world.share_value(count);
+        parts.resize(count);
+        for (std::string& part : parts) {
+            world.share(part);
+        }
+        request.worker->set_table(std::move(parts));
         request.study = resolve_study(request.settings, rows.shape());
     }
     return loaded;

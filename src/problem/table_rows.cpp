@@ -142,6 +142,7 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     facts.summary = fmt::format("{}, {}: {}", split, counted(table.features, "feature"),
                                 excerpt(fmt::format("{}", fmt::join(loaded.feature_names, ", "))));
     facts.feature_names = std::move(loaded.feature_names);
+    facts.estimator_table = std::move(loaded.estimator_table);
     facts.checksum = loaded.checksum;
     facts.notes = loaded.notes;
     facts.warnings = loaded.warnings;

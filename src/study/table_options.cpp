@@ -66,7 +66,10 @@ std::string encoding_of(const Settings& settings, std::string_view name) {
 std::span<const Option> table_options() {
     constexpr auto table = Option::Group::table;
     static constexpr auto rows = std::to_array<Option>({
-        {table, "data", "", "FILE", "", identity::file, "resample this table; it may be gzipped"},
+        {table, "data", "", "FILE", "", identity::file,
+         "resample this table: text, gzipped text, .xlsx or Parquet"},
+        {table, "sheet", "", "NAME", "", identity::text,
+         "of a workbook, or its number from 1 (default: the first)"},
         {table, "target", "", "COL", "", identity::text, "the column to predict"},
         {table, "features", "", "COLS", "", columns_identity,
          "the input columns, in order (default: all others)"},
@@ -107,6 +110,9 @@ TableRequest resolve_table_request(const Settings& settings) {
     request.groups = trim(settings.text("groups"));
     request.missing = items_of(settings, "missing");
     request.encoding = encoding_of(settings, "encoding");
+    request.sheet = settings.text("sheet");
+    request.python = settings.text("python");
+    request.for_estimator = settings.has("estimator");
     if (settings.has("decimal")) {
         const std::vector<std::string_view> marks{"point", "comma"};
         request.decimal_mark = settings.parse("decimal", parse_choice, marks) == 0 ? '.' : ',';

@@ -6,6 +6,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/table/column_file.hpp"
+#include "bvsweep/table/conversion.hpp"
 #include "bvsweep/table/decoding.hpp"
 #include "bvsweep/table/encoder.hpp"
 #include "bvsweep/table/gaps.hpp"
@@ -28,6 +29,11 @@ auto within(const std::filesystem::path& file, Step step) {
     }
 }
 
+template <class Value>
+std::string bytes_of(const std::vector<Value>& values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
+}
+
 void raise_objections(const TypedTable& table, const RowNumbers& rows, TextUse use) {
     if (const std::string message = objections_to(table, rows, use); !message.empty()) {
         throw InputError(message);
@@ -47,8 +53,14 @@ public:
         is_users_frame = gives_original && is_column_file(bytes);
         if (is_users_frame) {
             original_ = file_.filename().string();
+        } else if (gives_original && is_parquet(bytes)) {
+            original_ = bytes;
         }
+        const bool is_converted = is_workbook(bytes) || is_parquet(bytes);
         bytes = within(file_, [&] {
+            if (is_converted) {
+                return convert_table(bytes, request_, remarks, poll_);
+            }
             return is_column_file(bytes) ? std::move(bytes)
                                          : decode_table(std::move(bytes), request_.encoding, poll_);
         });
@@ -66,7 +78,7 @@ public:
         }
     }
 
-    /// Appends its two parts of `LoadedTables::estimator_table`.
+    /// Appends its three parts of `LoadedTables::estimator_table`.
     void describe(std::vector<std::string>& parts) {
         std::string positions;
         for (const Column* column : table.variables()) {
@@ -75,6 +87,7 @@ public:
         const bool has_original = !original_.empty();
         parts.push_back(has_original ? std::move(original_) : write_column_file(table.features));
         parts.push_back(has_original ? positions : "");
+        parts.push_back(bytes_of(rows));
     }
 
     TypedTable table;
@@ -144,12 +157,17 @@ Encoder make_encoder(TableFile& file, const TableRequest& request, LoadedTables&
     if (objections.empty() && !Encoder::has_room(file.table, file.rows.size())) {
         objections = "there are too many levels";
     }
-    if (objections.empty() && std::ranges::any_of(file.table.features, &Column::has_levels)) {
+    const bool has_levels = std::ranges::any_of(file.table.features, &Column::has_levels);
+    if (objections.empty() && has_levels) {
         file.remarks.notes.emplace_back(
             "the estimator gets categories as they are or, if it cannot take them, as indicator "
             "columns");
     }
-    tables.estimator_table = {objections};
+    std::vector<double> targets;
+    for (const std::size_t row : file.rows) {
+        targets.push_back(file.table.target.values[row]);
+    }
+    tables.estimator_table = {objections, has_levels ? "1" : "0", bytes_of(targets)};
     Remarks unsaid;
     return {file.table, file.rows,
             objections.empty() ? Encoder::Levels::indicators : Encoder::Levels::codes, unsaid};
@@ -177,6 +195,11 @@ ColumnChooser same_columns(const TypedTable& training, const TableRequest& reque
 
 LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_bytes,
                           const TableRequest& request, const Poll& poll) {
+    if (!request.sheet.empty() && !is_workbook(bytes) &&
+        !(test_bytes && is_workbook(*test_bytes))) {
+        throw InputError(
+            fmt::format("--sheet is for a workbook, and '{}' is none", request.file.string()));
+    }
     TableFile training(request.file, request, poll);
     std::size_t width = 0;
     training.read(std::move(bytes), [&](const ColumnNames& names) {
@@ -215,8 +238,8 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
     test.read(std::move(*test_bytes), same_columns(training.table, request, width));
     within(request.test_file, [&] {
         raise_objections(test.table, test.rows, TextUse::anything);
-        tables.test_row_numbers = complete_rows(test.table, test.rows, request, test.remarks);
-        tables.test_rows = encoder.encode(test.table, tables.test_row_numbers, test.remarks);
+        test.rows = complete_rows(test.table, test.rows, request, test.remarks);
+        tables.test_rows = encoder.encode(test.table, test.rows, test.remarks);
     });
     if (request.for_estimator) {
         test.describe(tables.estimator_table);

@@ -176,10 +176,20 @@ void WorkerProcess::send(std::span<const std::string_view> parts, const Poll& po
     for (const std::string_view part : parts) {
         append_word(part.size());
     }
+    // Small parts go together, to spare calls. A table is not copied for that.
     for (const std::string_view part : parts) {
-        bytes += part;
+        if (part.size() < inbox_.size()) {
+            bytes += part;
+        } else {
+            write(std::exchange(bytes, {}), poll);
+            write(part, poll);
+        }
     }
-    for (std::string_view rest = bytes; !rest.empty();) {
+    write(bytes, poll);
+}
+
+void WorkerProcess::write(std::string_view rest, const Poll& poll) {
+    while (!rest.empty()) {
         const ssize_t sent =
             ::send(socket_.number(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
         if (sent >= 0) {

@@ -26,8 +26,10 @@ std::string read_objects(std::string_view path) {
 WorkerSetup read_worker_setup(const Settings& settings) {
     if (!settings.has("estimator") && !python_truth(settings.text("truth"))) {
         for (const std::string_view option : {"python", "python-objects"}) {
-            if (settings.has(option)) {
-                settings.refuse(option, "it applies only with --estimator or --truth python:EXPR");
+            // A table may need Python to be read, and `bvsweep.run` cannot see into a study file.
+            if (settings.has(option) && !settings.has("data")) {
+                settings.refuse(option,
+                                "it applies only with --estimator, --truth python:EXPR or --data");
             }
         }
         return {};
@@ -84,6 +86,13 @@ Message Worker::ask(Request request, const Poll& poll, WorkerWarnings& warnings)
     } catch (...) {
         process_.reset();
         throw;
+    }
+}
+
+void Worker::set_table(Message parts) {
+    if (!parts.empty()) {
+        parts.insert(parts.begin(), "table");
+        definitions_.push_back(std::move(parts));
     }
 }
 

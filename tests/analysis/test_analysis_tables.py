@@ -175,7 +175,7 @@ def with_gap():
         ({"data": X}, "'<data>': name the column"),
         ({"data": X, "target": Y[1:]}, r"shape \(59,\).* 60 rows of data"),
         ({"data": X, "target": X}, r"shape \(60, 3\)"),
-        ({"data": X[None], "target": Y}, "data is not a table"),
+        ({"data": 5.0, "target": Y}, "data is not a table"),
         ({"data": X[:0], "target": Y[:0]}, "data is empty"),
         ({"data": "table.csv", "target": Y}, "must name a column"),
         ({"data": X, "target": Y, "test_data": X}, "needs test_target"),

@@ -8,6 +8,7 @@ import re
 import sys
 
 import numpy as np
+import pandas as pd
 import sklearn
 
 
@@ -16,16 +17,19 @@ def main(expression, sizes, trials, *tables):
         importlib.import_module(module)
     make = eval(f"lambda K: {expression}", {"sklearn": sklearn})
     sizes = [int(size) for size in sizes.split(",")]
-    training, test = (np.loadtxt(table, delimiter=",", skiprows=1) for table in tables)
+    training, test = (pd.read_csv(table) for table in tables)
+    rows = pd.concat([training, test])
+    x, y = rows.drop(columns="y"), rows["y"].to_numpy()
     rng = np.random.default_rng(0)
     predictions = np.empty((len(sizes), int(trials), len(test)))
     for trial in range(int(trials)):
-        drawn = training[rng.integers(len(training), size=len(training))]
-        x, y = np.ascontiguousarray(drawn[:, :-1]), drawn[:, -1].copy()
-        at = np.concatenate([test[:, :-1], x])  # bvsweep also gives the training error
+        drawn = rng.integers(len(training), size=len(training))
+        at = np.r_[len(training) : len(rows), drawn]  # bvsweep also gives the training error
         for position, size in enumerate(sizes):
-            predictions[position, trial] = make(size).fit(x, y).predict(at)[: len(test)]
-    print(*np.mean((predictions - test[:, -1]) ** 2, axis=(1, 2)))
+            # Each fit gets rows of its own, as in cross_val_predict.
+            model = make(size).fit(x.take(drawn), y[drawn])
+            predictions[position, trial] = model.predict(x.take(at))[: len(test)]
+    print(*np.mean((predictions - y[len(training) :]) ** 2, axis=(1, 2)))
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ def run(
         command.append("--quiet")
     with tempfile.TemporaryDirectory(prefix="bvsweep-") as scratch:
         path = Path(scratch, "bvsweep.h5") if output is None else Path(output).expanduser()
-        keywords = Keywords(options, Path(scratch))
+        keywords = Keywords(options, Path(scratch), has_study=study is not None)
         command += [*keywords.arguments, f"--output={path}"]
         _execute(
             command, scratch, progress, lambda text: in_keywords(keywords.reword(text), start[-1])

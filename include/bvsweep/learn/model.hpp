@@ -18,8 +18,8 @@ struct Inputs {
     std::size_t count = 0;
     std::size_t dimension = 0;
     /// For rows of a table, their places in it; those of --test-data follow the others. Else null.
-    /// The points of --at, which come last, have none.
     const std::uint32_t* rows = nullptr;
+    std::size_t chosen = 0;  ///< how many at the end are the points of --at, which have no place
 
     [[nodiscard]] const double* column(std::size_t input) const { return values + input * count; }
 };

@@ -75,6 +75,7 @@ struct TableFacts {
     std::string summary;  ///< the columns and row counts
     std::vector<std::string> notes;
     std::vector<std::string> warnings;
+    std::vector<std::string> estimator_table;  ///< as in `LoadedTables`
 };
 
 /// Reads the files, and holds out the test rows or deals the folds. Throws `InputError`.

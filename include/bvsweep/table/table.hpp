@@ -31,11 +31,7 @@ struct LoadedTables {
     std::vector<std::string> notes;  ///< what was skipped or encoded, for the summary
     std::vector<std::string> warnings;
 
-    /// For a Python estimator: the same as `row_numbers` for `test_rows`.
-    std::vector<std::size_t> test_row_numbers;
-    /// For a Python estimator, the parts of the worker's request `table`. The first says why `rows`
-    /// are no stand-in for the features, if they are not. Each table then has two: its source, and
-    /// the positions there of the features and of the target.
+    /// For a Python estimator, the parts of the request `table` in docs/estimators.md.
     std::vector<std::string> estimator_table;
 };
 

@@ -61,6 +61,7 @@ private:
         int number_ = -1;
     };
 
+    void write(std::string_view rest, const Poll& poll);
     void read(std::span<std::byte> bytes, const Poll& poll);
     void pass_on_output() const;
     void wait_until_ready(short events, const Poll& poll);

@@ -61,6 +61,10 @@ public:
     /// If `poll` throws the process is killed, and the next request starts another.
     Message ask(Request request, const Poll& poll, WorkerWarnings& warnings);
 
+    /// Gives every process the request `table` with these parts, if there are any. It must come
+    /// before all other requests.
+    void set_table(Message parts);
+
     /// A request whose effect lasts: it is made once of each process.
     void define(Request request, const Poll& poll, WorkerWarnings& warnings);
 

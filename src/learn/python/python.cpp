@@ -160,12 +160,29 @@ private:
         const std::size_t rows = task.training.count;
         WorkerWarnings warnings;
         SlowFitWatch watch(longest_seconds_[{rows, lines}], [&] { return name_fit_in_hand(task); });
-        const Message answer = Worker::of_this_rank().ask(
-            {"fit", std::to_string(task.random.bits(0)), std::to_string(dimension_),
-             as_part(task.training.values, rows * dimension_), as_part(task.targets, rows),
-             as_part(task.points.values, task.points.count * dimension_),
-             task.wants_residuals ? "1" : "0", lines},
-            [&] { watch.poll(poll); }, warnings);
+        const Inputs& points = task.points;
+        const std::size_t tested = points.count - points.chosen;
+        const auto places = [](const Inputs& inputs, std::size_t count) {
+            return std::string_view(reinterpret_cast<const char*>(inputs.rows),
+                                    inputs.rows == nullptr ? 0 : count * sizeof *inputs.rows);
+        };
+        const auto values = [&](const Inputs& inputs) {
+            return as_part(inputs.values, sends_values_ ? inputs.count * dimension_ : 0);
+        };
+        const auto ask = [&] {
+            warnings.clear();
+            return Worker::of_this_rank().ask(
+                {"fit", std::to_string(task.random.bits(0)), std::to_string(dimension_),
+                 values(task.training), as_part(task.targets, rows), values(points),
+                 task.wants_residuals ? "1" : "0", lines, places(task.training, rows),
+                 places(points, tested), as_part(points.values + tested, points.chosen)},
+                [&] { watch.poll(poll); }, warnings);
+        };
+        Message answer = ask();
+        if (answer.empty()) {
+            sends_values_ = true;
+            answer = ask();
+        }
         watch.finish();
         read_numbers(answer, predictions_);
         for (const auto& [step, text] : warnings) {
@@ -183,6 +200,8 @@ private:
 
     const Study& study_;
     std::size_t dimension_;
+    /// The worker has a table's rows, and needs their encoded values only for some estimators.
+    bool sends_values_ = !study_.resampling;
     /// Of the requests that have ended, by their number of rows and their cells.
     std::map<std::pair<std::size_t, std::string>, double> longest_seconds_;
     std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows

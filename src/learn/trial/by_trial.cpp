@@ -114,7 +114,7 @@ private:
     [[nodiscard]] Inputs points(const TrialTile& tile) const {
         const std::vector<double>& columns = point_sets_[set_of(tile.n)].columns;
         return {columns.data(), columns.size() / problem_.dimension(), problem_.dimension(),
-                study_.resampling ? problem_.table().test().data() : nullptr};
+                study_.resampling ? problem_.table().test().data() : nullptr, study_.points.size()};
     }
 
     [[nodiscard]] std::size_t stride(const TrialTile& tile) const {

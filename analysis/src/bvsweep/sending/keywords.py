@@ -10,7 +10,7 @@ import numpy as np
 
 from bvsweep.errors import InputError
 from bvsweep.sending.objects import Objects
-from bvsweep.sending.tables import COLUMN_LISTS, take_tables
+from bvsweep.sending.tables import COLUMN_LISTS, Table, take_tables
 
 _OPTION_FOR_AXIS = {"K": "complexity", "n": "samples", "lambda_": "lambda"}
 # Rounded as the program rounds its own ranges, so that `.sel` finds the 0.3 of np.linspace.
@@ -32,11 +32,13 @@ FLAGS = (
 class Keywords:
     """What no argument can hold goes into files in `scratch`, which have names such as `<data>`."""
 
-    def __init__(self, keywords: Mapping[str, Any], scratch: Path) -> None:
+    def __init__(self, keywords: Mapping[str, Any], scratch: Path, has_study: bool = False) -> None:
         options = dict(keywords)
         self._scratch = scratch
         self._tables = take_tables(options, scratch)
-        _take_objects(options, scratch)
+        # A study file may name an estimator too.
+        may_need_tables = options.get("estimator") is not None or has_study
+        _take_objects(options, self._tables if may_need_tables else [], scratch)
         _take_covariance(options, scratch)
         self.arguments = [word for item in options.items() for word in _argument(*item)]
 
@@ -54,8 +56,10 @@ class Keywords:
         return table.name_rows(warning) if table else warning
 
 
-def _take_objects(options: dict[str, Any], scratch: Path) -> None:
+def _take_objects(options: dict[str, Any], tables: list[Table], scratch: Path) -> None:
     objects = Objects()
+    for table in tables:
+        objects.add_table(table.keyword, table.as_given())
     estimator, truth = options.get("estimator"), options.get("truth")
     if estimator is not None and not isinstance(estimator, str):
         options["estimator"] = objects.add("estimator", estimator)
@@ -64,7 +68,7 @@ def _take_objects(options: dict[str, Any], scratch: Path) -> None:
     has_python = estimator is not None or str(options.get("truth")).startswith("python:")
     if objects and options.get("python") is None:
         options["python"] = sys.executable  # another release of Python could not read the pickles
-    if has_python:
+    if has_python or tables:
         is_named = options.get("python") or "BVSWEEP_PYTHON" in os.environ
         options["python_objects"] = objects.write(
             scratch / "objects", bool(objects) or not is_named

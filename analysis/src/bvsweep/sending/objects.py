@@ -68,6 +68,13 @@ class Objects:
                 self._parcel.cells[source] = lines
         return stand_in
 
+    def add_table(self, keyword: str, given: object) -> None:
+        """The program knows it by the name of its column file, whose checksum covers it."""
+        try:
+            self._parcel.tables[f"<{keyword}>"] = cloudpickle.dumps(given)
+        except Exception as error:
+            raise InputError(f"{keyword} cannot be sent to another process: {error}") from error
+
     def write(self, path: Path, is_for_this_python: bool) -> Path:
         if is_for_this_python:
             self._parcel.path = [os.path.abspath(folder) for folder in sys.path]

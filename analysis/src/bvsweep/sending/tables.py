@@ -26,6 +26,8 @@ class Table:
         self.keyword = keyword
         self.is_labelled = hasattr(given, "columns") or bool(_fields(given))
         self.frame = _as_frame(keyword, given)
+        self._given = given
+        self._targets: Any = None
         self._has_index = isinstance(given, pd.DataFrame | pd.Series)
         self._positions: dict[Hashable, list[int]] = {}
         for position, label in enumerate(self.frame.columns):
@@ -67,6 +69,8 @@ class Table:
         self.frame = self.frame.copy(deep=False)
         self.frame.insert(len(self.names), name, values.array, allow_duplicates=True)
         self.names.append(name)
+        if keyword != "groups":
+            self._targets = given
         return name
 
     def write(self, folder: Path, target: object) -> Path:
@@ -80,6 +84,19 @@ class Table:
         with path.open("wb") as file:
             column_file.write(file, self.names, frame)
         return path
+
+    def as_given(self) -> tuple[Any, Any]:
+        """For an estimator: the table, and the targets if they are no column of it."""
+        table, targets = self._given, self._targets
+        if hasattr(table, "tocsr"):
+            table = table.tocsr()
+        elif _fields(table) or isinstance(table, np.ma.MaskedArray):
+            table = _as_frame(self.keyword, table)
+        elif not _is_of_pandas_or_polars(table):
+            table = table.to_pandas() if self.is_labelled else _as_array(table)
+        if targets is not None and not _is_of_pandas_or_polars(targets):
+            targets = _as_array(targets)
+        return table, targets
 
     def name_rows(self, message: str) -> str:
         """Replaces the numbers of rows, in a message of the program, with their labels."""
@@ -158,6 +175,12 @@ def _is_reordered(index: "pd.Index[Any]", other: "pd.Index[Any]") -> bool:
     return not index.equals(other) and bool(index.isin(other).all() and other.isin(index).all())
 
 
+def _is_of_pandas_or_polars(given: Any) -> bool:
+    return isinstance(given, pd.DataFrame | pd.Series) or type(given).__module__.startswith(
+        "polars."
+    )
+
+
 def _is_path(given: Any) -> bool:
     return given is None or given is False or isinstance(given, str | os.PathLike)
 
@@ -178,7 +201,9 @@ def _as_frame(keyword: str, given: Any) -> pd.DataFrame:
         elif hasattr(given, "columns"):  # the frame of another library, such as Polars
             frame = given.to_pandas()
         else:
-            frame = pd.DataFrame(_as_array(given), copy=False)
+            array = _as_array(given)
+            rows = array.reshape(len(array), -1) if array.ndim > 2 else array  # such as images
+            frame = pd.DataFrame(rows, copy=False)
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(f"{keyword} is not a table of rows and columns: {error}") from None
     if frame.empty:

@@ -143,6 +143,10 @@ class Estimator:
             handling.is_tried = True
             return predictions
 
+    def has_part(self, cell: Values, class_name: str) -> bool:
+        kinds = (kind for part in parts(self._build(cell, 0)) for kind in type(part).__mro__)
+        return any(kind.__name__ == class_name for kind in kinds)
+
     def _fresh(self, cell: Values, bits: int, handling: _Handling) -> Any:
         estimator = self._build(cell, bits)
         if handling.must_copy:

@@ -145,7 +145,7 @@ def _remembers(make: Callable[[], Any], rows: Rows, is_one_object: bool = False)
     def predictions_after(direction: int) -> Any:
         x, y = rows.training()
         earlier = make()
-        earlier.fit(x, np.ascontiguousarray(y[::direction]))
+        earlier.fit(x, _in_order(y, direction))
         another = make()  # which also seeds the generators again
         later = earlier if is_one_object else another
         later.fit(*rows.training())
@@ -153,6 +153,12 @@ def _remembers(make: Callable[[], Any], rows: Rows, is_one_object: bool = False)
 
     with warnings.catch_warnings(record=True):  # these fits are not the user's to count
         return not np.allclose(predictions_after(1), predictions_after(-1), 1e-9, 0, equal_nan=True)
+
+
+def _in_order(targets: Any, direction: int) -> Any:
+    if hasattr(targets, "iloc"):  # its labels must still be those of the rows
+        return targets.iloc[::direction].set_axis(targets.index)
+    return targets[::direction].copy() if isinstance(targets, np.ndarray) else targets[::direction]
 
 
 def _refusal(model: object, fault: str) -> Mistake:

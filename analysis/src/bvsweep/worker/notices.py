@@ -25,6 +25,10 @@ class Notices:
         self._pending.clear()
         self._step += 1
 
+    def forget_fit(self) -> None:
+        """For an attempt that does not count."""
+        self._pending.clear()
+
     def take(self) -> str:
         """The warnings since the last call, one to a line, each after the number of its fit."""
         self.end_fit()

@@ -21,6 +21,8 @@ class Parcel:
     path: list[str] = field(default_factory=list)
     #: By stand-in. They are opened one by one, after `path` is in place.
     pickles: dict[str, bytes] = field(default_factory=dict)
+    #: The frames or arrays and their targets, by the names of their column files.
+    tables: dict[str, bytes] = field(default_factory=dict)
     #: The lines of notebook cells, which are in no file, for tracebacks.
     cells: dict[str, list[str]] = field(default_factory=dict)
     #: What the sender has changed in its libraries, as with `sklearn.set_config`.

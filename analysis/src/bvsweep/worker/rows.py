@@ -1,13 +1,25 @@
 """The rows of one request to fit, as the estimator gets them."""
 
+from typing import Any, Protocol
+
 import numpy as np
 
 from bvsweep.worker.channel import Array, as_rows
 
 
-class Rows:
+class Rows(Protocol):
     """Each call gives a new copy, since an estimator may overwrite what it gets."""
 
+    @property
+    def count(self) -> int: ...
+
+    def training(self) -> tuple[Any, Any]: ...
+
+    def points(self) -> Any:
+        """Where to predict: `count` rows."""
+
+
+class ArrayRows:
     def __init__(
         self, dimension: int, inputs: bytes, targets: bytes, points: bytes, with_training: bool
     ) -> None:
@@ -21,5 +33,4 @@ class Rows:
         return self._x.copy(order="C"), self._y.copy()
 
     def points(self) -> Array:
-        """Where to predict: `count` rows."""
         return self._at.copy(order="C")

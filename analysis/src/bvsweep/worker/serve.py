@@ -11,14 +11,18 @@ import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
-from bvsweep.worker.channel import Channel, as_part, as_rows
-from bvsweep.worker.estimator import Estimator, Intercept, Recipe
+import numpy as np
+
+from bvsweep.worker.channel import Array, Channel, as_part, as_rows
+from bvsweep.worker.estimator import Estimator, Intercept, Recipe, Values
 from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import describe
+from bvsweep.worker.given_table import GivenTable
 from bvsweep.worker.notices import Notices
 from bvsweep.worker.parcel import Parcel, is_stand_in
-from bvsweep.worker.rows import Rows
+from bvsweep.worker.rows import ArrayRows
 from bvsweep.worker.seeding import replace_entropy, seed_global_generators
+from bvsweep.worker.table_fits import GivenRows, NeedsArrays, TableFits
 from bvsweep.worker.truth import Truth
 from bvsweep.worker.versions import Sources
 
@@ -36,6 +40,7 @@ class Session:
         self._preloaded: Collection[str] = set(sys.modules)
         self._estimator: Estimator | None = None
         self._truth: Truth
+        self._table_fits: TableFits | None = None
         self._given: list[object] = []
         # Shared with the rank, which can then name the cell even if this process dies.
         self._step = memoryview(mmap.mmap(_STEP_FILE, 8)).cast("Q")
@@ -49,6 +54,31 @@ class Session:
             self.parcel = pickle.loads(parcel)
             self.parcel.install()
         return []
+
+    def table(
+        self, objections: bytes, has_levels: bytes, targets: bytes, *parts: bytes
+    ) -> list[bytes]:
+        table = GivenTable(self.parcel, parts)
+        self._table_fits = TableFits(
+            table, np.frombuffer(targets), objections.decode(), has_levels == b"1", self.notices
+        )
+        return []
+
+    def convert(
+        self, form: bytes, data: bytes, sheet: bytes, decimal_mark: bytes, *limits: bytes
+    ) -> list[bytes]:
+        # Imported here, since each takes longer than all the rest of a worker's start.
+        from bvsweep.tables.limits import Limits
+
+        most = Limits(*map(int, limits))
+        if form == b"parquet":
+            from bvsweep.tables import parquet
+
+            return [b"", parquet.as_column_file(data, most)]
+        from bvsweep.tables import workbook
+
+        note, text = workbook.as_csv(data, os.fsdecode(sheet), decimal_mark.decode(), most)
+        return [as_part(note), text]
 
     def truth(self, text: bytes) -> list[bytes]:
         seed_global_generators(0)  # a module may draw numbers as it loads
@@ -96,13 +126,37 @@ class Session:
         points: bytes,
         with_training: bytes,
         cells: bytes,
+        fitted: bytes,
+        tested: bytes,
+        chosen: bytes,
     ) -> list[bytes]:
         assert self._estimator
-        rows = Rows(int(dimension), inputs, targets, points, with_training == b"1")
+        repeats = with_training == b"1"
+        arrays = ArrayRows(int(dimension), inputs, targets, points, repeats) if inputs else None
+        fit: Callable[[Values, int], Array]
+        if self._table_fits:
+            places = np.frombuffer(fitted, np.uint32)
+            rows = GivenRows(
+                self._table_fits.table,
+                places,
+                np.frombuffer(targets),
+                np.frombuffer(tested, np.uint32),
+                np.frombuffer(chosen),
+                places if repeats else places[:0],
+            )
+            fit = functools.partial(
+                self._table_fits.fit_and_predict, self._estimator, rows=rows, arrays=arrays
+            )
+        else:
+            assert arrays
+            fit = functools.partial(self._estimator.fit_and_predict, rows=arrays)
         answers = []
         for step, line in enumerate(cells.splitlines()):
             self._step[0] = step
-            predictions = self._estimator.fit_and_predict(_cell(line), int(bits), rows)
+            try:
+                predictions = fit(_cell(line), int(bits))
+            except NeedsArrays:
+                return []
             answers.append(predictions.tobytes())
             self.notices.end_fit()
         return [b"".join(answers)]

@@ -18,7 +18,7 @@ struct TestFold {
 
     [[nodiscard]] std::size_t size() const { return groups.size(); }
     [[nodiscard]] Inputs inputs() const {
-        return {rows.columns.data(), size() + points, rows.dimension, rows.places.data()};
+        return {rows.columns.data(), size() + points, rows.dimension, rows.places.data(), points};
     }
 };
 
