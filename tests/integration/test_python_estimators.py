@@ -140,7 +140,7 @@ def test_a_module_is_found_beside_its_study(cli):
 @pytest.mark.slow
 def test_the_shipped_study_runs(cli):
     result = cli.run(STUDIES / "boosting.ini", "-K 3,30 --trials 8")
-    assert result.cell("bias2", K=30) < result.cell("bias2", K=3)
+    assert result.cell("bias2", n=90, K=30) < result.cell("bias2", n=90, K=3)
     assert "sklearn " in result.attrs["estimator_packages"]
 
 
