@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(bvsweep
-  VERSION 1.1.0
+  VERSION 2.0.0
   DESCRIPTION "Bias, variance and loss of a regression over model size and penalty"
   LANGUAGES C CXX) # FindHDF5 needs C
 

@@ -1,7 +1,7 @@
 # A conda package of the program and the Python package; docs/install.md says how to build it.
 package:
   name: bvsweep
-  version: 1.1.0
+  version: 2.0.0
 
 source:
   path: ..

@@ -88,10 +88,12 @@ std::vector<Entry> common_entries(const Results& results, const Grid& grid, std:
     const Tuning tuning = group.empty() ? Tuning{} : *study.tuning;
     const bool is_table = study.resampling.has_value();
     const auto part = [&](std::string_view heading, const std::string& name, bool applies) {
-        const double value = results.value(group + name, split);
+        const double unbiased = results.value(group + name + "_unbiased", split);
+        const double value = std::isnan(unbiased) ? results.value(group + name, split) : unbiased;
         const double errors = value / results.value(group + name + "_se", split);
         const bool is_lost =
-            name.starts_with("variance_") && value != 0 && errors >= -4 && errors <= 2;
+            (name.starts_with("variance_") && value != 0 && errors >= -4 && errors <= 2) ||
+            (name == "bias2" && value < 0);
         return Entry{heading, is_lost ? "~0" : number(value),
                      applies && results.datasets.contains(group + name)};
     };

@@ -107,15 +107,6 @@ Request read_request(const World& world, const Words& words) {
         inherit_earlier_settings(world, request.output, settings);
     }
     request.study = resolve_study(settings);
-    // Not a part of `resolve_study`, since earlier results with such a σ must still open.
-    for (const double sigma : request.study.grid.sigmas) {
-        if (sigma > limits::sigma || (sigma > 0 && sigma < 1 / limits::sigma)) {
-            settings.refuse("sigma", fmt::format("it must be 0 or lie between {:g} and {:g}, or "
-                                                 "the error bars leave the range of a double",
-                                                 1 / limits::sigma, limits::sigma));
-        }
-    }
-
     request.force = settings.flag("force");
     request.resume = settings.flag("resume");
     request.dry_run = settings.flag("dry-run");

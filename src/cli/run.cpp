@@ -15,6 +15,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/parallel/launcher.hpp"
+#include "bvsweep/problem/magnitudes.hpp"
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/combine.hpp"
 #include "bvsweep/results/remarks.hpp"
@@ -98,7 +99,12 @@ private:
     void load_problem() {
         TableRows rows;
         std::tie(rows, table_) = load_table(world_, request_);
-        world_.together([&] { problem_.emplace(study_, std::move(rows)); });
+        world_.together([&] {
+            problem_.emplace(study_, std::move(rows));
+            if (!study_.resampling) {
+                require_usable_magnitudes(*problem_);
+            }
+        });
     }
 
     /// False if the output holds all that is asked for already.

@@ -15,7 +15,7 @@
 namespace bvsweep {
 namespace {
 
-/// A marked cell never wins, but the user must hear of one that is clearly ahead.
+/// A cell with an unreliable mean never wins, but the user must hear of one that is clearly ahead.
 std::string passed_over(const Results& results, const Ranking& ranking, std::size_t best) {
     const std::vector<double>& loss = results.datasets.at("loss");
     std::size_t least = best;
@@ -42,7 +42,7 @@ std::string ties(const Results& results, const Ranking& ranking, std::size_t bes
     }
     const std::vector<std::size_t> tied = ranking.tied_with(best);
     return fmt::format("  Tied with it, within two paired standard errors: {}\n",
-                       tied.empty() ? "no other sound cell" : describe_cells(results.study, tied));
+                       tied.empty() ? "no other cell" : describe_cells(results.study, tied));
 }
 
 /// For a cell of a table that is too large for two disjoint training sets.
@@ -70,11 +70,12 @@ std::string format_best_cells(const Results& results) {
     std::string text;
     for (const std::size_t cell : thin_out(winners, winners.front())) {
         const double error = total_error(results, cell);
-        text += fmt::format("Best cell: {}: loss {}{}\n{}{}{}",
-                            describe(study, study.grid.cell(cell)), format_loss(results, cell),
-                            std::isnan(error) ? "" : " ± " + to_digits(error, 2),
-                            borrowed_split(results, ranking, cell), ties(results, ranking, cell),
-                            passed_over(results, ranking, cell));
+        text += fmt::format(
+            "Best cell: {}: loss {}{}{}\n{}{}{}", describe(study, study.grid.cell(cell)),
+            format_loss(results, cell), std::isnan(error) ? "" : " ± " + to_digits(error, 2),
+            results.value("caution", cell) > 0 ? " (the error bar is unreliable)" : "",
+            borrowed_split(results, ranking, cell), ties(results, ranking, cell),
+            passed_over(results, ranking, cell));
     }
     if (study.resampling && !results.datasets.contains("loss_test_se")) {
         text += "Standard errors hold for these test rows; others can move the loss far more.\n";

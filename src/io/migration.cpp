@@ -24,9 +24,17 @@ int version_of(const Hdf5File& file) {
 
 Settings read_settings(const Hdf5File& file) {
     Settings settings = parse_study_file(file.text_attribute("study").value_or(""), "its study");
-    if (version_of(file) < 3 && settings.has("data")) {
-        settings.set_default("resample", "bootstrap");
+    if (version_of(file) >= 3) {
+        return settings;
+    }
+    if (lowercase(settings.text("basis")) == "relu") {
+        settings.set_default("redraw-features", "false");
+    }
+    if (settings.has("data") || lowercase(settings.text("learner")) == "network") {
         settings.set_default("standardize", "false");
+    }
+    if (settings.has("data")) {
+        settings.set_default("resample", "bootstrap");
         settings.set_default("groups", "none");
         if (settings.has("basis") && lowercase(settings.text("basis")) == "fourier") {
             settings.set_default("period", fmt::to_string(2 * std::numbers::pi));

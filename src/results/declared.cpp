@@ -37,7 +37,7 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
           required, code},
          {"features", "K", "number of features", derived, count},
          {"loss_test_se", "cell", "standard error of the loss that more trials do not remove"},
-         {"excess_loss", "cell", "loss above that of the best sound cell"},
+         {"excess_loss", "cell", "loss above that of the best cell"},
          {"excess_loss_se", "cell", "paired standard error of the excess loss"},
          {"variance_learner", "cell", "variance from the learner"},
          {"variance_design_se", "cell", "standard error of variance_design"},

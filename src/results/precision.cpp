@@ -23,17 +23,25 @@ std::size_t next_precision_check(std::size_t trials, std::size_t block_trials) {
 PrecisionCheck check_precision(const Study& study, const State& state) {
     const StateReader reader(study, state);
     PrecisionCheck check;
-    for (std::size_t index = 0; index < study.grid.size(); ++index) {
-        const Cell cell = study.grid.cell(index);
+    const auto judge = [&](const CellTotals& totals, const Cell& cell, bool is_tuned) {
         const Reference reference = reader.reference(cell);
-        const CellEstimates estimates = estimate_loss(reader.totals(cell), reference);
+        const CellEstimates estimates = estimate_loss(totals, reference);
         if (observed_caution(estimates) != Caution::none) {
-            check.given_up.push_back(index);
+            if (!is_tuned) {
+                check.given_up.push_back(study.grid.index(cell));
+            }
         } else if (estimates.loss_se > check.worst_error * estimates.loss &&
                    !is_rounding_error(estimates.loss, reference)) {
             check.worst_error = estimates.loss_se / estimates.loss;
-            check.worst_cell = index;
+            check.worst_cell.assign(is_tuned ? 0 : 1, study.grid.index(cell));
         }
+    };
+    for (std::size_t index = 0; index < study.grid.size(); ++index) {
+        judge(reader.totals(study.grid.cell(index)), study.grid.cell(index), false);
+    }
+    const Grid tuned = study.tuned_grid();
+    for (std::size_t row = 0; row < tuned.size(); ++row) {
+        judge(reader.tuned_totals(tuned.cell(row)), study.largest_candidate(tuned.cell(row)), true);
     }
     check.trials_needed = static_cast<double>(state.coverage.trials()) *
                           std::pow(check.worst_error / study.precision, 2);
@@ -49,8 +57,7 @@ Warnings precision_warnings(const Results& results, const PrecisionCheck& check)
     if (check.worst_error > study.precision) {
         warnings.push_back({Warning::Kind::precision_missed,
                             static_cast<std::size_t>(std::min(check.trials_needed, 1e18)),
-                            {check.worst_cell},
-                            fmt::format("{:.3g}", check.worst_error)});
+                            check.worst_cell, fmt::format("{:.3g}", check.worst_error)});
     }
     for (const std::size_t best : Ranking(results).winners()) {
         if (const double floor = results.value("loss_test_se", best) / results.value("loss", best);

@@ -79,7 +79,8 @@ std::size_t Ranking::best_of(const std::vector<std::size_t>& cells) const {
     const bool larger_is_simpler = results_.study.learner->larger_k_is_simpler;
     return std::ranges::min(cells, {}, [&](std::size_t index) {
         const Cell cell = grid_.cell(index);
-        return std::tuple(caution_[index] > 0, std::isnan(loss_[index]) ? HUGE_VAL : loss_[index],
+        return std::tuple(!competes(caution_[index]),
+                          std::isnan(loss_[index]) ? HUGE_VAL : loss_[index],
                           larger_is_simpler ? grid_.complexities.size() - cell.k : cell.k,
                           grid_.lambdas.size() - cell.lambda);
     });
@@ -90,7 +91,7 @@ std::vector<std::size_t> Ranking::winners() const {
     for (std::size_t n = 0; n < grid_.samples.size(); ++n) {
         for (std::size_t sigma = 0; sigma < grid_.sigmas.size(); ++sigma) {
             const std::size_t best = best_of(rivals(grid_.index({.n = n, .sigma = sigma})));
-            if (caution_[best] == 0 && !std::isnan(loss_[best])) {
+            if (competes(caution_[best]) && !std::isnan(loss_[best])) {
                 cells.push_back(best);
             }
         }
@@ -127,7 +128,7 @@ std::vector<std::size_t> Ranking::tied_with(std::size_t best) const {
     std::erase_if(cells, [&](std::size_t cell) {
         const bool is_close = std::abs(results_.value("excess_loss", cell)) <=
                               2 * results_.value("excess_loss_se", cell);
-        return cell == best || caution_[cell] > 0 || !is_close;
+        return cell == best || !competes(caution_[cell]) || !is_close;
     });
     return cells;
 }

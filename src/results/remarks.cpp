@@ -65,8 +65,11 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
         remedy = can_fold ? "Use --test-folds 10, which tests every row." : "Only more rows would.";
     }
     return fmt::format(
-        "The best loss has a standard error of {} from the test {} and {} from the trials, "
+        "The best loss{} has a standard error of {} from the test {} and {} from the trials, "
         "so more trials will not sharpen it. {}",
+        study.grid.samples.size() * study.grid.sigmas.size() > 1
+            ? fmt::format(", at {},", describe(study, study.grid.cell(best)))
+            : "",
         to_digits(from_tests, 2), study.resampling ? "rows" : "points", to_digits(from_trials, 2),
         remedy);
 }
@@ -102,8 +105,8 @@ std::vector<std::string> result_notes(const Results& results) {
     }
     if (results.datasets.contains("basis/weights")) {
         notes.emplace_back(
-            "The numbers and their error bars hold for this seed's one draw of the random "
-            "features. --redraw-features averages over the draws.");
+            "With --redraw-features=no, the numbers and their error bars hold for this seed's one "
+            "draw of the random features.");
     }
     return notes;
 }

@@ -90,9 +90,9 @@ std::string cause_and_remedy(const Study& study, const Warning& warning) {
             return "--precision gave up on these, as their tail shape is above 0.5.";
         case precision_missed:
             return fmt::format(
-                "the trials ran out before --precision {} was reached: the loss is good to {}. "
+                "the trials ran out before --precision {} was reached: the {}loss is good to {}. "
                 "About {:.2g} trials would do; raise --trials and add --resume.",
-                study.precision, detail, as_double(count));
+                study.precision, cells.empty() ? "tuned " : "", detail, as_double(count));
         case precision_floor:
             return fmt::format(
                 "--precision {} holds for the trials alone. The test sample leaves the best loss "

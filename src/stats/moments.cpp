@@ -96,7 +96,13 @@ double variance_error(const Moments& moments, const Anisotropy& anisotropy) {
     const double d = 1 + 2 * tau / nu;
     const double cumulant = (fourths * d - b) / (a * d - b * c);
     const double normal_part = 2 * tau * (a - fourths * c) / (a * d - b * c);
-    const double least = 2 * tau / (trials * (trials - 1));  // of two equally likely values
+    // For a vector, τ is itself an estimate, and in small blocks its error can cancel all of the
+    // spread of d² that was seen. The truth is that spread for normal fits, and more for wilder
+    // ones.
+    const double seen = (fourths / moments.second_weight - 1) / trials;
+    const double of_two_values = 2 * tau / (trials * (trials - 1));
+    const double least =
+        moments.mean.size() > 1 ? std::max(of_two_values, seen / 2) : of_two_values;
     const double relative = std::max(cumulant / trials + normal_part / (trials - 1), least);
     return pooled * (trials - 1) / trials * std::sqrt(relative);
 }

@@ -35,7 +35,8 @@ VarianceParts split_by_refits(const CellTotals& totals, const CellEstimates& est
     const GroupedMean learner = grouped_mean(totals, &RefitRows::learner_gap);
     const GroupedMean noise = grouped_mean(totals, &RefitRows::noise_gap);
     // The groups see the variance only within blocks of b trials, which is noisier than the
-    // variance over all trials by 2 tr C² / (T (b − 1)).
+    // variance over all trials by 2 tr C² / (T (b − 1)). That is an estimate too, so it may take
+    // off three quarters at most, which halves the error bar.
     const double within = std::pow(paired_error(spread.deviations, noise.deviations), 2);
     const double surplus =
         2 * estimates.concentration * std::pow(estimates.variance, 2) /

@@ -28,7 +28,7 @@ bool takes(const LearnerKind& kind, const Option& option) {
                            [&](const Option& own) { return own.name == name; });
     }
     return !((option.group == Option::Group::basis && !kind.has_basis) ||
-             (name == "standardize" && !kind.standardizes) ||
+             (name == "standardize" && kind.scaling == LearnerKind::Scaling::never) ||
              (name == "complexity" && kind.k.meaning.empty()) ||
              (name == "lambda" && kind.lambda.meaning.empty()) ||
              (name == "lambda-scale" && kind.lambda_scale.empty()) ||
@@ -63,10 +63,17 @@ void choose_learner(Study& study) {
     }
 }
 
+/// Every size from 0, or for many inputs about twenty of them, and always the last.
+std::string sizes_up_to(std::size_t inputs) {
+    const std::size_t step = divide_up(inputs, 20);
+    return step == 1 ? fmt::format("0:{}", inputs)
+                     : fmt::format("0:{}:{},{}", (inputs - 1) / step * step, step, inputs);
+}
+
 void choose_basis(Study& study, std::optional<std::size_t> inputs,
                   const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
-    const bool is_linear = study.resampling || study.simulation.beta.size() > 1;
+    const bool is_linear = study.resampling || study.simulation.dimension > 1;
     settings.set_default("basis", is_linear ? "linear" : settings.text("basis"));
     const BasisKind& basis =
         *(study.basis = settings.parse("basis", parse_kind<BasisKind>, basis_kinds()));
@@ -90,12 +97,14 @@ void choose_basis(Study& study, std::optional<std::size_t> inputs,
     study.period = settings.has("period") ? settings.parse("period", parse_number, length)
                                           : 2 * std::numbers::pi;
     study.width = settings.has("width") ? settings.parse("width", parse_number, length) : 0;
+    if (basis.option == "redraw-features") {
+        settings.set_default("redraw-features", "true");
+    }
     study.redraws_features = settings.flag("redraw-features");
     if (basis.inputs == BasisKind::Inputs::first_k && inputs) {
-        const std::size_t largest = std::min<std::size_t>(*inputs, 13);
         const bool all_inputs = study.resampling || study.learner->defaults_to_all_inputs;
         settings.set_default("complexity",
-                             all_inputs ? std::to_string(*inputs) : fmt::format("0:{}", largest));
+                             all_inputs ? std::to_string(*inputs) : sizes_up_to(*inputs));
     } else if (basis.smallest_k > 1) {
         settings.set_default("complexity", fmt::format("0,{}:13", basis.smallest_k));
     }
@@ -115,6 +124,15 @@ void check_basis_sizes(const Study& study, std::optional<std::size_t> inputs) {
                             study.resampling ? "--data" : "--dim", *inputs));
         }
     }
+}
+
+bool standardizes_unasked(const Study& study) {
+    switch (study.learner->scaling) {
+        case LearnerKind::Scaling::never: return false;
+        case LearnerKind::Scaling::on_tables: return study.resampling.has_value();
+        case LearnerKind::Scaling::with_free_intercept: break;
+    }
+    return study.settings.parse("intercept", parse_intercepts) == std::vector{Intercept::free};
 }
 
 /// The axis's meaning, or nothing if the study does not use it.
@@ -155,7 +173,7 @@ void resolve_model(Study& study, std::optional<std::size_t> inputs,
     if (kind.has_basis) {
         choose_basis(study, inputs, table);
     }
-    if (study.resampling && kind.standardizes) {
+    if (standardizes_unasked(study)) {
         settings.set_default("standardize", "true");
     }
     study.standardize = settings.flag("standardize");

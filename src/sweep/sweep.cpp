@@ -89,7 +89,7 @@ private:
             progress_.trials_expected =
                 std::min(check.trials_needed, static_cast<double>(study_.trials));
             progress_.note = fmt::format("worst {:.3g} at {}", check.worst_error,
-                                         describe(study_, study_.grid.cell(check.worst_cell)));
+                                         check.worst_cell.empty() ? "the tuned loss" : describe(study_, study_.grid.cell(check.worst_cell[0])));
         });
         world_.share_value(precise);
         return precise;

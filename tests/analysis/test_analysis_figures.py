@@ -96,7 +96,7 @@ def test_a_flat_tradeoff_is_drawn_as_changes(table_file):
     data = bvsweep.open(table_file).sel(K=1)
     ax = plot.tradeoff(data, "lambda_")
     origin = data.sel(lambda_=bvsweep.best(data)["lambda_"].item())
-    for name in ("loss", "bias2", "variance"):
+    for name in ("loss", "bias2_unbiased", "variance"):
         assert has_line(ax, data[name] - origin[name])
     assert has_line(plot.tradeoff(data, "lambda_", relative=False), data["loss"])
 

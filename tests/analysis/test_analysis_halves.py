@@ -38,7 +38,7 @@ def test_the_tradeoff_has_the_split_of_the_halves_and_the_loss_of_the_pool(runs)
     ax = plot.tradeoff(data, relative=False)
     assert has_line(ax, data["variance"].sel(n=90))
     assert has_line(ax, data["loss"].sel(n=180))
-    assert any("n = 180" in label for label in labels(ax))
+    assert "n = 180" in labels(ax)
 
 
 def test_two_sizes_make_no_learning_curve(runs):
@@ -59,7 +59,7 @@ def test_the_reports_hold_no_unknown_number(runs, tmp_path):
 
 
 def test_a_shard_has_one_error_everywhere(make_file):
-    """Only the first trials of a bootstrap measure the test rows' error, and this shard lacks them."""
+    """Only a bootstrap's first trials measure the test rows' error, and this shard lacks them."""
     table = [f"--data={HOUSES}", "--target=price", "--lambda=1", "--shard=1/2"]
     assert (
         "± unknown" in bvsweep.explain(bvsweep.open(make_file(*table, "--resample=bootstrap")))[0]

@@ -34,7 +34,7 @@ def test_agrees_with_xarrays_own_reader(fourier, fourier_file, group):
 
 
 def test_the_random_features_rebuild_a_kept_fit(make_file):
-    study = "--basis=relu -K 5 --lambda=1 --at=2,7 --keep-fits=1 --trials=8"
+    study = "--basis=relu --redraw-features=no -K 5 --lambda=1 --at=2,7 --keep-fits=1 --trials=8"
     data = bvsweep.open(make_file(*study.split()))
     offsets, slopes = data["basis/weights"].values.T
     intercept, *weights = data["fits/coefficients"].values.ravel()

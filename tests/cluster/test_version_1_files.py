@@ -60,13 +60,16 @@ def test_an_old_shard_is_resumed_and_merged_with_a_new_one(work):
 
 
 SHAPES = ["wide", "not-nested", "table", "fixed-points", "split-variance"]
+UPGRADE_STEPS = {
+    "table": "resample = bootstrap\ngroups = none\n",
+    "fixed-points": "redraw-features = no\n",
+}
 NEEDS_NEW_SUMS = {"loss_test_se", "excess_loss_se", "variance_noise_se", "paired"}
 
 
 def take_study(work, shape):
     shutil.copyfile(FIXTURES / "shapes" / f"{shape}.ini", work.study)
-    if shape == "table":
-        work.study.write_text(work.study.read_text() + "resample = bootstrap\ngroups = none\n")
+    work.study.write_text(work.study.read_text() + UPGRADE_STEPS.get(shape, ""))
     shutil.copy(FIXTURES / "shapes" / "table.csv", work.folder)
 
 

@@ -37,6 +37,8 @@ def unpack(work, name, destination):
 
 def upgrade_steps(name):
     """What the changelog tells a user to add, to start the same study afresh."""
+    if name == "network":
+        return ("--standardize=no",)
     return (*AS_IN_RELEASE_1, *TABLES[name]) if name in TABLES else ()
 
 
@@ -51,7 +53,14 @@ def test_the_result_opens_whole(work, name):
     assert bvsweep.explain(data)
 
 
-@pytest.mark.parametrize("name", [*CURRENT, "python"])
+def test_an_estimators_study_is_repeated(work):
+    """Release 1.1 gave so few trials of a slow fit too small a `variance_se`."""
+    old, new = statistics(unpack(work, "python", work.output)), statistics(work.make("new.h5"))
+    for name in ("loss", "loss_se", "bias2", "bias2_se", "variance"):
+        np.testing.assert_allclose(new[name], old[name], rtol=1e-9)
+
+
+@pytest.mark.parametrize("name", CURRENT)
 def test_the_study_is_repeated(work, name):
     old = unpack(work, name, work.output)
     assert_close(work.make("new.h5", *upgrade_steps(name), env=THEIR_PATH), old)

@@ -49,7 +49,7 @@ def test_an_input_with_few_values_is_not_mistaken_for_lost_digits(cli, tmp_path)
 
 
 def test_relu_features_far_from_the_origin(vector_cli):
-    study = "--basis relu -K 16 --samples 10 --lambda 0 --trials 8"
+    study = "--basis relu --redraw-features=no -K 16 --samples 10 --lambda 0 --trials 8"
     far = vector_cli.run(study, "--truth 'sin(x-1e9)' --inputs uniform:1e9:1000000001")
     near = vector_cli.run(study, "--truth 'sin(x)' --inputs uniform:0:1")
     assert right_or_marked(far, near) == [True]

@@ -45,9 +45,9 @@ def test_one_input_matches_scikit_learn_also_with_k_past_n(vector_cli, samples):
 @pytest.mark.parametrize(
     ("rows", "inputs", "options"),
     [
-        (120, 10, "-K 1,3,50 --resample subsample --samples 100"),
+        (120, 10, "-K 1,3,50 --samples 100"),
         (120, 4, "-K 1,3,50"),
-        (1300, 3, "-K 1,2,15 --resample subsample --samples 1201"),
+        (1300, 3, "-K 1,2,15 --samples 1201"),
         (2500, 7, "-K 1,9"),
         (1500, 2, "-K 5,300"),
     ],
@@ -86,7 +86,7 @@ def test_the_origin_and_the_unit_change_nothing(cli, scaling, scale, shift):
 def test_an_outlier_does_not_blur_the_other_distances(vector_cli):
     train, test = smooth_rows(90, 2, 0), smooth_rows(40, 2, 1)
     train[::30, 0] = 1e15, 3e15, 7e15
-    options = "-K 1,4 --resample subsample --samples 80 --trials 2 --keep-fits 2"
+    options = "-K 1,4 --samples 80 --trials 2 --keep-fits 2"
     result = vector_cli.run(KNN, tables(vector_cli, train, test), options)
     predictions = [scikit(x, y, 1, 0)(test[:, :-1]) for x, y in training_sets(result)]
     assert_allclose(result.cell("loss", K=1), np.mean((predictions - test[:, -1]) ** 2), 1e-10)
@@ -101,7 +101,7 @@ def test_rows_at_equal_distances_share_their_places(vector_cli, rows, inputs, le
     table = np.column_stack(
         [random.integers(levels, size=(rows + 30, inputs)) / 10, random.normal(size=rows + 30)]
     )
-    options = f"-K 1,2,13 --resample subsample --samples {rows - 5} --trials 2 --keep-fits 2"
+    options = f"-K 1,2,13 --samples {rows - 5} --trials 2 --keep-fits 2"
     result = vector_cli.run(KNN, tables(vector_cli, table[30:], table[:30]), options)
     assert_same_on_table(result, table[:30], sharing)
 

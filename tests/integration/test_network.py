@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-SINE = "--learner network --truth sin(pi*x) --inputs uniform:-1:1 --sigma 0.3"
+SINE = "--learner network --truth sin(pi*x) --inputs uniform:-1:1 --sigma 0.3 --standardize=no"
 LEARNER_PURPOSE = 6
 
 
@@ -112,10 +112,10 @@ def test_a_real_table_trains_with_the_default_settings(cli):
 @pytest.mark.parametrize(
     ("options", "is_saturated"),
     [
-        ("--inputs uniform:1000:5000", True),
-        ("--inputs uniform:1000:5000 --standardize", False),
-        ("--inputs uniform:1000:5000 --activation relu", False),
-        ("--inputs uniform:0:10", False),
+        ("--inputs uniform:1000:5000 --standardize=no", True),
+        ("--inputs uniform:1000:5000", False),
+        ("--inputs uniform:1000:5000 --activation relu --standardize=no", False),
+        ("--inputs uniform:0:10 --standardize=no", False),
     ],
 )
 def test_inputs_that_saturate_the_units_are_named(cli, options, is_saturated):
@@ -183,7 +183,7 @@ def test_a_cell_does_not_depend_on_the_rest_of_the_grid(vector_cli):
     ["--learning-rate 1000 --activation relu --steps 50", "--truth 1e25*x", "--truth 1e60*x"],
 )
 def test_divergence_is_marked_and_stays_finite(cli, options):
-    result = cli.run(f"--learner network -K 4 --lambda 0.1 --trials 8 {options}")
+    result = cli.run(f"--learner network -K 4 --lambda 0.1 --trials 8 --standardize=no {options}")
     assert any("diverged" in warning for warning in result.warnings)
     assert np.isfinite(result["loss"]).all()
 

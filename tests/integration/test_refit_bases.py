@@ -34,6 +34,9 @@ def bspline(x, k):
     return SplineTransformer(n_knots=k - 1, include_bias=False).fit([[LOW], [HIGH]]).transform(x)
 
 
+ONE_DRAW = "--redraw-features=no"
+
+
 def relu(x, k, weights):
     return np.maximum(0, weights[:k, 0] + x @ weights[:k, 1:].T)
 
@@ -68,7 +71,7 @@ def sklearn_ridge(features, y, lambdas, intercept, standardize=False):
 
 
 def run_basis(cli, name, *options):
-    return cli.run(STUDY, f"--basis {name} -K {SIZES.get(name, '2,6')}", *options)
+    return cli.run(STUDY, ONE_DRAW, f"--basis {name} -K {SIZES.get(name, '2,6')}", *options)
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -110,7 +113,9 @@ def test_a_basis_without_a_penalty_on_every_vector_path(vector_cli, name):
 
 @pytest.mark.parametrize("grid", ["-K 5:40:5 --lambda 0,0.1", "-K 30 --lambda 0,log:1e-6:1:30"])
 def test_relu_features_that_are_dead_or_collinear(vector_cli, grid):
-    result = vector_cli.run(STUDY, "--inputs uniform:-1:2 --basis relu --samples 12,45", grid)
+    result = vector_cli.run(
+        STUDY, ONE_DRAW, "--inputs uniform:-1:2 --basis relu --samples 12,45", grid
+    )
     basis, kinks = basis_and_kinks("relu", result)
     assert_matches(result, refit(result, basis, truth, oracle.uniform_rule(LOW, HIGH, kinks)))
 
@@ -135,7 +140,7 @@ def test_k_zero_is_the_intercept_alone(cli, name):
 
 
 def test_the_seed_fixes_one_sequence_of_relu_features(cli):
-    study = "--basis relu --lambda 1 --trials 1"
+    study = f"--basis relu {ONE_DRAW} --lambda 1 --trials 1"
     short, long = (cli.run(study, f"-K {k}")["basis/weights"] for k in (4, 9))
     assert np.array_equal(short, long[:4])
     assert not np.isin(cli.run(study, "-K 4 --seed 1")["basis/weights"], short).any()
@@ -144,7 +149,9 @@ def test_the_seed_fixes_one_sequence_of_relu_features(cli):
 @pytest.mark.parametrize("name", ["linear", "relu"])
 def test_several_inputs_at_fixed_test_points(cli, name):
     problem = "--dim 3 --truth 'x1*x2 + sin(x3)' --inputs uniform:-1:2 --test-size 200000"
-    result = cli.run(problem, f"--basis {name} -K 1,3 --lambda 0.1,3 --trials 5 --keep-fits 5")
+    result = cli.run(
+        problem, ONE_DRAW, f"--basis {name} -K 1,3 --lambda 0.1,3 --trials 5 --keep-fits 5"
+    )
     assert "200,000" in result.attrs["test_rule"]
     axis, weights = oracle.uniform_rule(LOW, HIGH, panels=2)
     nodes = np.stack(np.meshgrid(*[axis] * 3), axis=-1).reshape(-1, 3)

@@ -78,7 +78,8 @@ def test_defaults_labels_and_checksum(cli):
 def test_held_out_rows_are_never_trained_on(cli, tmp_path):
     y = np.arange(40.0) ** 2
     write_table(tmp_path / "table.csv", "xy", np.column_stack([np.arange(40), y]))
-    study = f"{BOOTSTRAP} --data table.csv --target y --test-fraction 0.25 -K 0 --lambda 0 --intercept none"
+    study = f"{BOOTSTRAP} --data table.csv --target y --test-fraction 0.25"
+    study += " -K 0 --lambda 0 --intercept none"
     held_out = []
     for seed in (0, 1):
         result = cli.run(study, f"--trials 50 --keep-fits 50 --seed {seed}")

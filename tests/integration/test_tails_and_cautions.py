@@ -152,9 +152,8 @@ def test_ill_conditioning_hides_no_other_warning(cli):
     assert any("mean is unreliable" in line and "grid inputs" in line for line in result.warnings)
 
 
-def test_a_marked_cell_is_never_the_best(cli):
+def test_only_an_unreliable_mean_is_never_the_best(cli):
     result = cli.run("--sigma 0.01 -K 2,7 --lambda 0 --trials 20")
-    assert result.cell("loss", K=7) < result.cell("loss", K=2)
-    assert re.search(r"Best cell: .*K = 2\b", result.stdout)
-    assert "unreliable" in result.stdout
+    assert result.cell("caution", K=7) == 1
+    assert re.search(r"Best cell: .*K = 7\b.*error bar is unreliable", result.stdout)
     assert "No best cell" in cli.run("-K 13 --lambda 0 --trials 20").stdout

@@ -58,7 +58,7 @@ def test_redrawn_features_agree_with_a_simulation_of_their_own(cli):
 
     problem = f"--truth 'sin(x)' --inputs uniform:-3:3 --sigma 0.3 --samples {n} --trials {trials}"
     model = f"--basis relu -K {width} --lambda {penalty} --intercept none --split-variance"
-    redrawn, fixed = cli.run(problem, model, "--redraw-features"), cli.run(problem, model)
+    redrawn, fixed = cli.run(problem, model), cli.run(problem, model, "--redraw-features=no")
     for name, value in expected.items():
         margin = 4 * np.sqrt(2) * redrawn.cell(f"{name}_se")
         assert redrawn.cell(name) == pytest.approx(value, abs=margin)

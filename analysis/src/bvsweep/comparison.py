@@ -1,5 +1,6 @@
 """Which of several runs wins, and how surely."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from bvsweep import cells, study
 from bvsweep.cells import AXES, PROBLEM, Cell, Result
-from bvsweep.errors import SelectionError
+from bvsweep.errors import BvsweepWarning, SelectionError
 from bvsweep.pairing import Difference, Losses, difference
 from bvsweep.ranking import Row, cell_of, leader, split_row
 from bvsweep.trust import loss_error
@@ -81,6 +82,8 @@ def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.Dat
         for name in runs:
             record[f"model_{name}"] = found[name].model if name in found else "no sound cell"
         records.append(record)
+    if warning := mismatch(runs):
+        warnings.warn(warning, BvsweepWarning, stacklevel=2)
     return pd.DataFrame(records)
 
 

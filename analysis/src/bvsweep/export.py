@@ -9,7 +9,7 @@ import pandas as pd
 from bvsweep.cells import AXES
 from bvsweep.errors import SelectionError
 from bvsweep.ranking import Row
-from bvsweep.trust import could_be_zero, error_of
+from bvsweep.trust import could_be_zero, error_of, shown
 from bvsweep.wording import SYMBOLS, VARIANCE_PARTS, number, with_error
 
 _PARTS = ("bias2", "bias2_plus_noise", "variance", *VARIANCE_PARTS)
@@ -98,7 +98,7 @@ def _entry(row: Row, name: str) -> str:
     elif name in _MAY_VANISH and value != 0 and not row.get("caution") and could_be_zero(row, name):
         text = "≈ 0"
     else:
-        text = with_error(value, float(error_of(row, name)))
+        text = with_error(float(shown(row, name)), float(error_of(row, name)))
     if name == "loss" and row.get("caution"):
         return text + " †"
     is_unpaired = name == "difference" and not row.get("paired", True) and value != 0

@@ -1,6 +1,5 @@
-"""Which cells to prefer. Cells under caution never compete, because their loss may be luck."""
+"""Which cells to prefer. Those with an unreliable mean or a failed fit never compete."""
 
-import math
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
@@ -12,26 +11,27 @@ from bvsweep.cells import AXES, PROBLEM, Result
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import Losses, difference
 from bvsweep.tidy import cell_rows, for_users, tuned_rows
+from bvsweep.trust import competes
 
 Row: TypeAlias = Mapping[Hashable, Any]
 
 
 def best(data: Result, *, tuned: bool = False, **where: Any) -> pd.DataFrame:
-    """The sound cell of least loss, as one row of `table` for each (n, sigma).
+    """The competing cell of least loss, as one row of `table` for each (n, sigma).
 
-    An (n, sigma) with no sound cell has no row. Keywords such as `lambda_=0` narrow the search.
+    An (n, sigma) with no competing cell has no row. Keywords such as `lambda_=0` narrow the search.
     With `tuned`, the procedures of `--tune` compete in place of the cells.
     """
     return for_users(data, best_rows(data, where, tuned))
 
 
 def best_lambda(data: Result, **where: Any) -> pd.DataFrame:
-    """The sound cell of least loss for each (intercept, n, sigma, K), as rows of `table`."""
+    """The competing cell of least loss for each (intercept, n, sigma, K), as rows of `table`."""
     return for_users(data, _least_loss(cell_rows(data, where), "intercept", "K"))
 
 
 def simplest(data: Result, **where: Any) -> pd.DataFrame:
-    """The simplest sound cell within one `loss_se` of the best, for each (n, sigma).
+    """The simplest competing cell within one `loss_se` of the best, for each (n, sigma).
 
     Simplest means the least K, or the most neighbours, and then the greatest λ. Where there were
     too few trials to estimate `loss_se`, it is the best cell itself.
@@ -40,7 +40,7 @@ def simplest(data: Result, **where: Any) -> pd.DataFrame:
 
 
 def tied(data: Result, **where: Any) -> pd.DataFrame:
-    """The sound cells whose `excess_loss` is within two `excess_loss_se` of zero.
+    """The competing cells whose `excess_loss` is within two `excess_loss_se` of zero.
 
     The best cell is one of them. If keywords narrow the search, the excess is over the best of
     the cells that are left.
@@ -81,12 +81,12 @@ def cell_of(row: Row) -> cells.Cell:
 def simplest_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
     leaders, problem = _least_loss(rows), list(PROBLEM)
     limits = leaders[problem].assign(limit=leaders["loss"] + leaders["loss_se"].fillna(0))
-    close = _sound(rows).merge(limits, on=problem).query("loss <= limit").drop(columns="limit")
+    close = _competing(rows).merge(limits, on=problem).query("loss <= limit").drop(columns="limit")
     return _simplest_first(data, close).drop_duplicates(problem).sort_values(problem)
 
 
 def tied_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
-    rows = _sound(rows).copy()
+    rows = _competing(rows).copy()
     for winner in _least_loss(rows).to_dict("records"):
         # The file's excess is over the best of the whole grid, which may have been left out.
         if winner["excess_loss"] != 0:
@@ -103,10 +103,10 @@ def tied_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _least_loss(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """The first sound row of least loss for each n, sigma and value of the `keys`."""
-    sound = _sound(rows)
-    winners = sound.groupby([*PROBLEM, *keys], sort=False)["loss"].idxmin()
-    return sound.loc[sorted(winners)]
+    """The first competing row of least loss for each n, sigma and value of the `keys`."""
+    rivals = _competing(rows)
+    winners = rivals.groupby([*PROBLEM, *keys], sort=False)["loss"].idxmin()
+    return rivals.loc[sorted(winners)]
 
 
 def _simplest_first(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
@@ -115,5 +115,5 @@ def _simplest_first(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values(keys, ascending=[rising[key] for key in keys], kind="stable")
 
 
-def _sound(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[(rows["caution"] == 0) & (rows["loss"] < math.inf)]
+def _competing(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[competes(rows)]

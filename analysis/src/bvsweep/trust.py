@@ -31,6 +31,24 @@ def is_sound(statistics: Statistics) -> Mask:
     return np.asarray(values(statistics, "caution") == 0)
 
 
+def competes(statistics: Statistics) -> Mask:
+    """Whether a cell may win. One whose error bar alone is in doubt still has a good mean."""
+    has_mean = values(statistics, "caution") <= ERROR_BAR_UNRELIABLE
+    return np.asarray(has_mean & np.isfinite(values(statistics, "loss")))
+
+
+def shown(statistics: Statistics, name: str) -> Floats:
+    """A statistic as outputs give it. For bias² that is the unbiased one, where it is known.
+
+    The plain one is too high by variance/T, which draws a false bump wherever the variance peaks.
+    """
+    plain = values(statistics, name)
+    if f"{name}_unbiased" not in statistics:
+        return plain
+    unbiased = values(statistics, f"{name}_unbiased")
+    return np.where(np.isfinite(unbiased), np.maximum(unbiased, 0), plain)
+
+
 def loss_error(statistics: Statistics) -> Floats:
     """The standard error of the loss, from the trials and the test sample together."""
     trials = values(statistics, "loss_se")

@@ -14,7 +14,7 @@ std::size_t next_precision_check(std::size_t trials, std::size_t block_trials);
 
 struct PrecisionCheck {
     double worst_error = 0;  ///< the largest loss_se / loss among the cells with a light tail
-    std::size_t worst_cell = 0;
+    std::vector<std::size_t> worst_cell;  ///< none if it is a tuned loss
     double trials_needed = 0;
     std::vector<std::size_t> given_up;  ///< cells whose tails are too heavy to wait for
 };

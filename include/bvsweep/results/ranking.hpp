@@ -8,7 +8,7 @@
 namespace bvsweep {
 
 /// Compares the cells of a result, which are named by their numbers in the grid. Cells that see
-/// different data are no rivals, and a marked cell never beats a sound one.
+/// different data are no rivals, and only an unreliable mean or a failed fit is passed over.
 class Ranking {
 public:
     /// Needs the loss and the cautions.
@@ -18,9 +18,9 @@ public:
     [[nodiscard]] std::vector<std::size_t> rivals(std::size_t cell) const;
     /// The candidates of a cell of the tuned grid.
     [[nodiscard]] std::vector<std::size_t> candidates(const Cell& tuned) const;
-    /// The lowest loss; of equal ones, the simplest model. A marked cell only if all are marked.
+    /// The lowest loss; of equal ones, the simplest model. One that `competes`, if any does.
     [[nodiscard]] std::size_t best_of(const std::vector<std::size_t>& cells) const;
-    /// The best cell of each n and σ that has a sound one.
+    /// The best cell of each n and σ that has one which competes.
     [[nodiscard]] std::vector<std::size_t> winners() const;
     /// Whether these are a table's two sizes: halves that give the split, and one that has none.
     [[nodiscard]] bool has_two_sizes() const;
@@ -28,7 +28,8 @@ public:
     [[nodiscard]] std::vector<std::size_t> headline_winners() const;
     /// The same model at the largest n up to its own that has a split; itself if none has.
     [[nodiscard]] std::size_t split_cell(std::size_t index) const;
-    /// The sound rivals whose excess loss lies within two standard errors of zero, but for `best`.
+    /// The competing rivals whose excess loss lies within two standard errors of zero, but for
+    /// `best`.
     [[nodiscard]] std::vector<std::size_t> tied_with(std::size_t best) const;
 
 private:

@@ -45,6 +45,10 @@ struct TableShape {
 
 /// One row of the table of learners: all that is known of one before any data is.
 struct LearnerKind {
+    /// Whether it takes --standardize, and where that is the default. A learner that centres its
+    /// target must not do so unasked where the intercept is what is studied.
+    enum class Scaling { never, on_tables, with_free_intercept };
+
     std::string_view name;
     std::string_view description;
     AxisUse k;
@@ -56,7 +60,7 @@ struct LearnerKind {
     /// Whether it fits coefficients to the features of --basis, which then sets K's default.
     bool has_basis = false;
     bool defaults_to_all_inputs = false;  ///< with a formula's linear basis, rather than to every K
-    bool standardizes = false;            ///< whether it takes --standardize
+    Scaling scaling = Scaling::never;
     bool scores_itself = false;  ///< whether its model has the closed forms of --tune loo and gcv
     /// Whether its random numbers go to the inputs by position. A table's are then put in an order
     /// that follows from their values, so that the order of its columns does not matter.

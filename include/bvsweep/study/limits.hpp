@@ -21,7 +21,8 @@ constexpr std::size_t study_file_bytes = 4'000'000;
 constexpr std::size_t table_bytes = 2'000'000'000;
 constexpr std::size_t table_values = 100'000'000;
 constexpr double lambda = 1e300;
-constexpr double sigma = 1e70;       // and no less than its inverse: error bars sum fourth powers
+// Of noise and of targets, and no less than its inverse: error bars sum fourth powers.
+constexpr double sigma = 1e70;
 constexpr double magnitude = 1e100;  // of inputs, targets and features, whose squares are summed
 
 }  // namespace bvsweep::limits

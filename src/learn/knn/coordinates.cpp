@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bvsweep/learn/rounding.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -24,7 +26,7 @@ void Coordinates::fit(const Inputs& training, bool standardize) {
             low = std::min(low, value);
             high = std::max(high, value);
         }
-        if (low == high) {
+        if (low == high || (standardize && is_constant(high - low, high))) {
             continue;
         }
         widest = std::max(widest, high - low);
@@ -51,6 +53,14 @@ void Coordinates::fit(const Inputs& training, bool standardize) {
             axis.scale = exact_scale(widest);
         }
     }
+}
+
+double Coordinates::shift() const {
+    double norm = 0;
+    for (const Axis& axis : axes_) {
+        norm = std::hypot(norm, axis.origin * axis.scale);
+    }
+    return norm;
 }
 
 void Coordinates::convert(const Inputs& points, std::size_t axis, const std::uint32_t* chosen,

@@ -17,7 +17,7 @@ LearnerKind knn_kind() {
             .k = {"neighbours", "1:30"},
             .smallest_k = 1,
             .larger_k_is_simpler = true,
-            .standardizes = true,
+            .scaling = LearnerKind::Scaling::on_tables,
             .make_model = make_knn};
 }
 

@@ -35,6 +35,7 @@ void Sites::build(const FitTask& task, const Coordinates& space, std::size_t mos
                   Pacer& pacer) {
     merge_copies(task.training, task.targets, pacer);
     dimension = space.dimension();
+    shift = space.shift();
     coordinates.assign(divide_up(size(), shelf_size) * shelf_size * dimension, 0.0);
     boxes.assign(1, {.end = static_cast<std::uint32_t>(size())});
     if (size() > most_undivided) {

@@ -63,7 +63,7 @@ LearnerKind lasso_kind() {
         .lambda_scale = "mean",
         .has_basis = true,
         .defaults_to_all_inputs = true,
-        .standardizes = true,
+        .scaling = LearnerKind::Scaling::on_tables,
         .options = lasso_options,
         .failure_mark = "not optimal",
         .failure_advice =

@@ -21,8 +21,8 @@ constexpr std::size_t default_trials = 500;
 constexpr auto network_options = std::to_array<Option>({
     {Option::Group::learner, "activation", "", "NAME", "tanh", identity::words,
      "of the hidden units: tanh or relu"},
-    {Option::Group::learner, "steps", "", "COUNT", "1000", identity::words,
-     "steps of Adam, each on the whole training set"},
+    {Option::Group::learner, "steps", "", "COUNT", "auto", identity::words,
+     "steps of Adam, each on the whole training set; auto trains until the objective settles"},
     {Option::Group::learner, "learning-rate", "", "R", "0.01", identity::words,
      "the size of Adam's steps"},
 });
@@ -31,7 +31,9 @@ NetworkTraining read_training(const Settings& settings) {
     const std::vector<std::string_view> activations{"tanh", "relu"};
     const NetworkTraining training{
         static_cast<Activation>(settings.parse("activation", parse_choice, activations)),
-        settings.parse("steps", parse_count, 1U, most_steps),
+        lowercase(trim(settings.text("steps"))) == "auto"
+            ? 0
+            : settings.parse("steps", parse_count, 1U, most_steps),
         settings.parse("learning-rate", parse_number, Interval{0, largest_rate})};
     if (training.rate == 0) {
         settings.refuse("learning-rate", "it must be above 0");
@@ -82,7 +84,7 @@ LearnerKind network_kind() {
         .intercept = {"the biases: undecayed, decayed or absent", "free"},
         .lambda_scale = "sum",
         .smallest_k = 1,
-        .standardizes = true,
+        .scaling = LearnerKind::Scaling::with_free_intercept,
         .draws_by_input = true,
         .options = network_options,
         .failure_mark = "training diverged",

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "bvsweep/learn/network/denormals.hpp"
 #include "bvsweep/learn/network/progress.hpp"
@@ -9,6 +10,9 @@
 
 namespace bvsweep {
 namespace {
+
+/// Without --steps, the steps double from the first of these to the last, until training settles.
+constexpr IndexRange automatic_steps{2000, 64'000};
 
 /// scikit-learn's start: uniform on ±√(6 / (inputs + outputs)) of the parameter's layer. The units
 /// of every width come from one stream, so that neighbouring widths start much alike.
@@ -77,7 +81,8 @@ public:
         }
         const auto inputs = static_cast<double>(inputs_);
         const auto rows = static_cast<double>(samples + points);
-        const double passes = static_cast<double>(training_.steps * (samples + 8)) + rows;
+        const std::size_t steps = training_.steps > 0 ? training_.steps : 4 * automatic_steps.begin;
+        const double passes = as_double(steps * (samples + 8)) + rows;
         const auto widest = static_cast<double>(study_.grid.complexities[cells.ks.end - 1]);
         const auto outputs = static_cast<double>(std::min(cells.lambdas.size(), lanes));
         return {static_cast<double>(bundles) * passes * (3 + inputs / 4),
@@ -142,28 +147,41 @@ private:
         const NetworkRows points = data_.points();
         NetworkTrainer& trainer = *networks.trainer;
 
-        const std::vector<Standing> start = measure(networks, poll);
-        trainer.train(rows, training_.steps / 2, training_.rate, poll);
-        const std::vector<Standing> halfway = measure(networks, poll);
-        trainer.train(rows, training_.steps - training_.steps / 2, training_.rate, poll);
-        const std::vector<Standing> end = measure(networks, poll);
-        outputs_.resize(end.size() * points.count);
-        trainer.predict(points, outputs_.data(), poll);
-
         const double spread = data_.target_scale().spread;
-        const double of_constant = data_.target_moments().squares / (spread * spread);
+        const double of_constant =
+            spread > 0 ? data_.target_moments().squares / (spread * spread) : 0;
         const double of_zero =
             std::inner_product(rows.targets, rows.targets + rows.count, rows.targets, 0.0);
-        for (std::size_t network = 0; network < end.size(); ++network) {
-            const std::size_t cell = networks.first_cell + network;
-            const TrainingProgress progress{start[network].objective, halfway[network].objective,
-                                            end[network].objective, of_zero, of_constant};
-            const auto outputs = std::span(outputs_).subspan(network * points.count, points.count);
-            const bool is_finite = deliver(outputs, end[network], out, cell);
-            const bool failed = !is_finite || progress.diverged() || trainer.overflowed(network);
-            out.failed[cell] = failed ? 1 : 0;
-            out.tallies[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
-            out.tallies[2 * cell + 1] = networks.saturated;
+        const auto [first, last] =
+            training_.steps > 0 ? IndexRange{training_.steps, training_.steps} : automatic_steps;
+
+        const std::vector<Standing> start = measure(networks, poll);
+        trainer.train(rows, first / 2, training_.rate, poll);
+        std::vector<Standing> end = measure(networks, poll);
+        std::vector<bool> is_done(end.size());
+        // Each network is taken when it has settled itself, however long its neighbours go on.
+        for (std::size_t steps = first; std::ranges::count(is_done, false) > 0; steps *= 2) {
+            trainer.train(rows, steps - steps / 2, training_.rate, poll);
+            const std::vector<Standing> halfway = std::exchange(end, measure(networks, poll));
+            outputs_.resize(end.size() * points.count);
+            trainer.predict(points, outputs_.data(), poll);
+            for (std::size_t network = 0; network < end.size(); ++network) {
+                if (is_done[network]) {
+                    continue;
+                }
+                const std::size_t cell = networks.first_cell + network;
+                const TrainingProgress progress{start[network].objective,
+                                                halfway[network].objective, end[network].objective,
+                                                of_zero, of_constant};
+                const auto own = std::span(outputs_).subspan(network * points.count, points.count);
+                const bool is_finite = deliver(own, end[network], out, cell);
+                const bool failed =
+                    !is_finite || progress.diverged() || trainer.overflowed(network);
+                out.failed[cell] = failed ? 1 : 0;
+                out.tallies[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
+                out.tallies[2 * cell + 1] = networks.saturated;
+                is_done[network] = failed || steps == last || progress.settled();
+            }
         }
     }
 

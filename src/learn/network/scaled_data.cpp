@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "bvsweep/learn/rounding.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -21,7 +23,7 @@ ColumnMoments moments_of(std::span<const double> values) {
 
 ColumnScale standardizing(const ColumnMoments& moments, std::size_t rows) {
     const double deviation = std::sqrt(moments.squares / static_cast<double>(rows));
-    return {moments.mean, deviation > 0 ? deviation : 1};
+    return {moments.mean, is_constant(deviation, moments.mean) ? 0 : deviation};
 }
 
 }  // namespace

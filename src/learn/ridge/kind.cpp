@@ -88,7 +88,7 @@ LearnerKind ridge_kind() {
             .intercept = {"treatment of the intercept", "free"},
             .lambda_scale = "sum",
             .has_basis = true,
-            .standardizes = true,
+            .scaling = LearnerKind::Scaling::on_tables,
             .scores_itself = true,
             .failure_mark = "ill-conditioned",
             .failure_advice =

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -100,6 +101,25 @@ TEST_CASE("the excess loss has the error that it claims", "[calibration]") {
     }
     excess.check("excess loss of " + study);
     total.check("loss of " + study);
+}
+
+TEST_CASE("a single run's variance_se is about right, in blocks of two trials", "[calibration]") {
+    const std::string study =
+        "beta = 0.2\ndim = 25\ninputs = normal:0:1\nsigma = 1\nsamples = 40\nlearner = forest\n"
+        "trees = 12\nsplit-inputs = 5\nK = 30\ntest-size = 600\ntrials = 100\nseed = ";
+    constexpr int seeds = 60;
+    std::vector<double> errors;
+    double sum = 0;
+    double squares = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+        const Results results = run_in_process(study_from(study + std::to_string(seed)), {}, 2);
+        errors.push_back(results.value("variance_se", 0));
+        sum += results.value("variance", 0);
+        squares += std::pow(results.value("variance", 0), 2);
+    }
+    const double spread = std::sqrt((squares - sum * sum / seeds) / (seeds - 1));
+    const auto is_near = [&](double error) { return error > spread / 2 && error < 2 * spread; };
+    CHECK(std::ranges::count_if(errors, is_near) >= seeds * 95 / 100);
 }
 
 TEST_CASE("two learners pair, even with unequal trials", "[calibration]") {

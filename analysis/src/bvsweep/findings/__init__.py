@@ -54,5 +54,5 @@ def caution_counts(data: Result) -> str:
         return "No cell is under caution."
     return (
         f"Cells under caution: {sum(counts.values()):,} of {levels.size:,} ({listing}). "
-        "The figures mark them, and none is picked as the best."
+        "The figures mark them, and one with an unreliable mean is never picked as the best."
     )

@@ -10,7 +10,7 @@ from bvsweep.cells import AXES, PROBLEM, Cell, Result, varies
 from bvsweep.comparison import Entry, entries, mismatch
 from bvsweep.findings.phrases import loss_of, percent, size_of
 from bvsweep.ranking import Row
-from bvsweep.trust import could_be_zero
+from bvsweep.trust import could_be_zero, shown
 from bvsweep.wording import describe, listing, number, quantity_name
 
 _MOST_STRETCHES = 6
@@ -87,7 +87,11 @@ def _why(winner: Entry, entry: Entry) -> str:
 
 def _versus(entry: Entry, winner: Entry, part: str) -> str:
     def amount(row: Row) -> str:
-        return "about 0" if part == "bias2" and could_be_zero(row, part) else number(row[part])
+        return (
+            "about 0"
+            if part == "bias2" and could_be_zero(row, part)
+            else number(float(shown(row, part)))
+        )
 
     name = quantity_name(entry.data, part)
     return f"{name} is {amount(entry.split)} against {amount(winner.split)}"

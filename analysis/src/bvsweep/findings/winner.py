@@ -11,7 +11,7 @@ from bvsweep.cells import Cell, Result
 from bvsweep.findings.phrases import loss_of, model_of
 from bvsweep.ranking import Row, cell_of, leader, simplest_rows, split_row, tied_rows
 from bvsweep.tidy import cell_rows
-from bvsweep.trust import caution_names, could_be_zero, error_of, loss_error
+from bvsweep.trust import caution_names, could_be_zero, error_of, loss_error, shown
 from bvsweep.wording import (
     SYMBOLS,
     VARIANCE_PARTS,
@@ -29,7 +29,7 @@ _MOST_NAMED = 4
 def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
     winner, rows = leader(data, problem), cell_rows(data, problem)
     if winner is None:
-        yield f"No cell with {describe(data, problem)} is sound, so none is named the best."
+        yield f"No cell with {describe(data, problem)} has a reliable loss, so none is the best."
         return
     model = model_of(data, winner)
     opening = f"the best model has {model}. Its loss" if model else "the loss"
@@ -37,6 +37,8 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
         f"With {describe(data, problem)}, {opening}, "
         f"the expected squared error on new data, is {loss_of(winner)}."
     )
+    if winner["caution"]:
+        yield "That error bar is unreliable, since rare training sets give much larger errors."
     split = split_row(data, winner)
     if split is not winner:
         yield (
@@ -60,8 +62,8 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
 
 def _parts(data: Result, winner: Row) -> str:
     def share(part: str) -> str:
-        fraction = f" ({winner[part] / winner['loss']:.1%})" if winner["loss"] > 0 else ""
-        return number(winner[part]) + fraction
+        value = float(shown(winner, part))
+        return number(value) + (f" ({value / winner['loss']:.1%})" if winner["loss"] > 0 else "")
 
     if math.isnan(winner["variance"]) and study.from_table(data):
         return (
@@ -95,7 +97,7 @@ def _variance_sources(data: Result, winner: Row) -> Iterator[str]:
 
 
 def _passed_over(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
-    """A cell under caution never wins, but the reader must hear of one that is clearly ahead."""
+    """A cell with an unreliable mean never wins, but one that is clearly ahead must be named."""
     ahead = rows[rows["loss"] + 2 * (rows["loss_se"] + winner["loss_se"]) < winner["loss"]]
     for least in ahead.nsmallest(1, "loss").to_dict("records"):
         yield (
@@ -114,7 +116,7 @@ def _ties(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
     tying = tied_rows(data, rows)
     others = [row for row in tying.to_dict("records") if cell_of(row) != cell_of(winner)]
     if not others:
-        yield "No other sound cell ties with it: each is over two paired standard errors behind."
+        yield "No other cell ties with it: each is over two paired standard errors behind."
         return
     swept = [axis for axis in cells.AXES if rows[axis].nunique() > 1]
     if len(others) <= _MOST_NAMED:
@@ -147,7 +149,7 @@ def _alternatives(data: Result, problem: Cell, rows: pd.DataFrame, winner: Row) 
         plain = leader(data, {**problem, "lambda_": 0})
         if plain is not None:
             yield (
-                f"Without a penalty, the best sound model has {model_of(data, plain)}, "
+                f"Without a penalty, the best model has {model_of(data, plain)}, "
                 f"with a loss of {loss_of(plain)}."
             )
 

@@ -14,7 +14,7 @@ from bvsweep.plot.labels import Choice
 from bvsweep.plot.slices import choose
 from bvsweep.ranking import Row
 from bvsweep.tidy import cell_rows
-from bvsweep.trust import ERROR_BAR_UNRELIABLE, caution_names, loss_error
+from bvsweep.trust import ERROR_BAR_UNRELIABLE, caution_names, loss_error, shown
 from bvsweep.wording import describe, number, quantity_name, with_error
 
 MOST_BARS = 12
@@ -66,6 +66,12 @@ def name_row(ax: Axes, index: int, text: str) -> None:
     ax.text(*place, text, transform=ax.get_yaxis_transform(), va="bottom", size=size, bbox=backing)
 
 
+def _length(row: Row, part: str) -> float:
+    """The variance takes what the unbiased bias² gives up, so that the parts make the loss."""
+    surplus = row["bias2"] - shown(row, "bias2") if part == "variance" else 0
+    return float(shown(row, part) + surplus)
+
+
 def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequence[Row]) -> Axes:
     """A bar for each row, with a whisker of two standard errors each way."""
     loss, caution = (np.array([row[name] for row in rows], float) for name in ("loss", "caution"))
@@ -77,7 +83,7 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
     end = widest * (1.2 if (loss > widest).any() else 1.03)
     ax, left, places = axes_for_rows(ax, len(rows)), np.zeros(len(rows)), np.arange(len(rows))
     for part, hatch in _HATCHES.items():
-        length = np.minimum(np.nan_to_num([row[part] for row in rows]), end - left)
+        length = np.minimum(np.nan_to_num([_length(row, part) for row in rows]), end - left)
         if part != "noise" or length.any():
             style: dict[str, Any] = {"color": canvas.COLOURS[part], "hatch": hatch, "ec": "white"}
             ax.barh(places, length, _THICKNESS, left, label=quantity_name(data, part), **style)
@@ -85,8 +91,8 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
     if (unsplit := np.isnan([row["variance"] for row in rows]) & finite).any():
         length = np.minimum(loss, end) * unsplit
         ax.barh(places, length, _THICKNESS, label="loss with no split", color=canvas.GREY)
-        left = np.where(unsplit, length, left)
-    ax.hlines(places, left - margin, left + margin, color=canvas.INK, lw=canvas.line_width())
+    middle = np.minimum(loss, end)
+    ax.hlines(places, middle - margin, middle + margin, color=canvas.INK, lw=canvas.line_width())
     for index, (name, row) in enumerate(zip(names, rows, strict=True)):
         text = with_error(row["loss"], float(loss_error(row)))
         if row["caution"]:

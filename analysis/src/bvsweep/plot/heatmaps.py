@@ -19,7 +19,7 @@ from bvsweep.plot.labels import Choice
 from bvsweep.plot.quantities import is_part, tally_names
 from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
 from bvsweep.plot.slices import at_split_size, choose, in_order
-from bvsweep.trust import could_be_zero, is_sound
+from bvsweep.trust import competes, could_be_zero, is_sound, shown
 from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, describe, number, quantity_name
 
 _QUANTITIES = ("bias2", "variance", "loss", "train_loss", "excess_loss", *VARIANCE_PARTS)
@@ -82,7 +82,7 @@ def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = F
     drawn = at_split_size(data, cell) if is_part(quantity) else cell
     plane = cells.surfaces(data).sel(drawn).drop_dims("quantile")
     plane = in_order(plane, "K", "lambda_").transpose("lambda_", "K", ...)
-    values, sound = floats(plane, quantity), is_sound(plane)
+    values, sound = shown(plane, quantity), is_sound(plane)
     if as_excess:
         values = values - values[sound if sound.any() else ~sound].min()
     may_vanish = quantity in ("bias2", *VARIANCE_PARTS)
@@ -92,7 +92,7 @@ def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = F
     # The wash lets dark strokes show on the dark end of the colour scale.
     _cover(ax, ~sound, "under caution", facecolor=(1, 1, 1, 0.3), edgecolor="#555555", hatch="///")
     _label_axes(ax, data, plane)
-    if sound.any():
+    if competes(plane).any():
         winner = cells.without(choose(data, cell), *cell)
         place = [plane[axis].values.tolist().index(winner[axis]) for axis in ("K", "lambda_")]
         ax.plot(*place, label=f"best, {describe(data, winner)}", clip_on=False, **canvas.star())

@@ -30,7 +30,7 @@ class Curve:
     dashes: str = "-"
     weight: float = 1
     leads: bool = True  # whether the vertical axis must hold all of it
-    starred: bool = False  # whether its least sound value is marked
+    starred: bool = False  # whether its least usable value is marked
     error: Floats | None = None
     whisker_shift: float | None = None  # in points; if set, whiskers show the error, and no band
     quartiles: tuple[Floats, Floats] | None = None
@@ -52,7 +52,7 @@ class Curve:
 
     @property
     def least(self) -> int | None:
-        candidates = np.flatnonzero(self.sound & np.isfinite(self.y))
+        candidates = np.flatnonzero(self.usable & np.isfinite(self.y))
         return int(candidates[self.y[candidates].argmin()]) if len(candidates) else None
 
 

@@ -12,7 +12,7 @@ from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import ErrorAxis, YScale
 from bvsweep.plot.slices import at_split_size, choose
-from bvsweep.trust import could_be_zero
+from bvsweep.trust import could_be_zero, shown
 
 
 def along_x(
@@ -41,7 +41,7 @@ def along_x(
     style: dict[str, Any] = {"marker": "o" * (len(x) < 10), "markersize": canvas.marker_size()}
     names = {"bias2": "bias²", "variance": "variance"} if has_truth else {"variance": "variance"}
     for (quantity, name), dashes in zip(names.items(), ("-", "-."), strict=False):
-        values, margin = floats(curve, quantity), 2 * floats(curve, f"{quantity}_se")
+        values, margin = shown(curve, quantity), 2 * floats(curve, f"{quantity}_se")
         colour = canvas.COLOURS[quantity]
         ax.plot(x, up.bounded(values), color=colour, linestyle=dashes, label=name, **style)
         if (
@@ -62,7 +62,7 @@ def along_x(
 
 
 def _draw_floor_and_noise(ax: Axes, curve: xr.Dataset, up: ErrorAxis) -> None:
-    x, bias, noise = (floats(curve, name) for name in ("x", "bias2", "noise"))
+    x, bias, noise = (shown(curve, name) for name in ("x", "bias2", "noise"))
     # Near the foot of a linear axis, a value that could be 0 already looks like 0.
     floor = could_be_zero(curve, "bias2") & (up.is_log | (bias > 0.02 * up.high))
     if floor.any():

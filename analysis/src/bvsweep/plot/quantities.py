@@ -13,7 +13,7 @@ from bvsweep.pairing import difference
 from bvsweep.plot import canvas
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.slices import losses_on
-from bvsweep.trust import could_be_zero, error_of
+from bvsweep.trust import could_be_zero, error_of, shown
 from bvsweep.wording import VARIANCE_PARTS, quantity_name
 
 # The colour, the marker, the dashes and the line's weight.
@@ -72,7 +72,7 @@ def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str])
             Curve(
                 quantity_name(data, name),
                 x,
-                np.broadcast_to(floats(sweep, name), x.shape),
+                np.broadcast_to(shown(sweep, name), x.shape),
                 # These two do not depend on a mean over the trials' errors.
                 np.zeros_like(x) if name in ("noise", "median_loss") else caution,
                 colour,

@@ -10,7 +10,7 @@ from bvsweep import cells, study
 from bvsweep.cells import AXES, PROBLEM, Cell, Floats, Result
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import Losses
-from bvsweep.trust import ERROR_BAR_UNRELIABLE
+from bvsweep.trust import ERROR_BAR_UNRELIABLE, competes
 
 BEST = "best"
 SWEEP_AXES = ("K", "lambda_", "n", "sigma")
@@ -93,12 +93,12 @@ def losses_on(data: Result, curve: xr.Dataset) -> Losses:
 
 
 def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataArray]:
-    """Where on `axes` the least sound loss lies. With no sound cell, the median decides."""
+    """Where on `axes` the least loss lies. If no cell competes, the median decides."""
     if not axes:
         return {}
-    sound = (plane["caution"] == 0) & np.isfinite(plane["loss"])
+    rivals = plane["loss"].copy(data=competes(plane))
     median = plane["loss_quantile"].sel(quantile=0.5, drop=True)
-    score = plane["loss"].where(sound).where(sound.any(axes), median).fillna(np.inf)
+    score = plane["loss"].where(rivals).where(rivals.any(axes), median).fillna(np.inf)
     return score.argmin(axes, skipna=False)
 
 

@@ -16,7 +16,7 @@ from bvsweep.plot.labels import Choice
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import SweepAxis, YScale
 from bvsweep.plot.slices import BEST, choose, sweep_axis
-from bvsweep.trust import is_sound, loss_error
+from bvsweep.trust import competes, is_sound, loss_error
 from bvsweep.wording import SYMBOLS, axis_name, listing, number
 
 
@@ -99,7 +99,7 @@ def choices(
     style["linewidth"] = 0.5 * (len(edges) < 100)
     ax.bar(edges[:-1], shares.values, np.diff(edges), label=label, **style)
     oracle = choose(data, cell)
-    if is_sound(cells.surfaces(data).sel(oracle)):
+    if competes(cells.surfaces(data).sel(oracle)):
         ax.axvline(
             across.place(np.array([oracle[along]]))[0],
             color=canvas.INK,

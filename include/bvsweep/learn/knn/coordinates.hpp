@@ -15,6 +15,9 @@ public:
 
     [[nodiscard]] std::size_t dimension() const { return axes_.size(); }
 
+    /// How far the inputs' zero lies from that of the coordinates.
+    [[nodiscard]] double shift() const;
+
     /// Writes coordinate `axis` of the points `chosen[0]` to `chosen[count − 1]`, `step` apart.
     void convert(const Inputs& points, std::size_t axis, const std::uint32_t* chosen,
                  std::size_t count, double* out, std::size_t step) const;

@@ -29,6 +29,7 @@ struct Sites {
     std::vector<std::uint32_t> copies;  ///< how many rows it has
     std::vector<std::uint32_t> rows;    ///< one of them
     bool has_copies = false;
+    double shift = 0;    ///< see `Coordinates::shift`
     double scatter = 0;  ///< the sum of the squared differences of rows' targets from their sites'
     std::vector<Box> boxes;
     std::vector<double> bounds;  ///< `[box][axis]`: the least and the greatest coordinate

@@ -11,7 +11,7 @@ namespace bvsweep {
 /// The learner's own options.
 struct NetworkTraining {
     Activation activation = Activation::tanh;
-    std::size_t steps = 0;
+    std::size_t steps = 0;  ///< 0 to train until the objective settles
     double rate = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 namespace bvsweep {
 
@@ -16,16 +17,21 @@ struct TrainingProgress {
     /// It leaves the network worse than it began, and worse than none at all.
     [[nodiscard]] bool diverged() const { return !(end <= std::max(start, of_zero)); }
 
+    /// Whether further steps are not worth taking. A rise is one of Adam's spikes, and passes.
+    [[nodiscard]] bool settled() const {
+        return interpolates() || (std::abs(halfway - end) <= 0.003 * end && !unfinished());
+    }
+
+    /// Its objective may then fall for ever, to no effect.
+    [[nodiscard]] bool interpolates() const {
+        return std::max(halfway, end) <= 1e-3 * (of_constant > 0 ? of_constant : start);
+    }
+
     /// Whether the second half of the steps still mattered. Either it took a good share off the
     /// objective, or the descent has hardly slowed, as when the target is too far off to reach.
-    /// A network that all but interpolates is done, though its objective may fall for ever.
     [[nodiscard]] bool unfinished() const {
         const double late_fall = halfway - end;
-        const double negligible = 1e-3 * (of_constant > 0 ? of_constant : start);
-        if (std::max(halfway, end) <= negligible) {
-            return false;
-        }
-        return late_fall > 0.03 * end || late_fall >= 0.25 * (start - end);
+        return !interpolates() && (late_fall > 0.03 * end || late_fall >= 0.25 * (start - end));
     }
 };
 

@@ -16,10 +16,10 @@ struct ColumnMoments {
 /// The map from a column's own units to those in which a network is trained.
 struct ColumnScale {
     double centre = 0;
-    double spread = 1;
+    double spread = 1;  ///< 0 for a constant column, of which a network sees and says nothing
 
     [[nodiscard]] float to_network(double value) const {
-        return static_cast<float>((value - centre) / spread);
+        return spread > 0 ? static_cast<float>((value - centre) / spread) : 0;
     }
     [[nodiscard]] double from_network(double value) const { return centre + spread * value; }
 };

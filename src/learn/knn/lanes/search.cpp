@@ -1,6 +1,7 @@
 #include "bvsweep/learn/knn/search.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "bvsweep/learn/knn/lanes/shortlist.hpp"
 
@@ -22,7 +23,7 @@ public:
                     team_[axis][query] = queries.column(axis)[first + std::min(query, size - 1)];
                 }
             }
-            shortlist_.reset(std::min(ks.back(), sites.size()));
+            shortlist_.reset(std::min(ks.back(), sites.size()), rounding(sites));
             visit(sites, 0, pacer);
             shortlist_.rank_targets(sites, ks.back(), ranked_.data());
             write_means(ks, size, out + first, stride);
@@ -31,6 +32,21 @@ public:
     }
 
 private:
+    /// How far the rounding of the inputs can part two equal distances near each query. 2000.2 lies
+    /// midway between 2000.1 and 2000.3, but their doubles do not.
+    [[nodiscard]] PerQuery rounding(const Sites& sites) const {
+        PerQuery sizes;
+        for (std::size_t p = 0; p < sizes.parts.size(); ++p) {
+            Lanes squares(0.0);
+            for (const PerQuery& coordinate : team_) {
+                squares = xsimd::fma(coordinate.parts[p], coordinate.parts[p], squares);
+            }
+            sizes.parts[p] =
+                (xsimd::sqrt(squares) + sites.shift) * (2 * std::numeric_limits<double>::epsilon());
+        }
+        return sizes;
+    }
+
     void visit(const Sites& sites, std::size_t index, Pacer& pacer) {
         const Sites::Box& box = sites.boxes[index];
         if (box.lower == 0) {

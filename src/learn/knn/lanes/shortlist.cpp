@@ -10,14 +10,20 @@
 namespace bvsweep::BVSWEEP_PATH {
 namespace {
 
-/// Squared distances within this factor are equal: 0.3 − 0.2 and 0.2 − 0.1 differ by rounding.
-constexpr double tie_factor = 1 + 1e-12;
 constexpr double least_reach = 1e-290;
 constexpr std::size_t team_parts = team_size / lane_count;
 
+/// How much farther a site may be, and still tie with one at `distance`.
+template <class Number>
+Number leeway(Number distance, Number rounding) {
+    constexpr double of_the_arithmetic = 1e-12;
+    return distance * of_the_arithmetic + (2.0 * xsimd::sqrt(distance) + rounding) * rounding;
+}
+
 }  // namespace
 
-void Shortlist::reset(std::size_t wanted) {
+void Shortlist::reset(std::size_t wanted, const PerQuery& rounding) {
+    rounding_ = rounding;
     wanted_ = wanted;
     has_reach_ = false;
     longest_ = 0;
@@ -84,12 +90,15 @@ void Shortlist::sort_keys() {
             low_farthest = xsimd::max(low_farthest, distances_[slot].parts[0]);
             high_farthest = xsimd::max(high_farthest, distances_[slot].parts[1]);
         }
-        reach_.parts = {low_farthest * tie_factor, high_farthest * tie_factor};
+        reach_.parts = {low_farthest + leeway(low_farthest, rounding_.parts[0]),
+                        high_farthest + leeway(high_farthest, rounding_.parts[1])};
     }
     const int bits = slot_bits_ = static_cast<int>(std::bit_width(slots - 1));
     PerQuery scale;
     for (std::size_t p = 0; p < team_parts; ++p) {
         scale.parts[p] = Lanes(static_cast<double>((1 << 30) >> bits)) / reach_.parts[p];
+        const Lanes widest = leeway(reach_.parts[p], rounding_.parts[p]);
+        tie_steps_.parts[p] = xsimd::floor(widest * scale.parts[p]) + 2.0;
     }
     keys_.resize(std::max(keys_.size(), slots));
     SortKeys* const keys = keys_.data();
@@ -105,11 +114,12 @@ void Shortlist::sort_keys() {
     }
     sort_smallest(keys_, slots, wanted_ + 1);
 
-    // One step makes up for the rounding down, and the other takes in the ties.
+    // One step makes up for the rounding down, and the others take in the ties.
     std::array<std::int32_t, team_size> last;
     (keys_[wanted_ - 1] >> bits).store_unaligned(last.data());
     for (std::size_t query = 0; query < team_size; ++query) {
-        reach_[query] = std::clamp((last[query] + 2) / scale[query], least_reach, reach_[query]);
+        reach_[query] = std::clamp((last[query] + tie_steps_[query]) / scale[query], least_reach,
+                                   reach_[query]);
     }
     has_reach_ = true;
 }
@@ -140,7 +150,7 @@ std::size_t Shortlist::slot_at(std::size_t rank, std::size_t query) const {
 
 void Shortlist::rank_targets(const Sites& sites, std::size_t rows, PerQuery* out) {
     sort_keys();
-    SortKeys closest(2);
+    SortKeys closest(1 << 30);
     for (std::size_t rank = 0; rank < wanted_; ++rank) {
         closest =
             xsimd::min(closest, (keys_[rank + 1] >> slot_bits_) - (keys_[rank] >> slot_bits_));
@@ -150,7 +160,7 @@ void Shortlist::rank_targets(const Sites& sites, std::size_t rows, PerQuery* out
 
     const double* const targets = sites.targets.data();
     for (std::size_t query = 0; query < team_size; ++query) {
-        if (gaps[query] < 2) {
+        if (gaps[query] < tie_steps_[query]) {
             rank_exactly(sites, query, rows, out);
         } else if (!sites.has_copies) {
             for (std::size_t rank = 0; rank < rows; ++rank) {
@@ -183,7 +193,7 @@ void Shortlist::rank_exactly(const Sites& sites, std::size_t query, std::size_t 
     std::sort(exact_.data(), exact_.data() + count,
               [](const auto& a, const auto& b) { return a.first < b.first; });
     for (std::size_t next = 0, row = 0; row < rows;) {
-        const double limit = exact_[next].first * tie_factor;
+        const double limit = exact_[next].first + leeway(exact_[next].first, rounding_[query]);
         const double anchor = sites.targets[exact_[next].second];
         std::size_t tied = 0;
         double sum = 0;

@@ -26,8 +26,9 @@ struct PerQuery {
 /// All distances here are squared.
 class Shortlist {
 public:
-    /// Starts a search for the `wanted` nearest sites, and for all that tie with them.
-    void reset(std::size_t wanted);
+    /// Starts a search for the `wanted` nearest sites, and for all that tie with them to within
+    /// `rounding`, which is not squared.
+    void reset(std::size_t wanted, const PerQuery& rounding);
 
     /// Until it holds enough sites, the list takes every site for every query.
     [[nodiscard]] bool takes_all() const { return !has_reach_; }
@@ -56,6 +57,8 @@ private:
     void rank_exactly(const Sites& sites, std::size_t query, std::size_t rows, PerQuery* out);
 
     PerQuery reach_{};
+    PerQuery tie_steps_{};  ///< keys that are fewer steps apart may be of tied sites
+    PerQuery rounding_{};
     std::size_t wanted_ = 0;
     bool has_reach_ = false;
     std::array<std::size_t, team_size> lengths_{};

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bvsweep/problem/problem.hpp"
+
+namespace bvsweep {
+
+/// Refuses a simulation whose inputs or targets are so large or so small that their squares, or the
+/// fourth powers behind the error bars, would leave the range of a double. Throws `InputError`.
+void require_usable_magnitudes(const Problem& problem);
+
+}  // namespace bvsweep
