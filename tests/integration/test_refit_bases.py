@@ -134,7 +134,7 @@ def test_period_and_width(cli, name, option, basis):
 
 @pytest.mark.parametrize("name", BASES)
 def test_k_zero_is_the_intercept_alone(cli, name):
-    result = cli.run(STUDY, f"--basis {name} -K 0 --lambda 0,5")
+    result = cli.run(STUDY, ONE_DRAW, f"--basis {name} -K 0 --lambda 0,5")
     means = result["fits/targets"][0, 0].mean(axis=1)
     np.testing.assert_allclose(result["fits/coefficients"][0, 0, 0, 0, :, :, 0], [means, means])
 

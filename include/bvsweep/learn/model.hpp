@@ -54,6 +54,8 @@ struct FitTask {
     FitRandom random;
     /// If not, `FitOutput::residual_squares` is not read and may be left alone.
     bool wants_residuals = true;
+    /// For coefficients that the user will read, which are worth a slower and more exact solver.
+    bool wants_all_digits = false;
     /// For a model with a basis, what the features were made from.
     Inputs inputs = {};
 };

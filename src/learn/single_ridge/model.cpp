@@ -55,7 +55,7 @@ public:
         const Score score = out.scores != nullptr ? closed_form_of(study_) : Score::none;
         const RidgeTask ridge{form_, task.cells, penalties_, score, out, poll};
         if (form_.free_rows() > 0) {
-            solve(ridge);
+            solve(ridge, task.wants_all_digits);
         } else {
             fit_lone_row(ridge);
         }
@@ -74,7 +74,7 @@ public:
     }
 
 private:
-    void solve(const RidgeTask& task) {
+    void solve(const RidgeTask& task, bool wants_all_digits) {
         const IndexRange ks = task.cells.ks;
         std::size_t first_wide = ks.begin;
         while (first_wide < ks.end && form_.unknowns(first_wide) < form_.free_rows()) {
@@ -88,6 +88,9 @@ private:
         }
         for (std::size_t k = ks.begin; k < ks.end; ++k) {
             double* const failed = task.out.failed + task.cell(k, 0);
+            if (wants_all_digits) {  // the normal equations square the condition number
+                std::fill_n(failed, penalties_.size(), 1.0);
+            }
             if (form_.unknowns(k) == 0) {
                 std::fill_n(failed, penalties_.size(), 0.0);
             } else if (std::count(failed, failed + penalties_.size(), 1.0) > 0) {

@@ -14,7 +14,8 @@ FitTask task_of(const TrainingSet& set, const FitOrder& order) {
             .cells = order.cells,
             .points = {},
             .random = order.random,
-            .wants_residuals = order.wants_residuals};
+            .wants_residuals = order.wants_residuals,
+            .wants_all_digits = order.wants_all_digits};
 }
 
 /// The part of `out` from one cell on.

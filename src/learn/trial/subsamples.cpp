@@ -214,6 +214,7 @@ private:
         for (std::size_t k = ks.begin; study_.has_coefficients() && k < ks.end; ++k) {
             FitOrder part = order;
             part.cells.ks = {k, k + 1};
+            part.wants_all_digits = true;
             const std::size_t terms = study_.features(k) + 1;
             const FitOutput out =
                 fits_[refit].fits.open(lambdas.size(), terms, study_.tallies.size());

@@ -16,6 +16,7 @@ struct FitOrder {
     CellBox cells;
     FitRandom random;
     bool wants_residuals = true;
+    bool wants_all_digits = false;
 };
 
 /// Calls a `Model` on raw inputs, and computes the features for one that has a basis.
