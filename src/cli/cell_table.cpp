@@ -24,22 +24,9 @@ struct Entry {
     bool is_shown = true;
 };
 
-std::string align(const std::vector<Row>& rows) {
-    std::vector<std::size_t> widths(rows.front().size());
-    for (const Row& row : rows) {
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            widths[i] = std::max(widths[i], replace_all(row[i], "²", "2").size());
-        }
-    }
-    std::string text;
-    for (const Row& row : rows) {
-        std::string line;
-        for (std::size_t i = 0; i + 1 < row.size(); ++i) {
-            line += fmt::format("  {:>{}}", row[i], widths[i]);
-        }
-        text += row.back().empty() ? line + "\n" : fmt::format("{}  {}\n", line, row.back());
-    }
-    return text;
+std::size_t letters_in(std::string_view utf8) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
 }
 
 /// Leaves out the columns that would say nothing.
@@ -163,6 +150,24 @@ std::string to_its_error(double value, double error, double fewest) {
 }
 
 }  // namespace
+
+std::string align(const std::vector<Row>& rows) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const Row& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::max(widths[i], letters_in(row[i]));
+        }
+    }
+    std::string text;
+    for (const Row& row : rows) {
+        std::string line;
+        for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+            line += fmt::format("  {:>{}}", row[i], widths[i]);
+        }
+        text += row.back().empty() ? line + "\n" : fmt::format("{}  {}\n", line, row.back());
+    }
+    return text;
+}
 
 std::string with_error(double value, double error) {
     return error > 0 ? fmt::format("{} ± {}", to_its_error(value, error, 2), to_digits(error, 2))

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
+#include <set>
 
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/merge_inputs.hpp"
@@ -15,9 +17,11 @@
 namespace bvsweep {
 namespace {
 
-StoredResult read_shard(const std::filesystem::path& path) {
-    StoredResult shard = read_result(path);
-    if (!shard.has_state) {
+using StoredFile = std::vector<StoredResult>;
+
+StoredFile read_shard(const std::filesystem::path& path) {
+    StoredFile shard = read_results(path);
+    if (!shard.front().has_state) {
         throw InputError(
             fmt::format("cannot merge '{}': it was written with --drop-state, so it has no sums",
                         path.string()));
@@ -49,17 +53,22 @@ void absorb(StoredResult& merged, StoredResult& shard) {
 }
 
 /// Throws `InputError` unless the file `name` holds the same study, with no more trials.
-void require_no_loss(const std::string& name, const Results& merged) {
-    const Results earlier = read_without_state(name);
+void require_no_loss(const std::string& name, const StoredFile& merged) {
+    const StoredFile earlier = read_without_state(name);
     try {
         if (is_read_only(name)) {
             throw InputError("it is read-only");
         }
-        require_same_study(earlier, merged);
-        if (earlier.trials > merged.trials) {
-            throw InputError(fmt::format("it holds {}, and the shards only {}",
-                                         counted(earlier.trials, "trial"),
-                                         with_commas(merged.trials)));
+        require_same_models(results_in(earlier), results_in(merged));
+        for (std::size_t model = 0; model < merged.size(); ++model) {
+            const Results& before = earlier[model].results;
+            const Results& now = merged[model].results;
+            require_same_study(before, now);
+            if (before.trials > now.trials) {
+                throw InputError(fmt::format("it holds {}, and the shards only {}",
+                                             counted(before.trials, "trial"),
+                                             with_commas(now.trials)));
+            }
         }
     } catch (const InputError& error) {
         throw InputError(fmt::format("--update leaves '{}' as it is: {}", name, error.what()));
@@ -84,6 +93,20 @@ std::vector<std::string> describe_gaps(const Coverage& coverage, std::size_t tri
                                        list_runs(shards, ", ")));
         }
     }
+    return gaps;
+}
+
+/// Derives the results of the joined sums, and returns their gaps.
+std::vector<std::string> finish_merge(StoredResult& merged) {
+    Results& results = merged.results;
+    results.study.shard = {};
+    results.study.settings.erase("shard");
+    const bool was_precise = results.complete && results.study.precision > 0;
+    const auto gaps =
+        describe_gaps(merged.state.coverage, was_precise ? results.trials : results.study.trials);
+    results.complete = gaps.empty();
+    merged.state.coverage.join_if_finished(results.study.trials);
+    derive_results(merged.state, results);
     return gaps;
 }
 
@@ -116,40 +139,42 @@ int merge_command(const Words& words) {
         throw InputError(fmt::format("--output '{}': it exists; add --force to replace it", name));
     }
 
-    StoredResult merged = read_shard(files.front());
+    StoredFile merged = read_shard(files.front());
     for (std::size_t i = 1; i < files.size(); ++i) {
-        StoredResult shard = read_shard(files[i]);
+        StoredFile shard = read_shard(files[i]);
         try {
-            absorb(merged, shard);
+            require_same_models(results_in(merged), results_in(shard));
+            for (std::size_t model = 0; model < merged.size(); ++model) {
+                absorb(merged[model], shard[model]);
+            }
         } catch (const InputError& error) {
             throw InputError(fmt::format("cannot merge '{}' with '{}': {}", files.front().string(),
                                          files[i].string(), error.what()));
         }
     }
 
-    Results& results = merged.results;
-    results.study.shard = {};
-    results.study.settings.erase("shard");
-    const bool was_precise = results.complete && results.study.precision > 0;
-    const auto gaps =
-        describe_gaps(merged.state.coverage, was_precise ? results.trials : results.study.trials);
-    results.complete = gaps.empty();
-    merged.state.coverage.join_if_finished(results.study.trials);
-    derive_results(merged.state, results);
+    std::set<std::string> gaps;
+    for (StoredResult& model : merged) {
+        std::ranges::copy(finish_merge(model), std::inserter(gaps, gaps.end()));
+    }
     if (updates && output.exists()) {
-        require_no_loss(name, results);
+        require_no_loss(name, merged);
     }
-    std::optional<PackedSums> sums;
-    if (!results.complete || !arguments.options.contains("drop-state")) {
-        sums = pack_sums(merged.state);
+    const bool keeps_sums = !gaps.empty() || !arguments.options.contains("drop-state");
+    std::deque<PackedSums> sums;
+    std::vector<ResultView> views;
+    for (const StoredResult& model : merged) {
+        views.push_back({&model.results, &model.state,
+                         keeps_sums ? &sums.emplace_back(pack_sums(model.state)) : nullptr});
     }
-    output.replace([&](const auto& path) { write_result(path, results, merged.state, sums); });
-    print_summary(results, arguments.options.contains("quiet"));
-    if (!results.complete) {
+    output.replace([&](const auto& path) { write_results(path, views); });
+
+    print_summary(results_in(merged), arguments.options.contains("quiet"));
+    if (!gaps.empty()) {
         print_warning(fmt::format("'{}' is partial; {}. Finish those and merge again with --force.",
                                   name, fmt::join(gaps, "; ")));
     }
-    return results.complete ? exit_status::done : exit_status::incomplete;
+    return gaps.empty() ? exit_status::done : exit_status::incomplete;
 }
 
 }  // namespace bvsweep

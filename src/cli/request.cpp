@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "bvsweep/cli/arguments.hpp"
-#include "bvsweep/cli/signals.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/study/limits.hpp"
+#include "bvsweep/study/models.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/study_file.hpp"
 #include "bvsweep/study/values.hpp"
@@ -32,28 +32,29 @@ std::string read_study(const std::filesystem::path& path) {
     return read_file(path, limits::study_file_bytes);
 }
 
-Settings gather_settings(const World& world, const Arguments& arguments) {
+std::vector<Settings> gather_models(const World& world, const Arguments& arguments) {
     if (arguments.files.size() > 1) {
         throw InputError(fmt::format(
             "unexpected word '{}': run takes one study file; separate the values of a list "
             "with commas, and quote a value that has spaces",
             excerpt(arguments.files[1].string())));
     }
-    Settings settings;
+    StudyFile file;
     if (!arguments.files.empty()) {
         std::string bytes;
         world.on_root([&] { bytes = read_study(arguments.files[0]); });
         world.share(bytes);
-        settings = parse_study_file(bytes, arguments.files[0]);
-        if (sets_nothing(settings) && world.is_root()) {
+        file = parse_sections(bytes, arguments.files[0]);
+        if (sets_nothing(file.shared) && file.models.empty() && world.is_root()) {
             print_warning(
                 fmt::format("the study file '{}' sets no option", arguments.files[0].string()));
         }
     }
+    Settings overrides;
     for (const auto& [name, value] : arguments.options) {
-        settings.set(name, value);
+        overrides.set(name, value);
     }
-    return settings;
+    return split_into_models(file, overrides);
 }
 
 /// The defaults have changed since an earlier release began `output`, so the same command would now
@@ -63,7 +64,7 @@ void inherit_earlier_settings(const World& world, const std::filesystem::path& o
     std::string text;
     world.on_root([&] {
         if (std::error_code unknown; exists(output, unknown)) {
-            const Results stored = read_without_state(output);
+            const Results stored = read_without_state(output).front().results;
             if (stored.provenance.first_format_version < format_version) {
                 text = format_study_file(stored.study.settings);
             }
@@ -80,21 +81,13 @@ void inherit_earlier_settings(const World& world, const std::filesystem::path& o
     }
 }
 
-std::unique_ptr<Worker> make_worker(const World& world, const Request& request) {
-    WorkerSetup setup;
-    world.on_root([&] { setup = read_worker_setup(request.settings); });
-    world.share(setup.python);
-    world.share(setup.objects);
-    return std::make_unique<Worker>(request.settings, std::move(setup), request.study_file,
-                                    stop_signalled);
-}
-
 }  // namespace
 
 Request read_request(const World& world, const Words& words) {
     const Arguments arguments = parse_arguments("run", words, run_options());
     Request request;
-    Settings& settings = request.settings = gather_settings(world, arguments);
+    request.models = gather_models(world, arguments);
+    Settings& settings = request.models.front();
     request.output = "bvsweep.h5";
     if (!arguments.files.empty()) {
         request.study_file = arguments.files[0];
@@ -106,7 +99,9 @@ Request read_request(const World& world, const Words& words) {
     if (settings.flag("resume")) {
         inherit_earlier_settings(world, request.output, settings);
     }
-    request.study = resolve_study(settings);
+    for (std::size_t index = 0; index < request.models.size(); ++index) {
+        request.for_model(index, [&] { resolve_study(request.models[index]); });
+    }
     request.force = settings.flag("force");
     request.resume = settings.flag("resume");
     request.dry_run = settings.flag("dry-run");
@@ -117,40 +112,27 @@ Request read_request(const World& world, const Words& words) {
     request.time_limit =
         settings.has("time-limit") ? settings.parse("time-limit", parse_duration) : HUGE_VAL;
     request.checkpoint_every = settings.parse("checkpoint-every", parse_duration);
-    request.worker = make_worker(world, request);
+    request.drops_state = settings.flag("drop-state");
+    if (request.drops_state && resolve_study(settings).shard.count > 1) {
+        settings.refuse("drop-state",
+                        "a shard needs its sums to be merged; give --drop-state to merge instead");
+    }
     return request;
 }
 
-std::pair<TableRows, TableFacts> load_table(const World& world, Request& request) {
-    std::pair<TableRows, TableFacts> loaded;
-    if (request.study.resampling) {
-        const Poll poll = [] {
-            if (stop_signalled()) {
-                throw Interrupted();
-            }
-        };
-        world.on_root(
-            [&] { loaded = load_table_rows(*request.study.resampling, request.study.seed, poll); });
-        TableRows& rows = loaded.first;
-        world.share_value(rows.features);
-        world.share_value(rows.folds);
-        world.share_value(rows.test_part);
-        world.share_value(rows.groups_are_copies);
-        world.share(*rows.values);
-        for (const auto& list : {rows.groups, rows.order, rows.part_starts}) {
-            world.share(*list);
-        }
-        Message parts = std::move(loaded.second.estimator_table);
-        std::size_t count = parts.size();
-        world.share_value(count);
-        parts.resize(count);
-        for (std::string& part : parts) {
-            world.share(part);
-        }
-        request.worker->set_table(std::move(parts));
-        request.study = resolve_study(request.settings, rows.shape());
+void Request::for_model(std::size_t index, const std::function<void()>& step) const {
+    const auto named = [&](const std::exception& error) {
+        return models.size() == 1
+                   ? error.what()
+                   : fmt::format("model {}: {}", model_name(models[index]), error.what());
+    };
+    try {
+        step();
+    } catch (const InputError& error) {
+        throw InputError(named(error));
+    } catch (const SharedFailure& error) {
+        throw SharedFailure(named(error));
     }
-    return loaded;
 }
 
 }  // namespace bvsweep

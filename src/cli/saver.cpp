@@ -5,7 +5,6 @@
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/commands.hpp"
 #include "bvsweep/core/text.hpp"
-#include "bvsweep/io/result_file.hpp"
 #include "bvsweep/sweep/finishing.hpp"
 
 namespace bvsweep {
@@ -21,8 +20,10 @@ std::vector<std::filesystem::path> input_files(const Request& request) {
     for (const Option& option : run_options()) {
         const bool names_file = option.value_name == "FILE" || option.value_name == "PATH" ||
                                 option.name == "covariance";
-        if (names_file && option.name != "output" && request.settings.has(option.name)) {
-            files.emplace_back(request.settings.text(option.name));
+        for (const Settings& settings : request.models) {
+            if (names_file && option.name != "output" && settings.has(option.name)) {
+                files.emplace_back(settings.text(option.name));
+            }
         }
     }
     return files;
@@ -31,15 +32,10 @@ std::vector<std::filesystem::path> input_files(const Request& request) {
 }  // namespace
 
 Saver::Saver(const World& world, const Request& request)
-    : world_(world), study_(request.study), drops_state_(request.settings.flag("drop-state")) {
-    if (drops_state_ && study_.shard.count > 1) {
-        request.settings.refuse(
-            "drop-state",
-            "a shard needs its sums to be merged; give --drop-state to merge instead");
-    }
+    : world_(world), request_(request), saved_(request.models.size()) {
     world.on_root([&] {
         try {
-            claim_output(request);
+            claim_output();
         } catch (const InputError& error) {
             if (!request.dry_run) {
                 throw;
@@ -53,9 +49,13 @@ Saver::Saver(const World& world, const Request& request)
 Saver::~Saver() {
     try {
         if (const auto failed = output_ ? output_->restore_earlier() : std::nullopt) {
-            print_warning(fmt::format(
-                "the run failed, so '{}' is left as it was; '{}' holds the run's {}",
-                output_->name().string(), failed->string(), counted(saved_trials_, "trial")));
+            std::size_t trials = 0;
+            for (const SavedModel& model : saved_) {
+                trials += model.trials;
+            }
+            print_warning(
+                fmt::format("the run failed, so '{}' is left as it was; '{}' holds the run's {}",
+                            output_->name().string(), failed->string(), counted(trials, "trial")));
         }
     } catch (const std::exception& error) {
         print_error(error);
@@ -69,7 +69,8 @@ void Saver::release() {
     }
 }
 
-void Saver::claim_output(const Request& request) {
+void Saver::claim_output() {
+    const Request& request = request_;
     protect_inputs(request.output, input_files(request));
     // Which modules Python imports is known only as the fits go on.
     if (request.output.extension() == ".py" && std::filesystem::exists(request.output)) {
@@ -89,49 +90,73 @@ void Saver::claim_output(const Request& request) {
     }
 }
 
-void Saver::continue_from(const Results& earlier) {
-    const bool stays = earlier.complete && earlier.study.trials == study_.trials &&
-                       earlier.study.precision == study_.precision && !drops_state_;
-    if (!stays && is_read_only(output_->name())) {
+void Saver::continue_from(std::size_t model, const Results& earlier, bool changes) {
+    if (changes && is_read_only(output_->name())) {
         throw InputError(
             fmt::format("cannot resume '{}': it is read-only; make it writable, or resume a copy",
                         output_->name().string()));
     }
-    note_saved(earlier);
+    note_saved(model, earlier);
 }
 
-void Saver::note_saved(const Results& results) {
-    saved_trials_ = results.trials;
-    saved_fits_ = kept_trials(results);
+void Saver::hold(std::size_t model, StoredResult stored) {
+    saved_[model].sums = pack_sums(stored.state);
+    saved_[model].held = std::move(stored);
+}
+
+void Saver::note_saved(std::size_t model, const Results& results) {
+    saved_[model].trials = results.trials;
+    saved_[model].kept_trials = kept_trials(results);
     is_own_ = true;
 }
 
 // A resumed run starts with fewer trials than its file if it has to redo a short last block.
-bool Saver::is_a_gain(std::size_t trials, const Results& results) const {
-    return results.complete || !output_->exists() || trials > saved_trials_ ||
-           (is_own_ && trials == saved_trials_ && kept_trials(results) > saved_fits_);
+bool Saver::is_a_gain(const SavedModel& saved, std::size_t trials, const Results& results) const {
+    return results.complete || !output_->exists() || trials > saved.trials ||
+           (is_own_ && trials == saved.trials && kept_trials(results) > saved.kept_trials);
 }
 
-bool Saver::save(State& state, Results& results) {
-    bool writes = world_.is_root() && is_a_gain(state.coverage.trials(), results);
+void Saver::save(std::size_t model, const Study& study, State& state, Results& results) {
+    bool writes = world_.is_root() && is_a_gain(saved_[model], state.coverage.trials(), results);
     world_.share_value(writes);
     if (!writes) {
-        return false;
+        return;
     }
-    const std::vector<std::int32_t> owners = move_to_owners(world_, study_, state);
-    derive_together(world_, study_, state, owners, results);
-    std::optional<PackedSums> sums;
-    if (!results.complete || !drops_state_) {
+    const std::vector<std::int32_t> owners = move_to_owners(world_, study, state);
+    derive_together(world_, study, state, owners, results);
+    const bool has_others = saved_.size() > 1;
+    PackedSums sums;
+    if (has_others || !results.complete || !request_.drops_state) {
         sums = pack_together(world_, state, owners);
     }
     world_.on_root([&] {
-        if (!is_own_ && !results.complete) {
-            output_->keep_earlier();
+        write(model, {&results, &state, &sums});
+        if (has_others) {
+            saved_[model].held = {results, state};
+            saved_[model].sums = std::move(sums);
         }
-        output_->replace([&](const auto& path) { write_result(path, results, state, sums); });
-        note_saved(results);
     });
-    return true;
+    has_written_ = true;
+}
+
+void Saver::write(std::size_t model, const ResultView& current) {
+    std::vector<ResultView> views(saved_.size(), current);
+    bool is_complete = current.results->complete;
+    for (std::size_t other = 0; other < saved_.size(); ++other) {
+        if (const auto& held = saved_[other].held; held && other != model) {
+            views[other] = {&held->results, &held->state,
+                            held->has_state ? &saved_[other].sums : nullptr};
+            is_complete = is_complete && held->results.complete;
+        }
+    }
+    for (ResultView& view : views) {
+        view.sums = is_complete && request_.drops_state ? nullptr : view.sums;
+    }
+    if (!is_own_ && !is_complete) {
+        output_->keep_earlier();
+    }
+    output_->replace([&](const auto& path) { write_results(path, views); });
+    note_saved(model, *current.results);
 }
 
 }  // namespace bvsweep

@@ -9,6 +9,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
 #include "bvsweep/results/declared.hpp"
+#include "bvsweep/study/models.hpp"
 
 namespace bvsweep {
 namespace {
@@ -29,13 +30,19 @@ std::string heading(const Results& results, std::string_view path) {
                        results.study.resampling ? "bias2_plus_noise" : "bias2");
 }
 
-std::string format_csv(const Results& results) {
+/// `lead` starts each row. The columns are those that all of `models` have.
+std::string format_csv(const Results& results, std::span<const Results* const> models,
+                       const std::string& lead) {
+    const auto all_have = [&](std::string_view path) {
+        return std::ranges::all_of(
+            models, [&](const Results* model) { return model->datasets.contains(path); });
+    };
     const Grid& grid = results.study.grid;
     std::string text = "intercept,n,sigma,K,lambda_";
     std::vector<const std::vector<double>*> columns;
     for (const std::string_view name : first_columns) {
-        if (const auto found = results.datasets.find(name); found != results.datasets.end()) {
-            columns.push_back(&found->second);
+        if (all_have(name)) {
+            columns.push_back(&results.datasets.find(name)->second);
             text += "," + heading(results, name);
         }
     }
@@ -44,8 +51,7 @@ std::string format_csv(const Results& results) {
     }
     std::vector<Declared> others = declared_arrays(results.study);
     std::erase_if(others, [&](const Declared& array) {
-        return (array.axes != "cell" && array.axes != "tuned") ||
-               !results.datasets.contains(array.path) ||
+        return (array.axes != "cell" && array.axes != "tuned") || !all_have(array.path) ||
                std::ranges::count(first_columns, array.path) > 0;
     });
     for (const Declared& array : others) {
@@ -55,7 +61,7 @@ std::string format_csv(const Results& results) {
     const double* quantile = results.datasets.at("loss_quantile").data();
     for (std::size_t index = 0; index < grid.size(); ++index) {
         const Cell cell = grid.cell(index);
-        text += fmt::format("\n{},{},{},{},{}", name_of(grid.intercepts[cell.intercept]),
+        text += fmt::format("\n{}{},{},{},{},{}", lead, name_of(grid.intercepts[cell.intercept]),
                             grid.samples[cell.n], grid.sigmas[cell.sigma],
                             grid.complexities[cell.k], grid.lambdas[cell.lambda]);
         for (const std::vector<double>* const column : columns) {
@@ -73,6 +79,21 @@ std::string format_csv(const Results& results) {
     return text + "\n";
 }
 
+/// Several models share one table, with a first column for their names. Those begin with a letter
+/// or a digit, so a spreadsheet cannot take one for a formula.
+std::string format_csv(std::span<const Results* const> models) {
+    if (models.size() == 1) {
+        return format_csv(*models.front(), models, "");
+    }
+    std::string text;
+    for (const Results* const results : models) {
+        const std::string name = replace_all(model_name(results->study.settings), "\"", "\"\"");
+        const std::string own = format_csv(*results, models, fmt::format("\"{}\",", name));
+        text += text.empty() ? "model," + own : own.substr(own.find('\n') + 1);
+    }
+    return text;
+}
+
 }  // namespace
 
 int show_command(const Words& words) {
@@ -82,17 +103,26 @@ int show_command(const Words& words) {
     if (arguments.files.size() != 1) {
         throw InputError(fmt::format("show takes one result file, not {}", arguments.files.size()));
     }
-    const Results results = read_without_state(arguments.files.front());
+    const std::vector<StoredResult> stored = read_without_state(arguments.files.front());
+    const std::vector<const Results*> models = results_in(stored);
     const bool as_csv = arguments.options.contains("csv");
-    print_result(as_csv ? format_csv(results) : format_study(results.study) + "\n");
-    for (std::size_t i = 0; !as_csv && i < results.table.notes.size(); ++i) {
-        const std::string& note = results.table.notes[i];
+    print_result(as_csv ? format_csv(models) : format_study(models) + "\n");
+    for (const std::string& note :
+         as_csv ? std::vector<std::string>{} : models.front()->table.notes) {
         print_result(fmt::format("{}{}\n", note.starts_with("Warning: ") ? "" : "Note: ", note));
     }
-    print_summary(results, as_csv);
-    if (as_csv && !results.complete) {
-        print_warning(
-            fmt::format("this result is partial, with {}", counted(results.trials, "trial")));
+    for (const Results* const results : models) {
+        if (!as_csv && models.size() > 1) {
+            print_result(fmt::format("Model {}\n{}\n", model_name(results->study.settings),
+                                     format_summary(*results)));
+        }
+    }
+    print_summary(models, as_csv);
+    for (const Results* const results : models) {
+        if (as_csv && !results->complete) {
+            print_warning(
+                fmt::format("this result is partial, with {}", counted(results->trials, "trial")));
+        }
     }
     return exit_status::done;
 }

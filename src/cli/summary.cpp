@@ -6,11 +6,12 @@
 
 #include "bvsweep/cli/cell_table.hpp"
 #include "bvsweep/cli/commands.hpp"
+#include "bvsweep/cli/standings_table.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/declared.hpp"
 #include "bvsweep/results/ranking.hpp"
 #include "bvsweep/results/warnings.hpp"
-#include "bvsweep/study/study_file.hpp"
+#include "bvsweep/study/models.hpp"
 
 namespace bvsweep {
 namespace {
@@ -85,6 +86,9 @@ std::string format_best_cells(const Results& results) {
 
 std::string format_axes(const Study& study) {
     std::string text = fmt::format("Learner: {}", study.learner->name);
+    if (const std::string name = model_name(study.settings); name != study.learner->name) {
+        text += fmt::format(" ({})", name);
+    }
     text += study.axes.k.empty() ? "" : fmt::format("; K: {}", study.axes.k);
     text += study.axes.lambda.empty() ? "" : fmt::format("; lambda: {}", study.axes.lambda);
     return text + ".\n";
@@ -110,10 +114,14 @@ std::string format_status(const Results& results) {
 
 }  // namespace
 
-std::string format_study(const Study& study) {
+std::string format_study(std::span<const Results* const> models) {
+    std::vector<Settings> settings;
+    for (const Results* const results : models) {
+        settings.push_back(results->study.settings);
+    }
     std::string text = "Study:\n";
-    for (const std::string& line : split(trim(format_study_file(study.settings)), '\n')) {
-        text += fmt::format("  {}\n", line);
+    for (const std::string& line : split(trim(format_models(settings)), '\n')) {
+        text += line.empty() ? "" : fmt::format("  {}\n", line);
     }
     return text;
 }
@@ -134,12 +142,25 @@ std::string format_summary(const Results& results) {
     return text;
 }
 
-void print_summary(const Results& results, bool quiet) {
-    if (!quiet) {
-        print_result(format_summary(results));
+void print_summary(std::span<const Results* const> models, bool quiet) {
+    if (!quiet && models.size() == 1) {
+        print_result(format_summary(*models.front()));
     }
-    for (const std::string& warning : word_warnings(results.study, results.warnings)) {
-        print_warning(warning);
+    for (const Results* const results : models) {
+        const std::string owner =
+            models.size() > 1 ? model_name(results->study.settings) + ": " : "";
+        for (const std::string& warning : word_warnings(results->study, results->warnings)) {
+            print_warning(owner + warning);
+        }
+        if (!quiet && models.size() > 1) {
+            print_result(owner + format_status(*results));
+            for (const std::string& note : results->notes) {
+                print_result(fmt::format("  Note: {}\n", note));
+            }
+        }
+    }
+    if (!quiet && models.size() > 1) {
+        print_result(format_standings(models));
     }
 }
 

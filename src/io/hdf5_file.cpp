@@ -126,9 +126,12 @@ Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) {
         H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation_properties(H5P_FILE_CREATE), access));
 }
 
+Hdf5File::Hdf5File(const Hdf5File& parent, const std::string& group)
+    : file_(checked(H5Gopen2(parent.file_, group.c_str(), H5P_DEFAULT))) {}
+
 Hdf5File::~Hdf5File() {
     if (file_ >= 0) {
-        H5Fclose(file_);
+        H5Idec_ref(file_);
     }
 }
 
@@ -162,8 +165,10 @@ void Hdf5File::set_attribute(const std::string& object, const std::string& name,
 }
 
 void Hdf5File::add_group(const std::string& path) {
-    const Handle group(H5Gcreate2(file_, path.c_str(), H5P_DEFAULT,
-                                  creation_properties(H5P_GROUP_CREATE), H5P_DEFAULT));
+    const Handle link(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_char_encoding(link, H5T_CSET_UTF8));
+    const Handle group(
+        H5Gcreate2(file_, path.c_str(), link, creation_properties(H5P_GROUP_CREATE), H5P_DEFAULT));
 }
 
 void Hdf5File::add_axis(const std::string& path, std::span<const double> values, Stored stored) {

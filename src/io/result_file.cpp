@@ -15,6 +15,7 @@
 #include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
 #include "bvsweep/results/warnings.hpp"
+#include "bvsweep/study/models.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/study_file.hpp"
@@ -60,6 +61,7 @@ Texts learner_texts(const Study& study) {
                              named(!study.resampling, "sigma") + named(!study.axes.k.empty(), "K") +
                              named(!study.axes.lambda.empty(), "lambda_");
     Texts texts{{"learner", std::string(study.learner->name)},
+                {"name", model_name(study.settings)},
                 {"axes", std::string(trim(axes))},
                 {"simpler_k", study.learner->larger_k_is_simpler ? "larger" : "smaller"}};
     if (study.basis != nullptr) {
@@ -213,7 +215,20 @@ StoredResult read_contents(const Hdf5File& file, bool wants_state) {
     return stored;
 }
 
-StoredResult read_result_file(const std::filesystem::path& path, bool wants_state) {
+std::vector<StoredResult> read_models(const Hdf5File& file, bool wants_state) {
+    std::vector<StoredResult> models;
+    const std::optional<std::string> names = file.text_attribute("models");
+    if (!names) {
+        models.push_back(read_contents(file, wants_state));
+        return models;
+    }
+    for (const std::string& name : split(*names, '\n')) {
+        models.push_back(read_contents(Hdf5File(file, "models/" + name), wants_state));
+    }
+    return models;
+}
+
+std::vector<StoredResult> read_result_file(const std::filesystem::path& path, bool wants_state) {
     const std::string name = fmt::format("'{}'", path.string());
     if (access(path.c_str(), R_OK) != 0) {
         throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
@@ -225,7 +240,7 @@ StoredResult read_result_file(const std::filesystem::path& path, bool wants_stat
             if (file.text_attribute("format") == "bvsweep") {
                 const double version = file.number_attribute("format_version");
                 if (version <= format_version) {
-                    return read_contents(file, wants_state);
+                    return read_models(file, wants_state);
                 }
                 refusal = fmt::format(
                     "has format version {}, newer than the {} that this bvsweep "
@@ -245,46 +260,87 @@ StoredResult read_result_file(const std::filesystem::path& path, bool wants_stat
     throw InputError(fmt::format("{} {}", name, refusal));
 }
 
-}  // namespace
-
-void write_result(const std::filesystem::path& path, const Results& results, const State& state,
-                  const std::optional<PackedSums>& sums) {
-    Hdf5File file(path, Hdf5File::Mode::create);
+void write_model(Hdf5File& file, const ResultView& model) {
+    const Results& results = *model.results;
     Texts texts = texts_of(results);
     for (const auto& [name, text] : texts) {
-        file.set_attribute("/", name, text);
+        file.set_attribute(".", name, text);
     }
-    file.set_attribute("/", "format_version", std::int64_t{format_version});
-    file.set_attribute("/", "first_format_version",
+    file.set_attribute(".", "format_version", std::int64_t{format_version});
+    file.set_attribute(".", "first_format_version",
                        std::int64_t{results.provenance.first_format_version});
-    file.set_attribute("/", "trials", static_cast<std::int64_t>(results.trials));
-    file.set_attribute("/", "trials_requested", static_cast<std::int64_t>(results.study.trials));
-    file.set_attribute("/", "ranks", static_cast<std::int64_t>(results.provenance.ranks));
-    file.set_attribute("/", "wall_time", results.provenance.wall_time);
+    file.set_attribute(".", "trials", static_cast<std::int64_t>(results.trials));
+    file.set_attribute(".", "trials_requested", static_cast<std::int64_t>(results.study.trials));
+    file.set_attribute(".", "ranks", static_cast<std::int64_t>(results.provenance.ranks));
+    file.set_attribute(".", "wall_time", results.provenance.wall_time);
     if (const auto& table = results.study.resampling) {
         for (const auto& [name, count] : {std::pair("training_rows", results.table.training_rows),
                                           std::pair("test_rows", results.table.test_rows),
                                           std::pair("test_folds", table->folds)}) {
-            file.set_attribute("/", name, static_cast<std::int64_t>(count));
+            file.set_attribute(".", name, static_cast<std::int64_t>(count));
         }
     }
     write_settings(file, without_temporary_folders(results.study.settings));
     write_datasets(file, results);
-    if (sums) {
-        write_state(file, state, *sums,
+    if (model.sums != nullptr) {
+        write_state(file, *model.state, *model.sums,
                     checksum_of([&](const std::string& name) { return texts[name]; }));
     } else {
-        file.set_attribute("/", "state_dropped", std::string("yes"));
+        file.set_attribute(".", "state_dropped", std::string("yes"));
+    }
+}
+
+void write_several(Hdf5File& file, std::span<const ResultView> models) {
+    std::vector<std::string> names;
+    std::vector<Settings> settings;
+    bool is_complete = true;
+    file.add_group("models");
+    for (const ResultView& model : models) {
+        settings.push_back(without_temporary_folders(model.results->study.settings));
+        names.push_back(as_utf8(model_name(settings.back())));
+        is_complete = is_complete && model.results->complete;
+        file.add_group("models/" + names.back());
+        Hdf5File group(file, "models/" + names.back());
+        write_model(group, model);
+    }
+    const Texts texts{{"format", "bvsweep"},
+                      {"version", std::string(build_info::version())},
+                      {"models", as_lines(names)},
+                      {"study", as_utf8(format_models(settings))},
+                      {"status", is_complete ? "complete" : "partial"}};
+    for (const auto& [name, text] : texts) {
+        file.set_attribute(".", name, text);
+    }
+    file.set_attribute(".", "format_version", std::int64_t{format_version});
+}
+
+}  // namespace
+
+void write_results(const std::filesystem::path& path, std::span<const ResultView> models) {
+    Hdf5File file(path, Hdf5File::Mode::create);
+    if (models.size() == 1) {
+        write_model(file, models.front());
+    } else {
+        write_several(file, models);
     }
     file.close();
 }
 
-StoredResult read_result(const std::filesystem::path& path) {
+std::vector<StoredResult> read_results(const std::filesystem::path& path) {
     return read_result_file(path, true);
 }
 
-Results read_without_state(const std::filesystem::path& path) {
-    return read_result_file(path, false).results;
+std::vector<StoredResult> read_without_state(const std::filesystem::path& path) {
+    return read_result_file(path, false);
+}
+
+std::vector<const Results*> results_in(const std::vector<StoredResult>& models) {
+    std::vector<const Results*> all;
+    all.reserve(models.size());
+    for (const StoredResult& model : models) {
+        all.push_back(&model.results);
+    }
+    return all;
 }
 
 }  // namespace bvsweep

@@ -149,9 +149,9 @@ void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
             names += (names.empty() ? "" : " ") + std::string(sum_names.at(index));
         }
     }
-    file.set_attribute("/", "sums", names);
-    file.set_attribute("/", "body_warnings", format_warning_records(state.body_warnings));
-    file.set_attribute("/", "tail_warnings", format_warning_records(state.tail_warnings));
+    file.set_attribute(".", "sums", names);
+    file.set_attribute(".", "body_warnings", format_warning_records(state.body_warnings));
+    file.set_attribute(".", "tail_warnings", format_warning_records(state.tail_warnings));
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
                                      static_cast<std::int64_t>(state.blocking.sample_trials),

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/models.hpp"
 
 namespace bvsweep {
 
@@ -50,6 +51,21 @@ void require_same_study(const Results& stored, const Results& other) {
         throw InputError(fmt::format("it is a different study: {}", fmt::join(lines, "; ")));
     }
     require_same_reading(stored.table, other.table);
+}
+
+void require_same_models(std::span<const Results* const> stored,
+                         std::span<const Results* const> now) {
+    const auto names = [](std::span<const Results* const> models) {
+        std::vector<std::string> all;
+        for (const Results* const results : models) {
+            all.push_back(model_name(results->study.settings));
+        }
+        return all;
+    };
+    if (names(stored) != names(now) && stored.size() + now.size() > 2) {
+        throw InputError(fmt::format("it is a different study: its models are {}, not {}",
+                                     fmt::join(names(stored), ", "), fmt::join(names(now), ", ")));
+    }
 }
 
 void require_resumable(const Results& stored, const State& state, const Results& wanted) {

@@ -8,27 +8,17 @@
 namespace bvsweep {
 namespace {
 
-/// A loss, and the group of datasets that holds its deviations.
-struct Paired {
-    std::string group;
-    std::size_t row;
-    double loss;
-};
-
-double difference_error(const Datasets& datasets, const Paired& a, const Paired& b) {
-    double squares = 0;
-    for (const std::string kind : {"trial", "test"}) {
-        if (!datasets.contains(a.group + kind + "_deviation")) {
-            continue;
-        }
-        const std::size_t groups = datasets.at(a.group + kind + "_group").size();
-        const double* const left = &datasets.at(a.group + kind + "_deviation")[a.row * groups];
-        const double* const right = &datasets.at(b.group + kind + "_deviation")[b.row * groups];
-        for (std::size_t group = 0; group < groups; ++group) {
-            squares += std::pow(left[group] * a.loss - right[group] * b.loss, 2);
-        }
+/// How each group of trials or of test points moves the loss. A run with few trials has fewer.
+std::vector<double> deviations_of(const Contender& cell, const std::string& kind) {
+    const Datasets& datasets = cell.results->datasets;
+    const std::string stem = (cell.group.empty() ? "paired/" : cell.group) + kind;
+    const auto stored = datasets.find(stem + "_deviation");
+    std::vector<double> scaled(stored == datasets.end() ? 0 : datasets.at(stem + "_group").size());
+    const double loss = cell.value("loss");
+    for (std::size_t group = 0; group < scaled.size(); ++group) {
+        scaled[group] = stored->second[cell.row * scaled.size() + group] * loss;
     }
-    return std::sqrt(squares);
+    return scaled;
 }
 
 void derive_regrets(const Ranking& ranking, Results& results) {
@@ -36,10 +26,10 @@ void derive_regrets(const Ranking& ranking, Results& results) {
     const Grid tuned = results.study.tuned_grid();
     for (std::size_t row = 0; row < tuned.size(); ++row) {
         const std::size_t best = ranking.best_of(ranking.candidates(tuned.cell(row)));
-        const Paired own{"tuned/", row, results.value("tuned/loss", row)};
-        const Paired oracle{"paired/", best, results.value("loss", best)};
-        datasets["tuned/regret"].push_back(own.loss - oracle.loss);
-        datasets["tuned/regret_se"].push_back(difference_error(datasets, own, oracle));
+        const Contender own{&results, "tuned/", row};
+        const Contender oracle{&results, "", best};
+        datasets["tuned/regret"].push_back(own.value("loss") - oracle.value("loss"));
+        datasets["tuned/regret_se"].push_back(paired_error(own, oracle));
     }
 }
 
@@ -133,6 +123,20 @@ std::vector<std::size_t> Ranking::tied_with(std::size_t best) const {
     return cells;
 }
 
+double paired_error(const Contender& a, const Contender& b) {
+    double squares = 0;
+    for (const std::string kind : {"trial", "test"}) {
+        std::vector<double> left = deviations_of(a, kind);
+        std::vector<double> right = deviations_of(b, kind);
+        left.resize(std::max(left.size(), right.size()));
+        right.resize(left.size());
+        for (std::size_t group = 0; group < left.size(); ++group) {
+            squares += std::pow(left[group] - right[group], 2);
+        }
+    }
+    return std::sqrt(squares);
+}
+
 void derive_differences(Results& results) {
     Datasets& datasets = results.datasets;
     const Ranking ranking(results);
@@ -143,9 +147,7 @@ void derive_differences(Results& results) {
     for (const std::size_t best : ranking.winners()) {
         for (const std::size_t cell : ranking.rivals(best)) {
             excess[cell] = loss[cell] - loss[best];
-            errors[cell] = is_paired ? difference_error(datasets, {"paired/", cell, loss[cell]},
-                                                        {"paired/", best, loss[best]})
-                                     : unknown;
+            errors[cell] = paired_error(Contender{&results, "", cell}, {&results, "", best});
         }
     }
     datasets["excess_loss"] = std::move(excess);

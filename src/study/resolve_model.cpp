@@ -21,28 +21,12 @@ const Kind* parse_kind(std::string_view text, std::span<const Kind> kinds) {
     return &kinds[parse_choice(text, names)];
 }
 
-bool takes(const LearnerKind& kind, const Option& option) {
-    const std::string_view name = option.name;
-    if (option.group == Option::Group::learner) {
-        return std::any_of(kind.options.begin(), kind.options.end(),
-                           [&](const Option& own) { return own.name == name; });
-    }
-    return !((option.group == Option::Group::basis && !kind.has_basis) ||
-             (name == "standardize" && kind.scaling == LearnerKind::Scaling::never) ||
-             (name == "complexity" && kind.k.meaning.empty()) ||
-             (name == "lambda" && kind.lambda.meaning.empty()) ||
-             (name == "lambda-scale" && kind.lambda_scale.empty()) ||
-             (name == "intercept" && kind.intercept.meaning.empty()));
-}
-
 void choose_learner(Study& study) {
     Settings& settings = study.settings;
-    for (const LearnerKind& kind : learner_kinds()) {
-        if (!kind.implied_by.empty() && settings.has(kind.implied_by)) {
-            settings.set_default("learner", kind.name);
-        }
+    study.learner = &chosen_learner(settings);
+    if (!study.learner->implied_by.empty()) {
+        settings.set_default("learner", study.learner->name);
     }
-    study.learner = settings.parse("learner", parse_kind<LearnerKind>, learner_kinds());
     for (const Option& option : run_options()) {
         if (settings.asks_for(option) && !takes(*study.learner, option)) {
             std::vector<std::string_view> others;
@@ -164,6 +148,29 @@ std::pair<bool, bool> parse_tuned_axes(std::string_view text) {
 }
 
 }  // namespace
+
+bool takes(const LearnerKind& kind, const Option& option) {
+    const std::string_view name = option.name;
+    if (option.group == Option::Group::learner) {
+        return std::any_of(kind.options.begin(), kind.options.end(),
+                           [&](const Option& own) { return own.name == name; });
+    }
+    return !((option.group == Option::Group::basis && !kind.has_basis) ||
+             (name == "standardize" && kind.scaling == LearnerKind::Scaling::never) ||
+             (name == "complexity" && kind.k.meaning.empty()) ||
+             (name == "lambda" && kind.lambda.meaning.empty()) ||
+             (name == "lambda-scale" && kind.lambda_scale.empty()) ||
+             (name == "intercept" && kind.intercept.meaning.empty()));
+}
+
+const LearnerKind& chosen_learner(const Settings& settings) {
+    for (const LearnerKind& kind : learner_kinds()) {
+        if (!settings.has("learner") && !kind.implied_by.empty() && settings.has(kind.implied_by)) {
+            return kind;
+        }
+    }
+    return *settings.parse("learner", parse_kind<LearnerKind>, learner_kinds());
+}
 
 void resolve_model(Study& study, std::optional<std::size_t> inputs,
                    const std::optional<TableShape>& table) {

@@ -18,6 +18,12 @@ void Settings::set_default(std::string_view name, std::string_view value) {
     }
 }
 
+void Settings::take(const Settings& other, std::string_view name) {
+    if (const auto found = other.given_.find(name); found != other.given_.end()) {
+        given_[found->first] = found->second;
+    }
+}
+
 bool Settings::asks_for(const Option& option) const {
     return option.is_flag() ? flag(option.name) : has(option.name);
 }

@@ -59,6 +59,19 @@ std::string bare_value(std::string_view text) {
     return std::string(text);
 }
 
+/// The NAME of `[model NAME]`. Any other section, a bare `[model]` too, is only a caption.
+std::optional<std::string> model_heading(std::string_view line) {
+    constexpr std::string_view opening = "[model ";
+    std::size_t end = line.find(']');
+    while (end != line.npos && !is_blank_or_comment(line.substr(end + 1))) {
+        end = line.find(']', end + 1);
+    }
+    if (!lowercase(line).starts_with(opening) || end == line.npos) {
+        return std::nullopt;
+    }
+    return std::string(trim(line.substr(opening.size(), end - opening.size())));
+}
+
 /// An input lies beside its study file. The output goes to the current folder.
 bool names_input_file(const Option& option, std::string_view value) {
     if (option.name == "covariance") {
@@ -95,24 +108,33 @@ void read_line(std::string_view line, const std::filesystem::path& folder, const
 
 }  // namespace
 
-Settings parse_study_file(std::string_view bytes, const std::filesystem::path& path) {
+StudyFile parse_sections(std::string_view bytes, const std::filesystem::path& path) {
     const std::string text =
         replace_all(replace_all(as_text(bytes, path.string()), "\r\n", "\n"), "\r", "\n");
-    Settings settings;
+    StudyFile file;
     std::size_t number = 0;
     for (const std::string& line : split(text, '\n')) {
         const std::string place = fmt::format("{}, line {}", path.string(), ++number);
-        const bool is_section = line.starts_with('[') && bare_value(line).ends_with(']');
+        const std::optional<std::string> name = model_heading(line);
+        if (name) {
+            file.models.emplace_back().set("name", *name, place);
+        }
+        const bool is_section = name || (line.starts_with('[') && bare_value(line).ends_with(']'));
         if (is_blank_or_comment(as_typed(line)) || is_section) {
             continue;
         }
         try {
-            read_line(line, path.parent_path(), place, settings);
+            read_line(line, path.parent_path(), place,
+                      file.models.empty() ? file.shared : file.models.back());
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", place, error.what()));
         }
     }
-    return settings;
+    return file;
+}
+
+Settings parse_study_file(std::string_view bytes, const std::filesystem::path& path) {
+    return parse_sections(bytes, path).shared;
 }
 
 bool sets_nothing(const Settings& settings) {

@@ -53,11 +53,15 @@ Worker::Worker(Settings settings, WorkerSetup setup, const std::filesystem::path
       named_python_(std::move(setup.python)) {
     definitions_.push_back(
         {"setup", std::move(setup.objects), study_file.parent_path().string(), "."});
+    choose();
+}
+
+void Worker::choose() {
     this_ranks_worker = this;
 }
 
 Worker::~Worker() {
-    this_ranks_worker = nullptr;
+    this_ranks_worker = this_ranks_worker == this ? nullptr : this_ranks_worker;
     if (process_) {
         process_->let_finish();
     }

@@ -109,9 +109,9 @@ def test_the_best_cell_is_the_sound_one_of_least_loss(result):
 
 
 def test_a_marked_cell_that_is_far_ahead_is_named(cli):
-    # With 8 points a cubic's variance is infinite by the rule, and a line is far worse.
-    study = "--truth 4*x^3-3*x --inputs uniform:-1:1 --basis polynomial -K 0,1,3 --sigma 0.1"
-    result = cli.run(study, "--samples 8 --lambda 0 --trials 90")
+    # With 7 points a cubic's variance is infinite by the rule, and a line is far worse.
+    study = "--truth 4*x^3-3*x --inputs uniform:-1:1 --basis polynomial -K 0,1,3 --sigma 0.01"
+    result = cli.run(study, "--samples 7 --lambda 0 --trials 90")
     (line,) = lines_starting("  Passed over: K = 3, lambda = 0: loss ", result.stdout)
     assert f"loss {result.cell('loss', K=3):.3g} " in line
     assert "K = 3" not in lines_starting("Best cell", result.stdout)[0]

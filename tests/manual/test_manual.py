@@ -66,6 +66,12 @@ def test_the_conversion_of_lambda_runs(tmp_path):
     assert (tmp_path / "one.h5").exists()
 
 
+@pytest.mark.slow
+def test_the_comparison_of_models_runs(tmp_path):
+    follow("models.md", tmp_path)
+    assert (tmp_path / "houses.html").exists()
+
+
 def test_the_example_of_tuning_runs(tmp_path):
     follow("tuning.md", tmp_path)
     assert (tmp_path / "tuned.h5").exists()

@@ -27,8 +27,20 @@ def surfaces(data: Result) -> xr.Dataset:
     """The root datasets with all five axes, even after the caller's `.sel` has dropped some."""
     if not isinstance(data, Result):
         raise TypeError(f"expected a result from bvsweep.open, not a {type(data).__name__}")
+    if names := list(models(data)):
+        raise SelectionError(
+            f"the result has the models {abridged(names)}; choose one, as in "
+            f"data[{'models/' + names[0]!r}], or compare them with bvsweep.standings"
+        )
     root = data.to_dataset() if isinstance(data, xr.DataTree) else data
     return _restore_axes(root, root)
+
+
+def models(data: Result) -> dict[str, Result]:
+    """Those of a result of several models, by name; none for that of a single one."""
+    if not isinstance(data, xr.DataTree) or "models" not in data.children:
+        return {}
+    return dict(data.children["models"].children)
 
 
 def has_group(data: Result, name: str) -> bool:

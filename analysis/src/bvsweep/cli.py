@@ -11,7 +11,7 @@ import matplotlib
 
 from bvsweep import reading
 from bvsweep.cells import AXES, Cell, Result, varies
-from bvsweep.comparison import mismatch, named, standings
+from bvsweep.comparison import mismatch, one_or_several, standings
 from bvsweep.errors import BvsweepError
 from bvsweep.export import to_latex, to_markdown
 from bvsweep.plot.gallery import Exhibit, comparison_exhibits, exhibits
@@ -106,11 +106,11 @@ def _draw(options: argparse.Namespace) -> None:
         if output and output.exists() and any(map(output.samefile, options.files)):
             raise BvsweepError(f"{option} {output} would overwrite the result file")
     where = {axis: getattr(options, axis) for axis in AXES if getattr(options, axis) is not None}
-    data = results[0] if len(results) == 1 else named(results)
+    data = one_or_several(results[0] if len(results) == 1 else results)
     if isinstance(data, Result):
         figures = exhibits(data, where, options.x, options.trial)
     elif options.x is not None or options.trial is not None:
-        raise BvsweepError("--x and --trial need a single result file")
+        raise BvsweepError("--x and --trial need the result of a single model")
     else:
         figures = comparison_exhibits(data, where)
         if warning := mismatch(data):

@@ -17,7 +17,7 @@ from bvsweep.ranking import Row, cell_of, leader, split_row
 from bvsweep.trust import loss_error
 from bvsweep.wording import describe, listing
 
-Runs: TypeAlias = Mapping[str, Result] | Sequence[Result]
+Runs: TypeAlias = Mapping[str, Result] | Sequence[Result] | Result  # the last of several models
 
 _STATISTICS = (
     *("bias2", "bias2_se", "bias2_unbiased", "variance", "variance_se", "noise"),
@@ -90,8 +90,9 @@ def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.Dat
 def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
     """Each run's best cell or tuned procedure, from the least loss up, for each shared n and sigma.
 
-    `runs` is a list of results, or a dictionary that names them. `difference` is the loss less the
-    winner's, with the error of `compare`. A run with no sound cell has no row.
+    `runs` is a result of several models, a list of results, or a dictionary that names them.
+    `difference` is the loss less the winner's, with the error of `compare`.
+    A run with no sound cell has no row.
     """
     runs = named(runs)
     records = []
@@ -112,18 +113,34 @@ def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
     return rows
 
 
+def one_or_several(data: Runs) -> Result | dict[str, Result]:
+    """The result of a single model as it is, and anything else as named runs."""
+    return data if isinstance(data, Result) and not cells.models(data) else named(data)
+
+
 def named(runs: Runs) -> dict[str, Result]:
     """The runs by the caller's names, or else by the first of these that tells them apart."""
-    if isinstance(runs, Result) or not runs:
-        raise TypeError("expected a list or a dictionary of results from bvsweep.open")
+    runs = cells.models(runs) if isinstance(runs, Result) else runs
+    if not runs:
+        raise TypeError("expected a result of several models, or a list or a dictionary of results")
     if isinstance(runs, Mapping):
         return {str(name): data for name, data in runs.items()}
-    learners = [study.learner(cells.surfaces(data)) for data in runs]
-    paths = [Path(data.encoding.get("source", "")) for data in runs]
+    paths = [
+        Path(data.encoding.get("source", ""))
+        for data in runs
+        for _ in range(len(cells.models(data)) or 1)
+    ]
+    runs = [model for data in runs for model in cells.models(data).values() or [data]]
+    learners = [study.name(cells.surfaces(data)) for data in runs]
     candidates = (
         learners,
         [path.stem for path in paths],
         [str(path) if path.name else "" for path in paths],
+        [
+            f"{path.stem} {learner}"
+            for path, learner in zip(paths, learners, strict=True)
+            if path.name
+        ],
         [f"{learner} {index}" for index, learner in enumerate(learners, 1)],
     )
     names = next(names for names in candidates if len(set(filter(None, names))) == len(runs))

@@ -14,7 +14,7 @@ from typing import Any
 
 import xarray as xr
 
-from bvsweep import reading
+from bvsweep import cells, reading
 from bvsweep.errors import BvsweepWarning, InputError, RunError
 from bvsweep.program import clean_environment, start_command
 from bvsweep.sending import watcher
@@ -160,11 +160,14 @@ def _message(stderr: str, status: int) -> str:
 
 
 def _warnings_of(data: xr.DataTree, reword: Callable[[str], str]) -> list[str]:
+    models = cells.models(data)
     messages = [
         reword(note.removeprefix(_TABLE_WARNING))
-        for note in lines_of(data, "table_notes")
+        for note in lines_of(next(iter(models.values()), data), "table_notes")
         if note.startswith(_TABLE_WARNING)
     ] + lines_of(data, "warnings")
+    for name, model in models.items():
+        messages += [f"{name}: {line}" for line in lines_of(model, "warnings")]
     if data.attrs["status"] == "partial":
         messages.insert(0, f"the result holds only {trial_count(data)}")
     return messages

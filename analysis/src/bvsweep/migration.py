@@ -13,6 +13,8 @@ def migrate(groups: dict[str, xr.Dataset]) -> None:
     root = groups["/"]
     if root.attrs["format_version"] < 2:
         _spell_out_version_1(groups)
+    if root.attrs["format_version"] < 3:
+        root.attrs["name"] = root.attrs["learner"]
     if root.attrs["format_version"] < 3 and root.attrs["source"] == "table":
         defaults = {"resample": "bootstrap", "standardize": "false", "groups": "none"}
         groups["settings"].attrs = defaults | groups["settings"].attrs

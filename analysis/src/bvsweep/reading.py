@@ -16,7 +16,7 @@ from bvsweep.seal import verify_seal
 FORMAT_VERSION = 3
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_GROUPS = ("/", "pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
+_GROUPS = ("pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
 _REQUIRED_ATTRIBUTES = ("study", "status", "trials", "source")
 _REQUIRED_DATASETS = (*AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution")
 _BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "DIMENSION_LABELS", "REFERENCE_LIST"}
@@ -27,6 +27,7 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
 
     The root of the tree holds the surfaces, over `intercept`, `n`, `sigma`, `K` and `lambda_`.
     Its children are the file's groups, such as `pointwise`, `fits` and `tuned`, but not `state`.
+    A result of several models has such a tree for each, as `data["models/NAME"]`.
 
     Raises `FormatError` for a foreign, damaged or newer file, and `OSError` for a missing one.
     """
@@ -38,10 +39,8 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
             raise FormatError(f"{path} is not a bvsweep result: it is not an HDF5 file")
         try:
             with h5py.File(stream, "r") as file:
-                _check_header(path, file)
-                groups = {name: _read_group(file[name]) for name in _GROUPS if name in file}
-                migrate(groups)
-                tree = xr.DataTree.from_dict(groups)
+                _check_format(path, file)
+                tree = _read_models(path, file) if "models" in file else _read_model(path, file)
         except FormatError:
             raise
         # h5py maps the library's errors onto all of these, depending on which bytes are wrong.
@@ -51,7 +50,25 @@ def open(path: str | os.PathLike[str]) -> xr.DataTree:
     return tree
 
 
-def _check_header(path: Path, file: h5py.File) -> None:
+def _read_models(path: Path, file: h5py.File) -> xr.DataTree:
+    attributes = _read_attributes(file)
+    names = attributes["models"].split("\n")
+    models = xr.DataTree(children={name: _read_model(path, file["models"][name]) for name in names})
+    return xr.DataTree(xr.Dataset(attrs=attributes), children={"models": models})
+
+
+def _read_model(path: Path, root: h5py.Group) -> xr.DataTree:
+    missing = [name for name in _REQUIRED_ATTRIBUTES if name not in root.attrs]
+    missing += [name for name in _REQUIRED_DATASETS if name not in root]
+    if missing:
+        raise FormatError(f"{path} is damaged: it lacks {', '.join(missing)}")
+    groups = {"/": _read_group(root)}
+    groups |= {name: _read_group(root[name]) for name in _GROUPS if name in root}
+    migrate(groups)
+    return xr.DataTree.from_dict(groups)
+
+
+def _check_format(path: Path, file: h5py.File) -> None:
     attributes = _read_attributes(file)
     if str(attributes.get("format")) != "bvsweep":
         raise FormatError(f"{path} is an HDF5 file, but not a bvsweep result")
@@ -61,10 +78,6 @@ def _check_header(path: Path, file: h5py.File) -> None:
             f"{path} has format version {version}, and this package reads up to version "
             f"{FORMAT_VERSION}; upgrade the bvsweep package"
         )
-    missing = [name for name in _REQUIRED_ATTRIBUTES if name not in attributes]
-    missing += [name for name in _REQUIRED_DATASETS if name not in file]
-    if missing:
-        raise FormatError(f"{path} is damaged: it lacks {', '.join(missing)}")
 
 
 def _read_group(group: h5py.Group) -> xr.Dataset:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bvsweep import cells, page, study
 from bvsweep.cells import PROBLEM, Result
-from bvsweep.comparison import Runs, named, standings
+from bvsweep.comparison import Runs, one_or_several, standings
 from bvsweep.errors import SelectionError
 from bvsweep.export import as_text
 from bvsweep.findings import caution_counts, cautions, explain, findings
@@ -52,7 +52,7 @@ _PROVENANCE = {
 
 
 def write_report(
-    data: Result | Runs,
+    data: Runs,
     path: str | os.PathLike[str],
     *,
     x: float | None = None,
@@ -61,9 +61,10 @@ def write_report(
 ) -> None:
     """Write the findings, warnings, figures, study and provenance as one HTML file.
 
-    A list of results, or a dictionary that names them, gives a report that compares them. The page
+    Several models, as `standings` takes them, give a report that compares them. The page
     has no scripts and loads nothing. The keywords choose the slice of the figures.
     """
+    data = one_or_several(data)
     if isinstance(data, Result):
         source = data.encoding.get("source")
         title = f"bvsweep report: {Path(source).name}" if source else "bvsweep report"
@@ -71,8 +72,7 @@ def write_report(
     elif x is not None or trial is not None:
         raise SelectionError("a comparison of runs has no figures for one x or one trial")
     else:
-        runs = named(data)
-        page.write(path, f"bvsweep report: {listing(list(runs))}", _several_runs(runs, where))
+        page.write(path, f"bvsweep report: {listing(list(data))}", _several_runs(data, where))
 
 
 def _one_run(data: Result, figures: Sequence[Exhibit], where: Mapping[str, Any]) -> Iterator[str]:
@@ -113,7 +113,7 @@ def _several_runs(runs: Mapping[str, Result], where: Mapping[str, Any]) -> Itera
 
 def _summary(data: Result) -> str:
     count = counted(cells.surfaces(data)["loss"].size, "cell")
-    return f"The {study.learner(data)} learner in {count}; {trial_count(data)}."
+    return f"The model {study.name(data)}, in {count}; {trial_count(data)}."
 
 
 def _rankings(data: Result, cell: cells.Cell) -> Iterator[str]:

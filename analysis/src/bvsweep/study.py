@@ -8,6 +8,11 @@ def learner(data: Result) -> str:
     return str(data.attrs["learner"])
 
 
+def name(data: Result) -> str:
+    """What outputs call the model: its --name, its estimator's class or its learner."""
+    return str(data.attrs["name"])
+
+
 def from_table(data: Result) -> bool:
     return bool(data.attrs.get("source") == "table")
 
@@ -26,9 +31,9 @@ def larger_k_is_simpler(data: Result) -> bool:
     return bool(data.attrs["simpler_k"] == "larger")
 
 
-def setting(data: Result, name: str) -> str | None:
+def setting(data: Result, option: str) -> str | None:
     """The value of one option of the study, if it is set."""
-    value = data["settings"].attrs.get(name) if cells.has_group(data, "settings") else None
+    value = data["settings"].attrs.get(option) if cells.has_group(data, "settings") else None
     return None if value is None else str(value)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bvsweep import study
+from bvsweep import cells, study
 from bvsweep.cells import Result
 
 SYMBOLS = {"intercept": "intercept", "n": "n", "sigma": "σ", "K": "K", "lambda_": "λ"}
@@ -102,6 +102,9 @@ def capitalized(text: str) -> str:
 
 
 def trial_count(data: Result) -> str:
+    if models := cells.models(data):
+        finished = sum(model.attrs["status"] == "complete" for model in models.values())
+        return f"{finished} of {len(models)} models in full"
     text = counted(int(data.attrs["trials"]), "trial")
     if "shard" in data.attrs:
         text += f", shard {data.attrs['shard']}"

@@ -19,6 +19,9 @@ std::vector<std::size_t> thin_out(const std::vector<std::size_t>& cells, std::si
 /// The loss of a row of a group, as in `total_error`, with as many digits as its error leaves.
 std::string format_loss(const Results& results, std::size_t row, const std::string& group = "");
 
+/// Columns flush right, and then the last as it is.
+std::string align(const std::vector<std::vector<std::string>>& rows);
+
 /// "12.3 ± 1.4"; the value alone if it has no error.
 std::string with_error(double value, double error);
 

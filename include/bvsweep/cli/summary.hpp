@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "bvsweep/results/results.hpp"
@@ -7,12 +8,13 @@
 namespace bvsweep {
 
 /// The resolved study, indented under a heading.
-std::string format_study(const Study& study);
+std::string format_study(std::span<const Results* const> models);
 
 /// The status, a short table and the best cell.
 std::string format_summary(const Results& results);
 
-/// The summary to stdout unless `quiet`, and the warnings to stderr.
-void print_summary(const Results& results, bool quiet);
+/// To stdout unless `quiet`: one model's summary, or the standings of several. The warnings go to
+/// stderr.
+void print_summary(std::span<const Results* const> models, bool quiet);
 
 }  // namespace bvsweep

@@ -26,6 +26,8 @@ public:
     enum class Mode { create, read };
 
     Hdf5File(const std::filesystem::path& path, Mode mode);
+    /// A group of `parent`, in which paths start. It must be closed before its parent.
+    Hdf5File(const Hdf5File& parent, const std::string& group);
     ~Hdf5File();
     Hdf5File(const Hdf5File&) = delete;
     Hdf5File& operator=(const Hdf5File&) = delete;

@@ -1,27 +1,37 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <span>
+#include <vector>
 
 #include "bvsweep/results/results.hpp"
 #include "bvsweep/state/packing.hpp"
 
 namespace bvsweep {
 
-/// Without `sums`, it leaves out the whole state.
-void write_result(const std::filesystem::path& path, const Results& results, const State& state,
-                  const std::optional<PackedSums>& sums);
-
+/// What a file holds of one model.
 struct StoredResult {
     Results results;
     State state;
     bool has_state = true;  ///< false after --drop-state
 };
 
-/// Reads and verifies all of a file. Throws `InputError` if it is foreign, damaged or too new.
-StoredResult read_result(const std::filesystem::path& path);
+/// The same, to be written.
+struct ResultView {
+    const Results* results;
+    const State* state;
+    const PackedSums* sums;  ///< null to leave out the whole state
+};
 
-/// The same, but for the state, which can be far larger than the rest.
-Results read_without_state(const std::filesystem::path& path);
+/// A single model is the file's root, and each of several a group `models/NAME`.
+void write_results(const std::filesystem::path& path, std::span<const ResultView> models);
+
+/// Reads and verifies all of a file. Throws `InputError` if it is foreign, damaged or too new.
+std::vector<StoredResult> read_results(const std::filesystem::path& path);
+
+/// The same, but for the states, which can be far larger than the rest.
+std::vector<StoredResult> read_without_state(const std::filesystem::path& path);
+
+std::vector<const Results*> results_in(const std::vector<StoredResult>& models);
 
 }  // namespace bvsweep

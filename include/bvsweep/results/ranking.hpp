@@ -39,6 +39,20 @@ private:
     const std::vector<double>& caution_;
 };
 
+/// A fixed cell, or with the group "tuned/" a tuned one.
+struct Contender {
+    const Results* results;
+    std::string group;
+    std::size_t row;
+
+    [[nodiscard]] double value(const std::string& name) const {
+        return results->value(group + name, row);
+    }
+};
+
+/// The standard error of the difference of two losses that come from the same draws.
+double paired_error(const Contender& a, const Contender& b);
+
 /// Adds the excess losses and the regrets, with their paired errors.
 void derive_differences(Results& results);
 

@@ -23,4 +23,9 @@ void resolve_tuning(Study& study);
 /// The part of `resolve_study` that reads the options of a simulated truth.
 Simulation resolve_simulation(const Settings& settings);
 
+/// The one that the settings name or imply. Throws `InputError`.
+const LearnerKind& chosen_learner(const Settings& settings);
+/// Whether the option means anything to that learner.
+bool takes(const LearnerKind& kind, const Option& option);
+
 }  // namespace bvsweep

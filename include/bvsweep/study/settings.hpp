@@ -17,6 +17,8 @@ public:
     void set(std::string_view name, std::string value, std::string place = {});
     /// Leaves a value that was given as it is.
     void set_default(std::string_view name, std::string_view value);
+    /// Copies the value that `other` has, if any, with its place.
+    void take(const Settings& other, std::string_view name);
     void erase(std::string_view name);
 
     [[nodiscard]] bool has(std::string_view name) const;

@@ -41,7 +41,7 @@ struct WorkerSetup {
 /// Throws `InputError`.
 WorkerSetup read_worker_setup(const Settings& settings);
 
-/// The one Python process of this rank, which serves the truth and every model. It starts with the
+/// The Python process of one model on this rank, which serves its truth too. It starts with the
 /// first request. Only `run` makes a `Worker`, so no other command can evaluate anything.
 /// docs/estimators.md lists the requests.
 class Worker {
@@ -55,7 +55,9 @@ public:
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
 
+    /// The one that was made or chosen last.
     static Worker& of_this_rank();
+    void choose();
 
     /// The parts of the answer. Throws `PythonError`, or `InputError` if no Python can be started.
     /// If `poll` throws the process is killed, and the next request starts another.

@@ -4,7 +4,7 @@ from typing import Any
 
 from bvsweep import cells, study
 from bvsweep.cells import Result
-from bvsweep.comparison import Runs, named, shared_problems
+from bvsweep.comparison import Runs, one_or_several, shared_problems
 from bvsweep.findings.intercept import cost_of_the_penalty
 from bvsweep.findings.rivals import comparison_findings
 from bvsweep.findings.tuning import cost_of_tuning
@@ -13,16 +13,16 @@ from bvsweep.trust import caution_names
 from bvsweep.wording import trial_count
 
 
-def explain(data: Result | Runs, **where: Any) -> list[str]:
-    """The findings of the report, for one result or for a list or dictionary of them.
+def explain(data: Runs, **where: Any) -> list[str]:
+    """The findings of the report, for one model or for several, as `standings` takes them.
 
     They are about the largest n and sigma, unless the keywords name others.
     """
+    data = one_or_several(data)
     if isinstance(data, Result):
         problem = shared_problems({"the result": data}, where)[-1]
         return findings(data, problem["n"], problem["sigma"])
-    runs = named(data)
-    return comparison_findings(runs, shared_problems(runs, where))
+    return comparison_findings(data, shared_problems(data, where))
 
 
 def findings(data: Result, n: int, sigma: float) -> list[str]:

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "bvsweep/cli/saver.hpp"
+#include "bvsweep/sweep/sweep.hpp"
+#include "bvsweep/worker/worker.hpp"
+
+namespace bvsweep {
+
+/// A table as all ranks hold it. Of the facts, only rank 0 has more than the `estimator_table`.
+struct SharedTable {
+    TableRows rows;
+    TableFacts facts;
+};
+
+/// One model's steps in `bvsweep run`, in their order. Unless it says otherwise, a step is
+/// collective, and fails on all ranks or none. Only rank 0 holds the results.
+class ModelRun {
+public:
+    /// Makes the problem, from `table` if the study has one. The references must outlive this.
+    ModelRun(const World& world, const Request& request, std::size_t index,
+             const SharedTable& table, Message estimator_table);
+
+    /// On rank 0: takes on what the output holds. False if that is all that is asked for.
+    bool resume(StoredResult stored, Saver& saver);
+    /// Chooses the vector path and the learner, and checks the memory.
+    void plan(Saver& saver);
+    /// Builds the test measure, and starts what the fits need.
+    void prepare(const Poll& poll);
+    /// On rank 0: the warnings that are known before any trial.
+    void warn() const;
+    /// On rank 0: the time and the memory that the run would take.
+    void print_sizing(const Stopwatch& started, const Poll& poll);
+    /// Runs the trials, with checkpoints, until they are done or `control` stops them.
+    SweepEnding sweep(SweepControl control, Saver& saver);
+    void save(Saver& saver);
+
+    [[nodiscard]] const Results& results() const { return results_; }
+    [[nodiscard]] const TableFacts& table() const { return table_; }
+
+private:
+    void check_resume(const std::function<void()>& check) const;
+
+    const World& world_;
+    const Request& request_;
+    std::size_t index_;
+    const TableFacts& table_;
+    Study study_;
+    std::unique_ptr<Worker> worker_;  ///< while it lives, the study's Python can be evaluated
+    std::optional<Problem> problem_;
+    Results results_;
+    State state_;
+    bool is_resumed_ = false;
+    double earlier_wall_time_ = 0;
+    Stopwatch running_;
+    const VectorPath* path_ = nullptr;
+    std::unique_ptr<Learner> learner_;
+    std::optional<KeptFits> kept_;
+};
+
+/// Rank 0 reads the model's table, if it has one, and shares its rows. Collective.
+SharedTable load_table(const World& world, const Study& study);
+
+}  // namespace bvsweep

@@ -1,0 +1,262 @@
+#include "bvsweep/cli/model_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bvsweep/cli/progress.hpp"
+#include "bvsweep/cli/signals.hpp"
+#include "bvsweep/cli/sizing.hpp"
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/problem/magnitudes.hpp"
+#include "bvsweep/results/cautions.hpp"
+#include "bvsweep/results/combine.hpp"
+#include "bvsweep/results/remarks.hpp"
+#include "bvsweep/results/warnings.hpp"
+#include "bvsweep/study/models.hpp"
+#include "bvsweep/study/resolve.hpp"
+#include "bvsweep/sweep/raised_warnings.hpp"
+#include "bvsweep/sweep/sharing.hpp"
+
+namespace bvsweep {
+namespace {
+
+void record_table(const TableRows& rows, const TableFacts& facts, Results& results) {
+    results.provenance.data_checksum = facts.checksum;
+    results.table = {rows.rows() - rows.most_test_rows(),
+                     rows.folds > 1 ? rows.rows() : rows.test().size(), facts.feature_names,
+                     facts.notes};
+    for (const std::string& warning : facts.warnings) {
+        results.table.notes.push_back("Warning: " + warning);
+    }
+    if (!facts.test_row_numbers.empty()) {
+        std::vector<double>& numbers = results.datasets["table/test_rows"] = facts.test_row_numbers;
+        std::ranges::for_each(numbers, [](double& number) { ++number; });
+        results.datasets["table/test_row"] = counting_axis(numbers.size());
+    }
+    if (!facts.test_row_folds.empty()) {
+        results.datasets["table/test_fold"] = facts.test_row_folds;
+    }
+}
+
+std::unique_ptr<Worker> make_worker(const World& world, const Settings& settings,
+                                    const std::filesystem::path& study_file) {
+    WorkerSetup setup;
+    world.on_root([&] { setup = read_worker_setup(settings); });
+    world.share(setup.python);
+    world.share(setup.objects);
+    return std::make_unique<Worker>(settings, std::move(setup), study_file, stop_signalled);
+}
+
+}  // namespace
+
+SharedTable load_table(const World& world, const Study& study) {
+    SharedTable table;
+    if (!study.resampling) {
+        return table;
+    }
+    const Poll poll = [] {
+        if (stop_signalled()) {
+            throw Interrupted();
+        }
+    };
+    TableRows& rows = table.rows;
+    world.on_root([&] {
+        std::tie(rows, table.facts) = load_table_rows(*study.resampling, study.seed, poll);
+    });
+    world.share_value(rows.features);
+    world.share_value(rows.folds);
+    world.share_value(rows.test_part);
+    world.share_value(rows.groups_are_copies);
+    world.share(*rows.values);
+    for (const auto& list : {rows.groups, rows.order, rows.part_starts}) {
+        world.share(*list);
+    }
+    Message& parts = table.facts.estimator_table;
+    std::size_t count = parts.size();
+    world.share_value(count);
+    parts.resize(count);
+    for (std::string& part : parts) {
+        world.share(part);
+    }
+    return table;
+}
+
+ModelRun::ModelRun(const World& world, const Request& request, std::size_t index,
+                   const SharedTable& table, Message estimator_table)
+    : world_(world), request_(request), index_(index), table_(table.facts) {
+    const Settings& settings = request.models[index];
+    study_ = resolve_study(settings,
+                           settings.has("data") ? std::optional(table.rows.shape()) : std::nullopt);
+    worker_ = make_worker(world, settings, request.study_file);
+    worker_->set_table(std::move(estimator_table));
+    results_.study = study_;
+    world.together([&] {
+        problem_.emplace(study_, table.rows);
+        if (study_.resampling) {
+            record_table(table.rows, table_, results_);
+        } else {
+            require_usable_magnitudes(*problem_);
+        }
+    });
+}
+
+bool ModelRun::resume(StoredResult stored, Saver& saver) {
+    const bool is_done = stored.results.complete && stored.results.study.trials == study_.trials &&
+                         stored.results.study.precision == study_.precision;
+    check_resume([&] {
+        require_resumable(stored.results, stored.state, results_);
+        require_same_fingerprints(stored.results.provenance.fingerprints, problem_->fingerprints());
+        if (!stored.has_state && !is_done) {
+            throw InputError(
+                "it was written with --drop-state, so it has no sums to add to; replace --resume "
+                "by --force to start again");
+        }
+    });
+    if (request_.dry_run) {
+        print_result(fmt::format("'{}' holds {} already; the sizes below include them.\n",
+                                 request_.output.string(),
+                                 counted(stored.results.trials, "trial")));
+        return true;
+    }
+    const bool has_work = !is_done || (stored.has_state && request_.drops_state);
+    saver.continue_from(index_, stored.results, has_work);
+    if (has_work) {
+        stored.results.study = study_;
+        stored.results.complete = false;
+        if (study_.resampling) {
+            record_table(problem_->table(), table_, stored.results);
+        }
+    }
+    if (request_.models.size() > 1) {
+        saver.hold(index_, stored);
+    }
+    is_resumed_ = true;
+    results_ = std::move(stored.results);
+    state_ = std::move(stored.state);
+    earlier_wall_time_ = results_.provenance.wall_time;
+    return has_work;
+}
+
+void ModelRun::check_resume(const std::function<void()>& check) const {
+    try {
+        check();
+    } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("cannot resume '{}': {}", request_.output.string(), error.what()));
+    }
+}
+
+void ModelRun::plan(Saver& saver) {
+    // A resumed run keeps the file's vector path if it can, and with it the bits.
+    std::string earlier_path = results_.provenance.instruction_set;
+    world_.share(earlier_path);
+    std::size_t choice = 0;
+    world_.together([&] { choice = choose_path(earlier_path); });
+    path_ = &available_paths().at(world_.minimum(choice));
+    add_instruction_sets(results_.provenance, std::string(path_->name));
+
+    const std::size_t ranks_on_node = world_.ranks_on_this_node();
+    world_.together([&] {
+        learner_ = make_learner(*problem_, *path_);
+        require_memory(estimate_memory(*problem_, learner_->plan()), ranks_on_node);
+    });
+    if (!is_resumed_) {
+        state_ = State(study_, learner_->plan().blocking);
+    }
+    world_.on_root([&] {
+        if (!is_resumed_ && request_.models.size() > 1) {
+            derive_results(state_, results_);
+            saver.hold(index_, {results_, state_});
+        }
+    });
+    state_.aim_at(study_);
+}
+
+void ModelRun::prepare(const Poll& poll) {
+    worker_->choose();
+    bool has_measure = state_.has_measure();
+    world_.share_value(has_measure);
+    if (!has_measure) {
+        state_.lay_out(study_, build_measure_together(world_, *learner_, poll));
+    } else if (study_.resampling) {
+        world_.on_root([&] {
+            check_resume([&] {
+                if (!agree(state_.measure, learner_->build_measure([] {}, {}))) {
+                    throw InputError("its table was read as other rows or features than now");
+                }
+            });
+        });
+    }
+    world_.on_root([&] { keep_basis(*problem_, results_.datasets); });
+    share_state(world_, study_, state_);
+    world_.together([&] { learner_->prepare(state_.measure, poll); });
+    world_.on_root([&] {
+        Fingerprints now = learner_->fingerprints();
+        now.insert(problem_->fingerprints().begin(), problem_->fingerprints().end());
+        check_resume([&] { require_same_fingerprints(results_.provenance.fingerprints, now); });
+        results_.provenance.fingerprints = now;
+    });
+    earlier_wall_time_ += running_.seconds();
+    running_ = {};
+}
+
+void ModelRun::warn() const {
+    const std::string owner = request_.models.size() > 1 ? model_name(study_.settings) + ": " : "";
+    // A run gives those of the resampling with its result.
+    for (const Warnings& warnings :
+         {request_.dry_run ? resampling_warnings(study_, results_.table) : Warnings{},
+          study_warnings(study_)}) {
+        for (const std::string& warning : word_warnings(study_, warnings)) {
+            print_warning(owner + warning);
+        }
+    }
+}
+
+void ModelRun::print_sizing(const Stopwatch& started, const Poll& poll) {
+    worker_->choose();
+    if (request_.models.size() > 1) {
+        print_result(fmt::format("\nModel {}:\n", model_name(study_.settings)));
+    }
+    print_result(
+        format_sizing(*problem_, state_, *learner_, world_.size(), started.seconds(), poll));
+}
+
+SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
+    worker_->choose();
+    running_ = {};
+    const bool speaks = world_.is_root() && !request_.quiet;
+    if (speaks && request_.models.size() > 1) {
+        print_note(fmt::format("Model {} of {}: {}\n", index_ + 1, request_.models.size(),
+                               model_name(study_.settings)));
+    }
+    if (speaks && state_.coverage.trials() > 0) {
+        print_note(fmt::format("Resuming after {}.\n", counted(state_.coverage.trials(), "trial")));
+    }
+    kept_.emplace(world_, *problem_, *path_, results_.datasets);
+    ProgressPrinter printer(static_cast<double>(state_.coverage.trials()));
+    control.report = [&](const Progress& progress) {
+        if (speaks) {
+            printer.update(progress);
+        }
+    };
+    control.checkpoint = [&] { save(saver); };
+    const SweepEnding ending = run_sweep(world_, study_, *learner_, control, state_, *kept_);
+    results_.complete = ending.is_finished;
+    return ending;
+}
+
+void ModelRun::save(Saver& saver) {
+    if (kept_) {
+        kept_->store();
+    }
+    for (const auto& [step, text] : worker_->uncounted_warnings()) {
+        add_warnings(state_.body_warnings, {{.kind = Warning::Kind::raised, .detail = text}});
+    }
+    gather_raised_warnings(world_, study_, state_);
+    results_.provenance.ranks = world_.size();
+    results_.provenance.wall_time = earlier_wall_time_ + running_.seconds();
+    saver.save(index_, study_, state_, results_);
+}
+
+}  // namespace bvsweep

@@ -1,0 +1,120 @@
+#include "bvsweep/cli/standings_table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "bvsweep/cli/cell_table.hpp"
+#include "bvsweep/core/text.hpp"
+#include "bvsweep/results/standings.hpp"
+#include "bvsweep/study/models.hpp"
+
+namespace bvsweep {
+namespace {
+
+std::string name_of_model(const Standing& standing) {
+    return model_name(standing.best.results->study.settings);
+}
+
+Grid grid_of(const Contender& cell) {
+    const Study& study = cell.results->study;
+    return cell.group.empty() ? study.grid : study.tuned_grid();
+}
+
+std::size_t size_of_split(const Standing& standing) {
+    const Grid grid = grid_of(standing.split);
+    return grid.samples[grid.cell(standing.split.row).n];
+}
+
+/// Its values on the axes that its model sweeps.
+std::string setting_of(const Contender& best) {
+    const Study& study = best.results->study;
+    const Tuning tuning = study.tuning.value_or(Tuning{});
+    const Cell cell = grid_of(best).cell(best.row);
+    std::vector<std::string> parts;
+    if (study.grid.intercepts.size() > 1) {
+        parts.push_back(
+            fmt::format("intercept = {}", name_of(study.grid.intercepts[cell.intercept])));
+    }
+    if (study.grid.complexities.size() > 1) {
+        parts.push_back(tuning.over_k ? "K tuned"
+                                      : fmt::format("K = {}", study.grid.complexities[cell.k]));
+    }
+    if (study.grid.lambdas.size() > 1) {
+        parts.push_back(tuning.over_lambda
+                            ? "lambda tuned"
+                            : fmt::format("lambda = {:.3g}", study.grid.lambdas[cell.lambda]));
+    }
+    return fmt::to_string(fmt::join(parts, ", "));
+}
+
+double bias_of(const Standing& standing) {
+    return std::max(standing.split.value("bias2_unbiased"), 0.0);
+}
+
+std::string verdict(const Standing& winner, const Standing& second, std::string_view bias) {
+    const std::string gap = with_error(second.difference, second.difference_se);
+    if (std::isnan(second.difference_se)) {
+        return fmt::format("{} is ahead, in too few trials to judge.\n", name_of_model(winner));
+    }
+    if (second.difference <= 2 * second.difference_se) {
+        return fmt::format("{} and {} tie: their difference of {} is within two standard errors.\n",
+                           name_of_model(winner), name_of_model(second), gap);
+    }
+    const double by_bias = bias_of(second) - bias_of(winner);
+    const double by_variance = second.split.value("variance") - winner.split.value("variance");
+    const bool tells_why =
+        size_of_split(winner) == size_of_split(second) && by_bias + by_variance > 0;
+    return fmt::format(
+        "{} wins, and leads {} by {}{}.\n", name_of_model(winner), name_of_model(second), gap,
+        tells_why
+            ? fmt::format(", mainly through less {}", by_bias > by_variance ? bias : "variance")
+            : "");
+}
+
+std::string format_one_problem(const Standings& standings) {
+    const Standing& winner = standings.models.front();
+    const Study& study = winner.best.results->study;
+    const std::string bias = study.resampling ? "bias² + noise" : "bias²";
+    std::vector<std::vector<std::string>> rows{
+        {"model", bias, "variance", "loss", "behind by", "at"}};
+    for (const Standing& standing : standings.models) {
+        const auto& [results, group, row] = standing.best;
+        rows.push_back(
+            {name_of_model(standing),
+             with_error(bias_of(standing), standing.split.value("bias2_se")),
+             with_error(standing.split.value("variance"), standing.split.value("variance_se")),
+             with_error(standing.best.value("loss"), total_error(*results, row, group)),
+             &standing == &winner ? "" : with_error(standing.difference, standing.difference_se),
+             setting_of(standing.best)});
+    }
+    std::string title = fmt::format("Each model at its best, with n = {}", standings.samples);
+    if (!study.resampling) {
+        title += fmt::format(" and sigma = {:.4g}", standings.sigma);
+    } else if (size_of_split(winner) != standings.samples) {
+        title += fmt::format(" and the split at n = {}", size_of_split(winner));
+    }
+    return fmt::format(
+        "{}:\n{}\n{}", title, align(rows),
+        standings.models.size() > 1 ? verdict(winner, standings.models[1], bias) : "");
+}
+
+}  // namespace
+
+std::string format_standings(std::span<const Results* const> models) {
+    std::string text;
+    for (const Results* const results : models) {
+        if (Ranking(*results).winners().empty()) {
+            text +=
+                fmt::format("{} is left out: it has no {}.\n", model_name(results->study.settings),
+                            results->trials == 0 ? "trials yet" : "cell with a reliable loss");
+        }
+    }
+    for (const Standings& standings : rank_models(models)) {
+        text += "\n" + format_one_problem(standings);
+    }
+    return text;
+}
+
+}  // namespace bvsweep
