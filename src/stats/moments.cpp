@@ -109,6 +109,7 @@ double variance_error(const Moments& moments, const Anisotropy& anisotropy) {
 
 // Var ‖b̂‖² = 4 bᵀCb/T + 2 tr C²/T². Putting b̂ for b adds tr C²/T² to the first term's bᵀCb/T,
 // and subtracting that again can go negative; the smooth form below has the same two limits.
+// Its lower bound keeps it within a factor of 2 where the bias is near 0, and right on average.
 double bias2_error(const Moments& moments, const Anisotropy& anisotropy, double bias2) {
     if (moments.trials < 4) {
         return unknown;
@@ -119,7 +120,7 @@ double bias2_error(const Moments& moments, const Anisotropy& anisotropy, double 
     }
     const double linear = bias2 * anisotropy.along_bias / floor;
     const double quadratic = anisotropy.concentration;
-    return floor * std::sqrt(std::max(4 * linear / (1 + quadratic / linear), quadratic / 2));
+    return floor * std::sqrt(std::max(4 * linear / (1 + quadratic / linear), 1.2 * quadratic));
 }
 
 }  // namespace bvsweep
