@@ -8,6 +8,7 @@
 #include "bvsweep/cli/signals.hpp"
 #include "bvsweep/cli/sizing.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/io/migration.hpp"
 #include "bvsweep/problem/magnitudes.hpp"
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/combine.hpp"
@@ -104,6 +105,12 @@ ModelRun::ModelRun(const World& world, const Request& request, std::size_t index
 bool ModelRun::resume(StoredResult stored, Saver& saver) {
     const bool is_done = stored.results.complete && stored.results.study.trials == study_.trials &&
                          stored.results.study.precision == study_.precision;
+    if (Provenance& earlier = stored.results.provenance;
+        earlier.first_format_version < format_version && study_.resampling &&
+        earlier.data_checksum != table_.checksum &&
+        earlier.data_checksum == checksum_in_release_1(*study_.resampling)) {
+        earlier.data_checksum = table_.checksum;
+    }
     check_resume([&] {
         require_resumable(stored.results, stored.state, results_);
         require_same_fingerprints(stored.results.provenance.fingerprints, problem_->fingerprints());

@@ -7,7 +7,9 @@
 #include <numbers>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/study_file.hpp"
+#include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
 namespace {
@@ -90,6 +92,11 @@ std::pair<Warnings, Warnings> read_raised_warnings(const Hdf5File& file, const S
         }
     }
     return {raised, {}};
+}
+
+std::string checksum_in_release_1(const Resampling& table) {
+    const auto of = [](const auto& file) { return sha256(read_file(file, limits::table_bytes)); };
+    return of(table.file) + (table.test_file.empty() ? "" : " " + of(table.test_file));
 }
 
 void require_current_sums(const Hdf5File& file, const Study& study) {

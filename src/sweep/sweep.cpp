@@ -88,8 +88,10 @@ private:
             precise = check.worst_error <= study_.precision;
             progress_.trials_expected =
                 std::min(check.trials_needed, static_cast<double>(study_.trials));
-            progress_.note = fmt::format("worst {:.3g} at {}", check.worst_error,
-                                         check.worst_cell.empty() ? "the tuned loss" : describe(study_, study_.grid.cell(check.worst_cell[0])));
+            progress_.note = fmt::format(
+                "worst {:.3g} at {}", check.worst_error,
+                check.worst_cell.empty() ? "the tuned loss"
+                                         : describe(study_, study_.grid.cell(check.worst_cell[0])));
         });
         world_.share_value(precise);
         return precise;

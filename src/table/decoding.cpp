@@ -86,10 +86,12 @@ std::string to_utf8(std::string& bytes, const std::string& encoding) {
 
 }  // namespace
 
+std::string unzipped(std::string bytes, const Poll& poll) {
+    return bytes.starts_with("\x1f\x8b") ? gunzip(bytes, poll) : std::move(bytes);
+}
+
 std::string decode_table(std::string bytes, const std::string& encoding, const Poll& poll) {
-    if (bytes.starts_with("\x1f\x8b")) {
-        bytes = gunzip(bytes, poll);
-    }
+    bytes = unzipped(std::move(bytes), poll);
     if (!encoding.empty()) {
         bytes = to_utf8(bytes, encoding);
     }

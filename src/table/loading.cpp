@@ -6,6 +6,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
+#include "bvsweep/table/decoding.hpp"
 #include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
@@ -17,12 +18,21 @@ std::string sha256(std::string_view bytes) {
 }
 
 LoadedTables load_tables(const TableRequest& request, const Poll& poll) {
-    std::string bytes = read_file(request.file, limits::table_bytes);
+    // The checksum is of the unzipped bytes, since gzip stores the time at which it ran.
+    const auto contents = [&](const std::filesystem::path& file) {
+        std::string bytes = read_file(file, limits::table_bytes);
+        try {
+            return unzipped(std::move(bytes), poll);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+        }
+    };
+    std::string bytes = contents(request.file);
     std::string checksum = sha256(bytes);
     std::optional<std::string> test_bytes;
     if (!request.test_file.empty()) {
         poll();
-        test_bytes = read_file(request.test_file, limits::table_bytes);
+        test_bytes = contents(request.test_file);
         checksum += " " + sha256(*test_bytes);
     }
     poll();

@@ -1,5 +1,6 @@
 """A table's default estimator: fresh folds, disjoint halves and the whole pool."""
 
+import gzip
 import resource
 import subprocess
 import sys
@@ -165,6 +166,23 @@ def test_copies_of_a_row_never_help(cli, scheme):
     study = (TABLE, f"--learner knn -K 1 --test-folds 10 --resample {scheme} --trials 10")
     assert cli.run(*study)["loss"].min() > 1.4  # twice the noise, were there no luck
     assert cli.run(*study, "--groups none")["loss"].min() < 1
+
+
+def test_an_estimators_own_folds_meet_copies_only_in_a_bootstrap(cli):
+    noisy_plane(cli, 40)
+    study = (TABLE, "--estimator 'sklearn.linear_model.RidgeCV()' --trials 2")
+    assert cli.run(*study).warnings == []
+    assert "both sides of its folds" in cli.run(*study, "--resample bootstrap").stderr
+
+
+def test_a_table_that_is_zipped_again_resumes(cli):
+    noisy_plane(cli, 40)
+    for trials in (2, 4):
+        packed = gzip.compress((cli.folder / "t.csv").read_bytes(), trials, mtime=trials)
+        (cli.folder / "t.gz").write_bytes(packed)
+        process = cli.call(f"run --data t.gz --target y --trials {trials} --resume")
+        assert process.returncode == 0, process.stderr
+    assert "Resuming after 2 trials" in process.stderr
 
 
 def test_groups_stay_together_in_folds_halves_and_tuning(cli):

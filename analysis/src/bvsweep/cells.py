@@ -20,7 +20,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 # Wide enough that a value copied from a label with three digits finds its cell.
 _TOLERANCE = 5e-3
-_OPTION_FOR_GROUP = {"pointwise": "--at", "fits": "--keep-fits", "tuned": "--tune"}
+_OPTION_FOR_GROUP = {"pointwise": "at", "fits": "keep_fits", "tuned": "tune"}
 
 
 def surfaces(data: Result) -> xr.Dataset:
@@ -50,8 +50,10 @@ def has_group(data: Result, name: str) -> bool:
 def group(data: Result, name: str) -> xr.Dataset:
     """The datasets of a group such as `pointwise`, with all five axes."""
     if not isinstance(data, xr.DataTree) or name not in data.children:
+        option = _OPTION_FOR_GROUP[name]
         raise SelectionError(
-            f"the result has no {name} group; run the study with {_OPTION_FOR_GROUP[name]}"
+            f"the result has no {name} group; run the study with `{option}` "
+            f"(--{option.replace('_', '-')})"
         )
     return _restore_axes(data.children[name].to_dataset(), data.to_dataset())
 

@@ -29,6 +29,9 @@ std::pair<Warnings, Warnings> read_raised_warnings(const Hdf5File& file, const S
 /// Throws `OutdatedSums` if today's code would compute other numbers for `study`.
 void require_current_sums(const Hdf5File& file, const Study& study);
 
+/// The `data_sha256` that release 1 gave these files: that of their bytes, zipped or not.
+std::string checksum_in_release_1(const Resampling& table);
+
 class OutdatedSums : public InputError {
 public:
     using InputError::InputError;

@@ -6,7 +6,10 @@
 
 namespace bvsweep {
 
-/// A file's bytes, unzipped if they are gzip, and converted from `encoding` to UTF-8 unless that
+/// Bytes that are not gzip stay as they are. Throws `InputError`.
+std::string unzipped(std::string bytes, const Poll& poll);
+
+/// A file's bytes, `unzipped` and converted from `encoding` to UTF-8 unless that
 /// is empty. Throws `InputError`, also if the text outgrows the limit of a table.
 std::string decode_table(std::string bytes, const std::string& encoding, const Poll& poll);
 

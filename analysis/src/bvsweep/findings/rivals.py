@@ -130,7 +130,7 @@ def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:
         yield (
             f"This favours {listing(oracles)}, whose best cell is picked with hindsight, over "
             f"{listing(tuned)}, whose cell is picked from the training set. "
-            "Give every run --tune for a fair match."
+            "Give every run `tune` (--tune) for a fair match."
         )
     if not all(entry.less(ranked[0]).paired for entry in ranked[1:]):
         yield (

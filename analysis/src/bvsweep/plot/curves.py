@@ -82,7 +82,9 @@ def variance_parts(
     """The parts of the variance by their source, beside their sum and bias²."""
     parts = [name for name in VARIANCE_PARTS if name in data.data_vars]
     if not parts:
-        raise SelectionError("the variance is not split; run the study with --split-variance")
+        raise SelectionError(
+            "the variance is not split; run with split_variance=True (--split-variance)"
+        )
     parts = [name for name in parts if np.nan_to_num(data[name]).any()]
     layer = sweep_layer(data, along, where, ["bias2", "variance", *parts])
     bias, total, *rest = layer.curves

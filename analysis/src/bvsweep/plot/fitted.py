@@ -125,7 +125,7 @@ def _heading(data: Result, what: str, cell: Cell, kept: xr.Dataset) -> str:
 def _kept_trial(data: Result, trial: int | None) -> xr.Dataset:
     kept = cells.group(data, "fits")
     if "prediction" not in kept or kept["prediction"].size == 0:
-        raise SelectionError("the kept fits have no curves; run the study with --at")
+        raise SelectionError("the kept fits have no curves; run the study with `at` (--at)")
     return (
         kept.isel(trial=0) if trial is None else kept.sel(trial=cells.match(kept, "trial", trial))
     )

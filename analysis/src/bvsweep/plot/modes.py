@@ -69,7 +69,9 @@ def intercept_cost(
     """The loss of each other intercept mode less that of the first, with paired errors."""
     first, *others = cells.surfaces(data)["intercept"].values.tolist()
     if not others:
-        raise SelectionError("the result has one intercept mode; give --intercept several")
+        raise SelectionError(
+            "the result has one intercept mode; give `intercept` (--intercept) several"
+        )
     along = sweep_axis(data, along, ORDER)
     cell = choose(data, where, along, "intercept")
     base, _ = sweep(data, {**cell, "intercept": first}, along)

@@ -92,6 +92,7 @@ class _Handling:
     """What the estimator of one cell needs for each of its fits to be a fresh one."""
 
     must_copy: bool
+    validates_itself: bool  # as RidgeCV and GridSearchCV do
     unseeded: set[int] = field(default_factory=set)  # the positions of parts that keep None
     is_tried: bool = False  # whether a fit has shown what building cannot
 
@@ -119,7 +120,8 @@ class Estimator:
             if freshness.has_networks(freshness.unfitted_copy(first) if must_copy else first):
                 is_seed_fixed = any(map(operator.eq, first_states, second_states))
                 freshness.require_new_networks(first, second, is_seed_fixed)
-            self._handlings[key] = _Handling(must_copy)
+            validates_itself = any("cv" in getattr(part, "__dict__", ()) for part in parts(first))
+            self._handlings[key] = _Handling(must_copy, validates_itself)
         return self._handlings[key]
 
     def fit_and_predict(self, cell: Values, bits: int, rows: Rows) -> Array:

@@ -1,5 +1,6 @@
 """An estimator gets a table as it was given or, if it cannot take that, as an array of numbers."""
 
+import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -61,6 +62,12 @@ class TableFits:
     def fit_and_predict(
         self, estimator: Estimator, cell: Values, bits: int, rows: GivenRows, arrays: Rows | None
     ) -> Array:
+        if estimator.check(cell).validates_itself and len(set(rows.fitted)) < len(rows.fitted):
+            warnings.warn(
+                "the estimator cross-validates itself, and finds a bootstrap's copies of a row on "
+                "both sides of its folds, so it overfits; subsample, or let bvsweep tune it",
+                stacklevel=1,
+            )
         key = tuple(cell.values())
         if key not in self._failures:
             try:
