@@ -120,7 +120,8 @@ def one_or_several(data: Runs) -> Result | dict[str, Result]:
 
 def named(runs: Runs) -> dict[str, Result]:
     """The runs by the caller's names, or else by the first of these that tells them apart."""
-    runs = cells.models(runs) if isinstance(runs, Result) else runs
+    if isinstance(runs, Result):
+        return named(cells.models(runs))
     if not runs:
         raise TypeError("expected a result of several models, or a list or a dictionary of results")
     if isinstance(runs, Mapping):
