@@ -23,6 +23,12 @@ std::string read_study(const std::filesystem::path& path) {
             "with commas, and a flag alone",
             excerpt(path.string())));
     }
+    for (const std::string_view ending : {".csv", ".tsv", ".gz", ".xlsx", ".parquet"}) {
+        if (path.extension() == ending) {
+            throw InputError(
+                fmt::format("'{}' is a table, not a study file; give it as --data", path.string()));
+        }
+    }
     if (path.extension() == ".h5") {
         throw InputError(fmt::format(
             "'{}' is a result, not a study file; to continue it, give the command that made it "

@@ -79,6 +79,10 @@ std::string format_one_problem(const Standings& standings) {
     const std::string bias = study.resampling ? "bias² + noise" : "bias²";
     std::vector<std::vector<std::string>> rows{
         {"model", bias, "variance", "loss", "behind by", "at"}};
+    const bool has_halves = size_of_split(winner) != standings.samples;
+    if (has_halves) {
+        rows.front().insert(rows.front().begin() + 3, "half loss");
+    }
     for (const Standing& standing : standings.models) {
         const auto& [results, group, row] = standing.best;
         rows.push_back(
@@ -88,11 +92,15 @@ std::string format_one_problem(const Standings& standings) {
              with_error(standing.best.value("loss"), total_error(*results, row, group)),
              &standing == &winner ? "" : with_error(standing.difference, standing.difference_se),
              setting_of(standing.best)});
+        if (has_halves) {
+            rows.back().insert(rows.back().begin() + 3,
+                               format_loss(*results, standing.split.row, group));
+        }
     }
     std::string title = fmt::format("Each model at its best, with n = {}", standings.samples);
     if (!study.resampling) {
         title += fmt::format(" and sigma = {:.4g}", standings.sigma);
-    } else if (size_of_split(winner) != standings.samples) {
+    } else if (has_halves) {
         title += fmt::format(" and the split at n = {}", size_of_split(winner));
     }
     return fmt::format(

@@ -147,11 +147,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
         return InputError(fmt::format("'{}' is larger than the limit of {}", path.string(),
                                       format_bytes(static_cast<double>(limit))));
     };
-    if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > limit) {
+    const std::size_t size = std::filesystem::is_regular_file(path) ? file_size(path) : 0;
+    if (size > limit) {
         throw too_large();
     }
     std::ifstream stream(path, std::ios::binary);
     std::string bytes;
+    bytes.reserve(size);
     std::array<char, 65536> chunk{};
     while (stream.read(chunk.data(), chunk.size()) || stream.gcount() > 0) {
         bytes.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));

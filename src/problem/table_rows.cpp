@@ -44,6 +44,30 @@ void require_usable_magnitudes(const TableRows& table, const std::vector<std::st
     }
 }
 
+/// What few or uneven groups do to the estimates.
+void remark_on_groups(const TableRows& table, TableFacts& facts) {
+    constexpr std::size_t enough_groups = 20;
+    if (table.groups->empty()) {
+        return;
+    }
+    if (const std::size_t groups = std::ranges::max(*table.groups) + 1; groups < enough_groups) {
+        facts.warnings.push_back(
+            fmt::format("the error bars rest on only {}, and may be far too small",
+                        counted(groups, table.groups_are_copies ? "distinct row" : "group")));
+    }
+    const std::size_t smallest = table.rows() - table.most_test_rows();
+    std::size_t largest = smallest;
+    for (std::size_t fold = 0; table.folds > 1 && fold < table.folds; ++fold) {
+        largest = std::max(largest, table.rows() - table.part(fold).size());
+    }
+    if (10 * largest > 11 * smallest) {
+        facts.warnings.push_back(
+            fmt::format("the groups are uneven, so the folds leave {} to {} rows for training. "
+                        "The whole pool is called n = {}, but each fold trains on all of its own",
+                        smallest, largest, smallest));
+    }
+}
+
 RowList first_split(const TableRows& table, const Resampling& request, std::uint64_t seed) {
     if (table.folds > 1) {
         // A bootstrap takes the error of the test rows within each fold.
@@ -155,6 +179,7 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     if (!request.with_replacement) {
         require_enough_for_halves(table);
     }
+    remark_on_groups(table, facts);
     const std::string split =
         table.folds > 1 ? fmt::format("{} in {} folds", counted(rows, "row"), table.folds)
                         : fmt::format("{}, {}", counted(table.training_rows(), "training row"),

@@ -98,21 +98,23 @@ std::vector<Settings> split_into_models(const StudyFile& file, const Settings& o
     }
     std::vector<Settings> models = own;
     for (const Option& option : run_options()) {
-        bool is_used = false;
+        bool is_used = option.name == "learner" && file.models.empty();  // as their list
         for (std::size_t i = 0; i < models.size(); ++i) {
             if (own[i].has(option.name) && is_common_to_all(option)) {
                 own[i].refuse(option.name, "all models share it; move it above the first [model]");
             }
             if (shared.has(option.name) && uses(own[i], shared, option)) {
-                is_used = true;
                 if (!own[i].has(option.name) ||
                     (overrides.has(option.name) && option.name != "learner")) {
                     models[i].take(shared, option.name);
+                    is_used = true;
                 }
             }
         }
         if (shared.asks_for(option) && !is_used) {
-            shared.refuse(option.name, "none of the models uses it");
+            shared.refuse(
+                option.name,
+                "none of the models uses it, as it does not apply to them or they set their own");
         }
     }
     std::set<std::string> names;

@@ -176,8 +176,8 @@ std::string unknown_option_message(std::string_view name) {
     const std::string typed = normal_name(excerpt(name));
     const std::string wanted = typed == "n" ? "samples" : typed;
     const auto distance = [&](const Option& option) {
-        const bool begins = wanted.size() > 2 && option.name.starts_with(wanted);
-        return begins ? 0 : edit_distance(wanted, option.name);
+        const bool is_part = option.name.starts_with(wanted) || option.name.ends_with("-" + wanted);
+        return wanted.size() > 2 && is_part ? 0 : edit_distance(wanted, option.name);
     };
     const Option& nearest = *std::min_element(
         run_options().begin(), run_options().end(),

@@ -66,7 +66,9 @@ public:
         });
         const bool is_typed = is_column_file(bytes);
         const std::string_view text = is_typed ? "" : checked_text(bytes);
-        within(file_, [&] {
+        // An error may come of the choice of a workbook's sheet, so it says which one that was.
+        const std::string sheet = remarks.notes.empty() ? "" : " (" + remarks.notes.front() + ")";
+        within(file_.string() + sheet, [&] {
             table = is_typed ? read_column_file(bytes, request_, choose)
                              : read_text_table(text, request_, choose, remarks, poll_);
             rows = rows_without_totals(table, remarks);
@@ -246,8 +248,9 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
     }
     if (const std::size_t repeats =
             count_repeated_rows(tables.rows, tables.test_rows, tables.feature_names.size() + 1)) {
-        test.remarks.notes.push_back(
-            fmt::format("it shares {} with the training table", counted(repeats, "row")));
+        test.remarks.warnings.push_back(
+            fmt::format("it shares {} with the training table, which flatters a flexible model",
+                        counted(repeats, "row")));
     }
     for (const std::string& note : test.remarks.notes) {
         tables.notes.push_back("the test table: " + note);

@@ -51,8 +51,8 @@ Worker::Worker(Settings settings, WorkerSetup setup, const std::filesystem::path
     : settings_(std::move(settings)),
       signalled_(std::move(signalled)),
       named_python_(std::move(setup.python)) {
-    definitions_.push_back(
-        {"setup", std::move(setup.objects), study_file.parent_path().string(), "."});
+    definitions_.push_back({"setup", "", study_file.parent_path().string(), "."});
+    definitions_.back()[1] = std::move(setup.objects);  // a list of values would copy a frame
     choose();
 }
 

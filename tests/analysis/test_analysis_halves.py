@@ -41,6 +41,12 @@ def test_the_tradeoff_has_the_split_of_the_halves_and_the_loss_of_the_pool(runs)
     assert "n = 180" in labels(ax)
 
 
+def test_a_table_for_a_paper_gives_the_errors_of_the_parts(runs):
+    text = bvsweep.to_markdown(bvsweep.standings(runs, n=90), ["bias2_plus_noise"])
+    assert "±" in text
+    assert "leave out" not in text
+
+
 def test_two_sizes_make_no_learning_curve(runs):
     assert "tradeoff-n" not in [exhibit.name for exhibit in exhibits(runs["ridge"], {})]
 

@@ -15,23 +15,25 @@ from timing import timed
 from bvsweep.sending.keywords import Keywords
 
 STUDY = {"target": "y", "K": 0, "lambda_": 1, "samples": 10, "trials": 1, "dry_run": True}
+FITS = {"target": "y", "estimator": "sklearn.dummy.DummyRegressor()", "trials": 1}
 
 
 def main(build):
     values = np.random.default_rng(0).normal(size=(1_000_000, 20))
     frame = pd.DataFrame(values, columns=[*(f"x{i}" for i in range(19)), "y"])
-    for form in ("frame", "CSV"):
+    forms = {"frame": STUDY, "CSV": STUDY, "frame, for an estimator's fits": FITS}
+    for form, study in forms.items():
         with tempfile.TemporaryDirectory() as folder:
             start = time.process_time()
-            data = frame if form == "frame" else Path(folder, "table.csv")
+            data = Path(folder, "table.csv") if form == "CSV" else frame
             if form == "CSV":
                 frame.to_csv(data, index=False)
-            arguments = Keywords({"data": data, **STUDY}, Path(folder)).arguments
+            arguments = Keywords({"data": data, **study}, Path(folder)).arguments
             writing = time.process_time() - start
-            run = timed([Path(build, "bvsweep"), "run", *arguments])
+            run = timed([Path(build, "bvsweep"), "run", *arguments, "-o", f"{folder}/result.h5"])
         print(
             f"{form}: {writing:.1f} s of processor time to write and {run.cpu_seconds:.1f} s to "
-            f"read, in {run.megabytes * 1e6 / values.nbytes:.1f} times the frame's size"
+            f"run; its largest process takes {run.megabytes * 1e6 / values.nbytes:.1f} frames"
         )
 
 

@@ -129,6 +129,7 @@ def compare(name, path, build, result):
         "sigma": SIGMA,
         "complexity": ",".join(map(str, work.widths)),
         "lambda": ",".join(map(str, work.decays)),
+        "standardize": "no",
         "steps": STEPS,
         "learning-rate": RATE,
         "trials": work.trials,

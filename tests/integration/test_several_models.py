@@ -154,6 +154,7 @@ def test_the_package_runs_several(program):
         ("--name a/b", "", ["--name", "'/'"]),
         ("", "[model a]\nseed = 1\n[model b]\n", ["line 2", "seed", "share"]),
         ("", "[model ../a]\n[model b]\n", ["line 1", "name"]),
+        ("", "[linear]\nlearner = ridge\n[model a]\nlearner = knn\n", ["line 2", "none of"]),
         ("--learner knn", "[model a]\n[model b]\n", ["--learner", "sections"]),
     ],
 )

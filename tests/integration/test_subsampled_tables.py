@@ -221,6 +221,14 @@ def test_too_few_groups_are_refused(cli):
     message = cli.refusal("run", TABLE, "--groups g")
     assert "4 groups" in message
     assert "--test-folds 4" in message
+    assert "rest on only 4 groups" in cli.run(TABLE, "--groups g --test-folds 4").stderr
+    assert "leave 20 to 30 rows" in cli.run(TABLE, "--groups g --test-folds 3").stderr
+
+
+def test_test_rows_that_were_trained_on_get_a_warning(cli):
+    noisy_plane(cli, 30)
+    (warning,) = cli.run(TABLE, "--test-data t.csv --quiet").warnings
+    assert "shares 30 rows" in warning
 
 
 @pytest.mark.slow

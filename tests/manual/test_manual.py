@@ -85,8 +85,17 @@ def test_every_option_is_documented(tmp_path):
     assert set(offered) == set(listed) != set()
 
 
-def test_every_dataset_and_attribute_is_documented(tmp_path):
-    options = "--basis relu -K 2 --at 1 --keep-fits 1 --split-variance --trials 1025"
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--basis relu --redraw-features=no -K 2 --at 1 --keep-fits 1 --split-variance",
+        "--learner lasso --beta 1,0 --tune=cv:2 --trials 8 --keep-fits 1",
+        "--learner network -K 2 --steps 5 --trials 2",
+        f"--data {CHECKOUT}/jobs/studies/houses.csv --target price --groups rooms --test-folds 3",
+    ],
+    ids=["ridge", "tuned lasso", "network", "table"],
+)
+def test_every_dataset_and_attribute_is_documented(tmp_path, options):
     call(["bvsweep", "run", *options.split()], tmp_path)
     with h5py.File(tmp_path / "bvsweep.h5") as file:
         paths = list(file.attrs)

@@ -120,12 +120,16 @@ def one_or_several(data: Runs) -> Result | dict[str, Result]:
 
 def named(runs: Runs) -> dict[str, Result]:
     """The runs by the caller's names, or else by the first of these that tells them apart."""
-    if isinstance(runs, Result):
-        return named(cells.models(runs))
-    if not runs:
+    given: Mapping[str, Result] | Sequence[Result]
+    given = cells.models(runs) if isinstance(runs, Result) else runs
+    if not given:
         raise TypeError("expected a result of several models, or a list or a dictionary of results")
-    if isinstance(runs, Mapping):
-        return {str(name): data for name, data in runs.items()}
+    return (
+        _named_by_kind(given) if isinstance(given, Sequence) else {str(k): given[k] for k in given}
+    )
+
+
+def _named_by_kind(runs: Sequence[Result]) -> dict[str, Result]:
     paths = [
         Path(data.encoding.get("source", ""))
         for data in runs

@@ -82,9 +82,16 @@ def as_text(
     body = [[_entry(row, name) for name in columns] for row in rows.to_dict("records")]
     marked = {text for line in body for text in line}
     notes = [note for mark, note in _FOOTNOTES.items() if any(t.endswith(mark) for t in marked)]
-    if "loss_test_se" in rows and rows["loss_test_se"].any() and set(columns) & set(_PARTS):
+    if set(columns) & set(_PARTS) and any(map(_parts_lack_an_error, rows.to_dict("records"))):
         notes.append("The errors of the loss's parts leave out the test sample.")
     return [[_HEADINGS.get(name, name.replace("_", " ")) for name in columns], *body], notes
+
+
+def _parts_lack_an_error(row: Row) -> bool:
+    """That of the test sample. A table's halves have it, and alone need no correction of bias²."""
+    plain, unbiased = (row.get(f"bias2_plus_noise{end}", 0) for end in ("", "_unbiased"))
+    is_from_halves = "bias2_plus_noise" in row and (plain == unbiased or np.isnan(plain))
+    return bool(row.get("loss_test_se")) and not is_from_halves
 
 
 def _entry(row: Row, name: str) -> str:
@@ -93,7 +100,7 @@ def _entry(row: Row, name: str) -> str:
         return str(value)
     if f"{name}_se" not in row and name not in _MAY_VANISH:
         text = number(value, 3 if name in AXES else 4)
-    elif name == "bias2_plus_noise" and row.get("loss_test_se"):
+    elif name == "bias2_plus_noise" and _parts_lack_an_error(row):
         text = number(value)  # nearly all its error is the test rows', as for the loss
     elif name in _MAY_VANISH and value != 0 and not row.get("caution") and could_be_zero(row, name):
         text = "≈ 0"

@@ -12,7 +12,7 @@ namespace bvsweep {
 namespace {
 
 /// Without --steps, the steps double from the first of these to the last, until training settles.
-constexpr IndexRange automatic_steps{2000, 64'000};
+constexpr IndexRange automatic_steps{2000, 16'000};
 
 /// scikit-learn's start: uniform on ±√(6 / (inputs + outputs)) of the parameter's layer. The units
 /// of every width come from one stream, so that neighbouring widths start much alike.
@@ -81,7 +81,7 @@ public:
         }
         const auto inputs = static_cast<double>(inputs_);
         const auto rows = static_cast<double>(samples + points);
-        const std::size_t steps = training_.steps > 0 ? training_.steps : 4 * automatic_steps.begin;
+        const std::size_t steps = training_.steps > 0 ? training_.steps : automatic_steps.end / 2;
         const double passes = as_double(steps * (samples + 8)) + rows;
         const auto widest = static_cast<double>(study_.grid.complexities[cells.ks.end - 1]);
         const auto outputs = static_cast<double>(std::min(cells.lambdas.size(), lanes));

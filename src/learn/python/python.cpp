@@ -62,7 +62,7 @@ void require_usable(std::span<const double> predictions, std::size_t cell) {
 class PythonModel final : public Model {
 public:
     explicit PythonModel(const Problem& problem)
-        : study_(problem.study()), dimension_(problem.dimension()) {}
+        : study_(problem.study()), table_(problem.table()), dimension_(problem.dimension()) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override {
@@ -151,6 +151,21 @@ private:
         }
     }
 
+    /// Nothing for an estimator that takes the worker's own table.
+    std::string_view values_of(const Inputs& inputs, std::vector<double>& columns) const {
+        if (!sends_values_ || inputs.dimension > 0) {
+            return as_part(inputs.values, sends_values_ ? inputs.count * dimension_ : 0);
+        }
+        columns.clear();
+        for (std::size_t input = 0; input < dimension_; ++input) {
+            for (std::size_t i = 0; i < inputs.count - inputs.chosen; ++i) {
+                columns.push_back(table_.row(inputs.rows[i])[input]);
+            }
+        }
+        columns.insert(columns.end(), study_.points.data(), study_.points.data() + inputs.chosen);
+        return as_part(columns.data(), columns.size());
+    }
+
     void predict(const FitTask& task, const Poll& poll) {
         const CellBox& cells = task.cells;
         std::string lines;
@@ -166,16 +181,14 @@ private:
             return std::string_view(reinterpret_cast<const char*>(inputs.rows),
                                     inputs.rows == nullptr ? 0 : count * sizeof *inputs.rows);
         };
-        const auto values = [&](const Inputs& inputs) {
-            return as_part(inputs.values, sends_values_ ? inputs.count * dimension_ : 0);
-        };
         const auto ask = [&] {
             warnings.clear();
             return Worker::of_this_rank().ask(
                 {"fit", std::to_string(task.random.bits(0)), std::to_string(dimension_),
-                 values(task.training), as_part(task.targets, rows), values(points),
-                 task.wants_residuals ? "1" : "0", lines, places(task.training, rows),
-                 places(points, tested), as_part(points.values + tested, points.chosen)},
+                 values_of(task.training, training_values_), as_part(task.targets, rows),
+                 values_of(points, point_values_), task.wants_residuals ? "1" : "0", lines,
+                 places(task.training, rows), places(points, tested),
+                 as_part(study_.points.data(), points.chosen)},
                 [&] { watch.poll(poll); }, warnings);
         };
         Message answer = ask();
@@ -199,11 +212,13 @@ private:
     }
 
     const Study& study_;
+    const TableRows& table_;
     std::size_t dimension_;
     /// The worker has a table's rows, and needs their encoded values only for some estimators.
     bool sends_values_ = !study_.resampling;
     /// Of the requests that have ended, by their number of rows and their cells.
     std::map<std::pair<std::size_t, std::string>, double> longest_seconds_;
+    std::vector<double> training_values_, point_values_;
     std::vector<double> predictions_;  ///< each cell's at the points, then at the training rows
     std::optional<std::string> versions_;
     std::vector<Notice> notices_;

@@ -104,28 +104,6 @@ void add_design(const CostModel& model, const Tile& tile, std::vector<Tile>& til
     add_pieces(model, model.total(spectral) < model.total(tile) ? spectral : tile, 256, tiles);
 }
 
-/// By falling cost, then in bit-reversed order, so that any stretch holds a like mix of tiles
-/// and errors in the cost model even out between ranks.
-void interleave(std::vector<Tile>& tiles) {
-    std::stable_sort(tiles.begin(), tiles.end(),
-                     [](const Tile& a, const Tile& b) { return a.cost > b.cost; });
-    std::vector<std::size_t> order{0};
-    while (order.size() < tiles.size()) {
-        std::vector<std::size_t> longer;
-        for (const std::size_t position : order) {
-            longer.insert(longer.end(), {position, position + order.size()});
-        }
-        order = std::move(longer);
-    }
-    std::vector<Tile> mixed;
-    for (const std::size_t position : order) {
-        if (position < tiles.size()) {
-            mixed.push_back(tiles[position]);
-        }
-    }
-    tiles = std::move(mixed);
-}
-
 }  // namespace
 
 // Large blocks add to the exact sums less often; small ones stay in cache and share out evenly.
@@ -177,7 +155,6 @@ std::vector<Tile> cut_into_tiles(const Study& study, std::size_t dimension) {
             add({k, k + 1});
         }
     }
-    interleave(tiles);
     return tiles;
 }
 

@@ -77,6 +77,8 @@ const TrainingSet& TrainingSets::gather(std::span<const std::uint32_t> places) {
     const TableRows& table = problem_.table();
     const bool reorders = problem_.study().learner->draws_by_input;
     const std::size_t count = places.size();
+    // An estimator takes its rows from the table by their places, so they need no copy.
+    set_.dimension = problem_.study().resampling->for_estimator ? 0 : table.features;
     set_.places.assign(places.begin(), places.end());
     set_.columns.resize(count * set_.dimension);
     set_.targets.resize(count);
@@ -85,7 +87,7 @@ const TrainingSet& TrainingSets::gather(std::span<const std::uint32_t> places) {
         for (std::size_t input = 0; input < set_.dimension; ++input) {
             set_.columns[input * count + i] = row[reorders ? problem_.input_order()[input] : input];
         }
-        set_.targets[i] = row[set_.dimension];
+        set_.targets[i] = row[table.features];
     }
     link_rows();
     return set_;

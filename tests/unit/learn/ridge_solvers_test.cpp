@@ -90,7 +90,7 @@ TEST_CASE("every solver on every vector path equals the SVD") {
         "samples = 9\nK = 0:14\ndim = 14\nbeta = 1\nbasis = linear\ninputs = normal:1:1",
         "samples = 1\nK = 0:2",
         "samples = 8\nK = 2,3,4,9\ninputs = grid:0:7\nperiod = 7",  // aliased and repeated rows
-        "samples = 26\nK = 3,12\nbasis = relu\ndim = 3\nbeta = 1",
+        "samples = 26\nK = 3,12\nbasis = relu\nredraw-features = no\ndim = 3\nbeta = 1",
         "samples = 12\nK = 4,11,30\nbasis = bspline\ninputs = grid:0:1");
     const bool spectral = GENERATE(false, true);
     const Study study = study_from(shape + "\nintercept = free,penalized,none\nsigma = 0.1,2\n" +

@@ -41,7 +41,7 @@ def compare_parts(
     if len({row["n"] for row in rows}) > 1:
         rows = [entry.row for entry in ranked]
     elif rows[0]["n"] != ranked[0].row["n"]:
-        facts = [f"ranked at {facts[0]}", f"split at n = {rows[0]['n']:,}"]
+        facts = [f"ranked at {facts[0]}", f"losses and parts at n = {rows[0]['n']:,}"]
     ax = bars.stacked_bars(ax, ranked[0].data, [literal(e.title) for e in ranked], rows)
     return labels.finish(ax, labels.heading("Each run at its best", facts), title, legend)
 
