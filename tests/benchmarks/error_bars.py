@@ -24,28 +24,50 @@ CASES = {
     "forest, 50 inputs": f"{MANY} --learner forest --split-inputs 7 -K 30 --test-size 600",
     "network, a sine": f"{SINE} --learner network -K 8 --lambda 0.1,1 --steps 500",
 }
+MORE = f"{SINE} --split-variance --at 0.2,0.6"
+CASES_OF_ALL = {
+    "ridge": f"{MORE} --basis legendre -K 3,5 --lambda 0.1,3 --tune=loo",
+    "forest": f"{MORE} --learner forest --trees 5 -K 1,3,8 --tune=cv:3",
+}
 STATISTICS = ("loss", "variance", "bias2")
 
 
-def ratios(program, study, seeds, trials=100):
-    """Each unmarked cell's error bar over the spread of its estimate, in every run."""
-    found = []
+def results_of(program, study, seeds):
+    """Each dataset by its path, with a first axis for the seed."""
+    found = {}
+
+    def collect(path, node):
+        if isinstance(node, h5py.Dataset) and node.dtype.kind in "fi" and "state/" not in path:
+            found.setdefault(path, []).append(node[()])
+
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(seeds):
-            options = [*shlex.split(study), "--trials", str(trials), "--seed", str(seed)]
+            options = [*shlex.split(study), "--trials", "100", "--seed", str(seed)]
             command = [program, "run", *options, "--force", "-o", f"{folder}/result.h5"]
             subprocess.run(command, check=True, capture_output=True)
             with h5py.File(f"{folder}/result.h5") as file:
-                names = [name for name in file if getattr(file[name], "ndim", 0) == 5]
-                found.append({name: file[name][()].ravel() for name in names})
-    runs = {name: np.array([run[name] for run in found]) for name in found[0]}
-    # Each seed has test points of its own. They move the loss and the bias by a known amount.
-    errors = {name: runs[f"{name}_se"] for name in STATISTICS}
+                file.visititems(collect)
+    return {path: np.array(values) for path, values in found.items()}
+
+
+def ratios(program, study, seeds):
+    """Each unmarked cell's error bar over the spread of its estimate, in every run."""
+    runs = results_of(program, study, seeds)
+    errors = {name: runs[f"{name}_se"] for name in runs if f"{name}_se" in runs}
+    # Each seed has test points of its own. They move the bias too, by an amount that is not given.
     errors["loss"] = np.hypot(errors["loss"], runs["loss_test_se"])
     if runs["loss_test_se"].any():
         del errors["bias2"]
-    unmarked = runs["caution"] == 0
-    return {name: (errors[name] / runs[name].std(axis=0, ddof=1))[unmarked] for name in errors}
+    found = {}
+    for name, error in errors.items():
+        caution = runs["tuned/caution" if name.startswith("tuned/") else "caution"]
+        unmarked = np.expand_dims(caution == 0, tuple(range(caution.ndim, error.ndim)))
+        # A cell that is sometimes the best has an excess of exactly 0 then.
+        judged = unmarked & (error > 0).all(axis=0)
+        if judged.any():
+            spread = np.broadcast_to(runs[name].std(axis=0, ddof=1), error.shape)
+            found[name] = error[judged] / spread[judged]
+    return found
 
 
 def share_within_a_factor_of_2(values):
@@ -64,6 +86,11 @@ def main():
             for name in STATISTICS
         ]
         print(f"| {case} | {' | '.join(texts)} |", flush=True)
+    for case, study in CASES_OF_ALL.items():
+        shares = {
+            n: share_within_a_factor_of_2(v) for n, v in ratios(program, study, seeds).items()
+        }
+        print(f"{case}: {', '.join(f'{name} {share:.0%}' for name, share in shares.items())}")
 
 
 if __name__ == "__main__":
