@@ -92,12 +92,11 @@ ModelRun::ModelRun(const World& world, const Request& request, std::size_t index
     worker_ = make_worker(world, settings, request.study_file);
     worker_->set_table(std::move(estimator_table));
     results_.study = study_;
-    world.together([&] {
-        problem_.emplace(study_, table.rows);
+    world.together([&] { problem_.emplace(study_, table.rows); });
+    world.on_root([&] {
+        require_usable_magnitudes(*problem_, table_);
         if (study_.resampling) {
             record_table(table.rows, table_, results_);
-        } else {
-            require_usable_magnitudes(*problem_);
         }
     });
 }

@@ -5,12 +5,43 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/training_source.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {
 
-void require_usable_magnitudes(const Problem& problem) {
+namespace {
+
+/// Neighbours and trees only compare their inputs, and an estimator's are its own affair.
+bool squares_its_inputs(const Study& study) {
+    return study.learner->has_basis ||
+           study.learner->scaling == LearnerKind::Scaling::with_free_intercept;
+}
+
+void check_table(const Problem& problem, const std::vector<std::string>& names) {
+    const TableRows& table = problem.table();
+    std::vector<double> largest(table.features + 1);
+    for (std::size_t place = 0; place < table.rows(); ++place) {
+        for (std::size_t column = 0; column < largest.size(); ++column) {
+            largest[column] = std::max(largest[column], std::abs(table.row(place)[column]));
+        }
+    }
+    for (std::size_t column = squares_its_inputs(problem.study()) ? 0 : table.features;
+         column < largest.size(); ++column) {
+        const bool is_target = column == table.features;
+        const double most = is_target ? limits::sigma : limits::magnitude;
+        if (const double size = largest[column]; size > most || (size > 0 && size < 1 / most)) {
+            throw InputError(fmt::format(
+                "the largest value of {} is {:.2g}, and it must lie between {:g} and {:g} for the "
+                "arithmetic to hold; give it in another unit",
+                is_target ? "the target" : fmt::format("'{}'", excerpt(names[column])), size,
+                1 / most, most));
+        }
+    }
+}
+
+void check_simulation(const Problem& problem) {
     const Study& study = problem.study();
     const auto require = [&](std::string_view option, double size, double most) {
         if (size > most || (size > 0 && size < 1 / most)) {
@@ -23,7 +54,10 @@ void require_usable_magnitudes(const Problem& problem) {
     for (const double sigma : study.grid.sigmas) {
         require("sigma", sigma, limits::sigma);
     }
-    require("inputs", std::min(study.simulation.inputs.interval().width(), 1.0), limits::magnitude);
+    if (squares_its_inputs(study)) {
+        require("inputs", std::min(study.simulation.inputs.interval().width(), 1.0),
+                limits::magnitude);
+    }
 
     const std::size_t rows = std::min(TrainingSource::chunk_rows, study.grid.samples.back());
     const auto source = open_training_source(problem, scalar_math());
@@ -42,6 +76,16 @@ void require_usable_magnitudes(const Problem& problem) {
         if (problem.has_noise_scale() && sigma > 0) {
             require("noise-scale", std::max(sigma * noise, signal), limits::sigma);
         }
+    }
+}
+
+}  // namespace
+
+void require_usable_magnitudes(const Problem& problem, const TableFacts& table) {
+    if (problem.study().resampling) {
+        check_table(problem, table.feature_names);
+    } else {
+        check_simulation(problem);
     }
 }
 

@@ -9,15 +9,13 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/splits.hpp"
-#include "bvsweep/study/limits.hpp"
 #include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
 namespace {
 
-/// Of each feature, and then of the target.
 std::vector<Interval> ranges_of_all_rows(const TableRows& table) {
-    std::vector<Interval> ranges(table.features + 1, {HUGE_VAL, -HUGE_VAL});
+    std::vector<Interval> ranges(table.features, {HUGE_VAL, -HUGE_VAL});
     for (std::size_t place = 0; place < table.rows(); ++place) {
         for (std::size_t input = 0; input < ranges.size(); ++input) {
             ranges[input].low = std::min(ranges[input].low, table.row(place)[input]);
@@ -25,23 +23,6 @@ std::vector<Interval> ranges_of_all_rows(const TableRows& table) {
         }
     }
     return ranges;
-}
-
-/// Sums of squares and of fourth powers would leave the range of a double.
-void require_usable_magnitudes(const TableRows& table, const std::vector<std::string>& names) {
-    const std::vector<Interval> ranges = ranges_of_all_rows(table);
-    for (std::size_t column = 0; column <= table.features; ++column) {
-        const bool is_target = column == table.features;
-        const double most = is_target ? limits::sigma : limits::magnitude;
-        const double largest = std::max(-ranges[column].low, ranges[column].high);
-        if (largest > most || (largest > 0 && largest < 1 / most)) {
-            throw InputError(fmt::format(
-                "the largest value of {} is {:.2g}, and it must lie between {:g} and {:g} for the "
-                "arithmetic to hold; give it in another unit",
-                is_target ? "the target" : fmt::format("'{}'", excerpt(names[column])), largest,
-                1 / most, most));
-        }
-    }
 }
 
 /// What few or uneven groups do to the estimates.
@@ -174,12 +155,10 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
         table.values->insert(table.values->end(), loaded.test_rows.begin(), loaded.test_rows.end());
         parts.resize(table.rows(), 1);
     }
-    require_usable_magnitudes(table, loaded.feature_names);
     table.split(parts);
     if (!request.with_replacement) {
         require_enough_for_halves(table);
     }
-    remark_on_groups(table, facts);
     const std::string split =
         table.folds > 1 ? fmt::format("{} in {} folds", counted(rows, "row"), table.folds)
                         : fmt::format("{}, {}", counted(table.training_rows(), "training row"),
@@ -191,6 +170,7 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     facts.checksum = loaded.checksum;
     facts.notes = loaded.notes;
     facts.warnings = loaded.warnings;
+    remark_on_groups(table, facts);
     return {table, facts};
 }
 

@@ -120,7 +120,7 @@ double bias2_error(const Moments& moments, const Anisotropy& anisotropy, double 
     }
     const double linear = bias2 * anisotropy.along_bias / floor;
     const double quadratic = anisotropy.concentration;
-    return floor * std::sqrt(std::max(4 * linear / (1 + quadratic / linear), 1.2 * quadratic));
+    return floor * std::sqrt(std::max(4 * linear / (1 + quadratic / linear), 0.9 * quadratic));
 }
 
 }  // namespace bvsweep

@@ -91,7 +91,7 @@ def assert_close(path, reference):
         if name.endswith("bias2_se") and attributes(reference)["format_version"] < 3:
             # Near a bias of 0, its lower bound has risen by this factor. Elsewhere it is the same.
             ratio = np.divide(got[name], expected, out=np.ones_like(expected), where=expected > 0)
-            assert np.all((ratio > 1 - 1e-6) & (ratio < np.sqrt(1.2 / 0.5) + 1e-6)), name
+            assert np.all((ratio > 1 - 1e-6) & (ratio < np.sqrt(0.9 / 0.5) + 1e-6)), name
         elif expected.dtype.kind == "f":
             np.testing.assert_allclose(got[name], expected, rtol=1e-6, atol=1e-9, err_msg=name)
         else:

@@ -66,7 +66,7 @@ REFUSED = {
     f"{TABLE} --sigma 1": ["--sigma", "--data"],
     f"{TABLE} --test-fraction 1": ["--test-fraction"],
     f"{TABLE} --test-fraction 0.5 --test-data table.csv": ["--test-fraction", "--test-data"],
-    f"{TABLE} --resample subsample --samples 9": ["--samples", "9"],
+    f"{TABLE} --test-fraction 0.3 --samples 9": ["--samples", "9"],
     f"{TABLE} --features x,y": ["--features", "--target"],
     "--samples 1e6 --keep-fits 1e6 --trials 1e6": ["memory"],
     "-K 0:9999 --lambda lin:0:1:100 --at lin:0:1:10000": ["memory"],

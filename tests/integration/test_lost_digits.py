@@ -93,7 +93,8 @@ def draw_basis(cli, random, name, seed):
         return basis, f"--width {basis.width!r}"
     if name == "relu":
         twin = f"--basis relu -K 12 --inputs uniform:-3:3 --lambda 1 --trials 1 --seed {seed}"
-        basis.units = cli.run(twin)["basis/weights"]
+        basis.units = cli.run(twin, "--redraw-features=no")["basis/weights"]
+        return basis, "--redraw-features=no"
     return basis, ""
 
 

@@ -204,7 +204,8 @@ def test_divergence_is_marked_and_stays_finite(cli, options):
     ],
 )
 def test_unfinished_training_is_named(cli, options, is_unfinished):
-    result = cli.run(f"--learner network --inputs uniform:-1:1 -K 16 --trials 20 {options}")
+    (cli.folder / "raw.ini").write_text("learner = network\nsteps = 1000\nstandardize = no\n")
+    result = cli.run(f"raw.ini --inputs uniform:-1:1 -K 16 --trials 20 {options}")
     assert (result.cell("unfinished") > 0.5) == is_unfinished
     assert any("far from done" in warning for warning in result.warnings) == is_unfinished
     assert not any("diverged" in warning for warning in result.warnings)

@@ -91,7 +91,10 @@ def test_optional_parts_are_absent_unless_asked_for(cli):
 @pytest.mark.parametrize("study", sorted(STUDIES.glob("*.ini")), ids=lambda path: path.stem)
 def test_a_shipped_study_runs_and_its_parts_add_up(cli, study):
     result = cli.run(study, "--trials 5")
-    parts = result["bias2"] + result["variance"] + result["noise"]
-    assert np.isfinite(parts).all()
-    assert_allclose(result["loss"], parts, rtol=1e-9)
-    assert "Best cell" in result.stdout
+    for model in [f"models/{name}/" for name in result.attrs.get("models", "").split()] or [""]:
+        # A table's whole pool, which is its second size, has no split.
+        sizes = slice(1 if model + "table/features" in result else None)
+        parts = sum(result[model + name][:, sizes] for name in ("bias2", "variance", "noise"))
+        assert np.isfinite(parts).all()
+        assert_allclose(result[model + "loss"][:, sizes], parts, rtol=1e-9)
+    assert "Best cell" in result.stdout or "Each model at its best" in result.stdout

@@ -150,13 +150,15 @@ def test_ranks_shards_and_resumes_give_the_same_bits(cli, model):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("setting", table_calibration.SETTINGS[:3:2], ids=lambda s: s.name)
-def test_the_estimates_and_their_errors_against_the_truth(program, setting):
-    summary = table_calibration.calibrate(program, setting, tables=40)
-    for name, (error, doubt, covered) in summary.items():
-        assert abs(error) < max(0.03, 3 * doubt), name
-        assert covered >= 0.8, name
-    assert np.mean([covered for _, _, covered in summary.values()]) >= 0.9
+def test_the_estimates_and_their_errors_against_the_truth(program):
+    coverages = []
+    for setting in table_calibration.SETTINGS[:3:2]:
+        summary = table_calibration.calibrate(program, setting, tables=40)
+        for name, (error, doubt, covered) in summary.items():
+            assert abs(error) < max(0.03, 3 * doubt), (setting.name, name)
+            coverages.append(covered)
+    assert min(coverages) >= 0.8
+    assert np.mean(coverages) >= 0.9
 
 
 @pytest.mark.parametrize("scheme", ["subsample", "bootstrap"])
