@@ -102,7 +102,7 @@ std::vector<std::string> finish_merge(StoredResult& merged) {
     results.study.shard = {};
     results.study.settings.erase("shard");
     const bool was_precise = results.complete && results.study.precision > 0;
-    const auto gaps =
+    auto gaps =
         describe_gaps(merged.state.coverage, was_precise ? results.trials : results.study.trials);
     results.complete = gaps.empty();
     merged.state.coverage.join_if_finished(results.study.trials);

@@ -247,7 +247,7 @@ SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
         }
     };
     control.checkpoint = [&] { save(saver); };
-    const SweepEnding ending = run_sweep(world_, study_, *learner_, control, state_, *kept_);
+    SweepEnding ending = run_sweep(world_, study_, *learner_, control, state_, *kept_);
     results_.complete = ending.is_finished;
     return ending;
 }
