@@ -117,12 +117,13 @@ Arguments parse_arguments(std::string_view command, const Words& words,
             throw InputError(
                 fmt::format("--{}: the file's name has a line break", option.string_key));
         }
-        if (!arguments.options
-                 .emplace(option.string_key, replace_all(replace_all(value, "\r", " "), "\n", " "))
-                 .second) {
+        std::string& stored = arguments.options[option.string_key];
+        if (!stored.empty() && option.string_key != "param") {
             throw InputError(fmt::format("--{} is given twice; a list is written with commas",
                                          option.string_key));
         }
+        stored +=
+            (stored.empty() ? "" : "; ") + replace_all(replace_all(value, "\r", " "), "\n", " ");
     }
     return arguments;
 }

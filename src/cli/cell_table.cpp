@@ -1,6 +1,7 @@
 #include "bvsweep/cli/cell_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +20,7 @@ using Row = std::vector<std::string>;
 constexpr std::size_t most_rows = 16;
 
 struct Entry {
-    std::string_view heading;
+    std::string heading;
     std::string text;
     bool is_shown = true;
 };
@@ -65,16 +66,18 @@ std::string mark(const Study& study, double caution) {
 
 /// The columns that say where a cell lies, and those of its split. Of a table's two sizes, a row is
 /// the larger, with the split of the smaller.
-std::vector<Entry> common_entries(const Results& results, const Grid& grid, std::size_t row,
-                                  const std::string& group) {
+std::vector<Entry> common_entries(const Contender& contender) {
+    const Results& results = *contender.results;
     const Study& study = results.study;
-    const Cell cell = grid.cell(row);
-    const bool has_two_sizes = Ranking(results).has_two_sizes();
-    const std::size_t split =
-        has_two_sizes ? grid.index({cell.intercept, 0, cell.sigma, cell.k, cell.lambda}) : row;
-    const Tuning tuning = group.empty() ? Tuning{} : *study.tuning;
+    const std::string& group = contender.group;
+    const std::size_t row = contender.row;
+    const std::size_t cell = contender.cell();
+    const Ranking ranking(results);
+    const bool has_two_sizes = ranking.has_two_sizes();
+    const std::size_t half = has_two_sizes ? ranking.split_cell(cell) : cell;
+    const std::size_t split = group.empty() ? half : study.tuned_row(half);
     const bool is_table = study.resampling.has_value();
-    const auto part = [&](std::string_view heading, const std::string& name, bool applies) {
+    const auto part = [&](const char* heading, const std::string& name, bool applies) {
         const double unbiased = results.value(group + name + "_unbiased", split);
         const double value = std::isnan(unbiased) ? results.value(group + name, split) : unbiased;
         const double errors = value / results.value(group + name + "_se", split);
@@ -84,27 +87,31 @@ std::vector<Entry> common_entries(const Results& results, const Grid& grid, std:
         return Entry{heading, is_lost ? "~0" : number(value),
                      applies && results.datasets.contains(group + name)};
     };
-    return {
-        {"intercept", std::string(name_of(grid.intercepts[cell.intercept])),
-         grid.intercepts.size() > 1},
-        {"n", std::to_string(grid.samples[cell.n]), grid.samples.size() > 1 && !has_two_sizes},
-        {"sigma", number(grid.sigmas[cell.sigma]), grid.sigmas.size() > 1},
-        {"K", std::to_string(grid.complexities[cell.k]), !study.axes.k.empty() && !tuning.over_k},
-        {"lambda", number(grid.lambdas[cell.lambda]),
-         !study.axes.lambda.empty() && !tuning.over_lambda},
-        part(is_table ? "bias² + noise" : "bias²", "bias2", true),
-        part("variance", "variance", true),
-        part(is_table ? "from data" : "from inputs", "variance_design", true),
-        part("from noise", "variance_noise", !is_table),
-        part("from learner", "variance_learner", !study.is_linear_smoother),
-        part("noise", "noise", !is_table),
-        {"half loss", format_loss(results, split, group), has_two_sizes},
-        {"loss", format_loss(results, row, group)},
-        {"loss se", number(total_error(results, row, group), 2)}};
+    std::vector<Entry> entries;
+    for (std::size_t index = 0; index < study.grid.axes.size(); ++index) {
+        const Axis& axis = study.grid.axes[index];
+        const std::size_t position = study.grid.position(cell, index);
+        const bool is_real = axis.words.empty() && !axis.is_whole;
+        entries.push_back({axis.label(),
+                           is_real ? number(axis.numbers[position]) : axis.text(position),
+                           axis.is_shown() && (group.empty() || is_untuned_axis(axis)) &&
+                               !(axis.name == "n" && has_two_sizes)});
+    }
+    entries.insert(entries.end(),
+                   {part(is_table ? "bias² + noise" : "bias²", "bias2", true),
+                    part("variance", "variance", true),
+                    part(is_table ? "from data" : "from inputs", "variance_design", true),
+                    part("from noise", "variance_noise", !is_table),
+                    part("from learner", "variance_learner", !study.is_linear_smoother),
+                    part("noise", "noise", !is_table),
+                    {"half loss", format_loss(results, split, group), has_two_sizes},
+                    {"loss", format_loss(results, row, group)},
+                    {"loss se", number(total_error(results, row, group), 2)}});
+    return entries;
 }
 
 std::vector<Entry> cell_entries(const Results& results, std::size_t index) {
-    std::vector<Entry> entries = common_entries(results, results.study.grid, index, "");
+    std::vector<Entry> entries = common_entries({&results, "", index});
     // Where the test sample blurs the losses, only their differences show which cell is better.
     const bool shows_excess =
         results.datasets.contains("paired/test_deviation") && results.study.grid.size() > 1;
@@ -119,23 +126,50 @@ std::vector<Entry> cell_entries(const Results& results, std::size_t index) {
     return entries;
 }
 
-std::vector<std::size_t> stretch_of(std::size_t first, std::size_t count) {
-    std::vector<std::size_t> cells(count);
-    std::iota(cells.begin(), cells.end(), first);
-    return cells;
+/// Of a table's two sizes, only the larger has a line.
+bool has_a_line(const Results& results, std::size_t cell) {
+    return results.study.grid.cell(cell).n > 0 || !Ranking(results).has_two_sizes();
 }
 
-/// The rows of `grid` that have a line.
-std::vector<std::size_t> shown_rows(const Results& results, const Grid& grid) {
-    std::vector<std::size_t> rows = stretch_of(0, grid.size());
-    if (Ranking(results).has_two_sizes()) {
-        std::erase_if(rows, [&](std::size_t row) { return grid.cell(row).n == 0; });
+/// Of a long table, each line is the best cell along these axes: the learner's principal ones, or
+/// if no others have several values, the last. They are marked as tuned in the grid returned.
+Grid with_condensed_axes(const Results& results) {
+    Grid grid = results.study.grid;
+    const bool has_two_sizes = Ranking(results).has_two_sizes();
+    std::vector<Axis*> swept;
+    std::vector<Axis*> principal;
+    for (Axis& axis : grid.axes) {
+        axis.role = is_problem_axis(axis) ? axis.role : Axis::Role::model;
+        if (axis.size() > 1 && !(axis.name == "n" && has_two_sizes)) {
+            swept.push_back(&axis);
+            principal.insert(principal.end(), axis.is_principal ? 1 : 0, &axis);
+        }
     }
-    return rows;
+    if (grid.size() / (has_two_sizes ? 2 : 1) <= most_rows || swept.size() < 2) {
+        return grid;
+    }
+    if (principal.empty() || principal.size() == swept.size()) {
+        const auto last = std::find_if(swept.rbegin(), swept.rend(),
+                                       [](const Axis* axis) { return is_model_axis(*axis); });
+        principal.assign(last == swept.rend() ? 0 : 1, last == swept.rend() ? nullptr : *last);
+    }
+    for (Axis* const axis : principal) {
+        axis->role = Axis::Role::tuned;
+    }
+    return grid;
+}
+
+/// Of the axes that have several values and pass the test, as in "K and lambda".
+std::vector<std::string> swept_labels(const Grid& grid, AxisTest is_named) {
+    std::vector<std::string> labels;
+    for (const Axis& axis : grid.axes) {
+        labels.insert(labels.end(), axis.size() > 1 && is_named(axis) ? 1 : 0, axis.label());
+    }
+    return labels;
 }
 
 std::string sizes_of_columns(const Results& results) {
-    const std::vector<std::size_t>& samples = results.study.grid.samples;
+    const std::vector<std::size_t>& samples = results.study.samples;
     return Ranking(results).has_two_sizes()
                ? fmt::format(", with the split at n = {} and the loss at n = {}", samples[0],
                              samples[1])
@@ -195,49 +229,46 @@ std::string format_loss(const Results& results, std::size_t row, const std::stri
                         fewest);
 }
 
-// A row is the best cell along the axes after the first one that has several values.
 std::string format_cell_table(const Results& results) {
-    const Grid& grid = results.study.grid;
-    const std::size_t slice = grid.complexities.size() * grid.lambdas.size();
-    const std::vector<std::size_t> rows = shown_rows(results, grid);
-    std::size_t stretch = grid.complexities.size() > 1 ? grid.lambdas.size() : 1;
-    std::string title = stretch > 1 ? "The best lambda for each K" : "Cells";
-    if (rows.size() <= most_rows) {
-        stretch = 1;
-        title = "Cells";
-    } else if (rows.size() > slice && slice > 1) {
-        stretch = slice;
-        title = fmt::format("The best {} for each setting",
-                            results.study.axes.lambda.empty() ? "K" : "K and lambda");
-    }
     const Ranking ranking(results);
+    const Grid grid = with_condensed_axes(results);
     std::vector<std::size_t> cells;
-    for (std::size_t first = 0; first < rows.size(); first += stretch) {
-        cells.push_back(ranking.best_of(stretch_of(rows[first], stretch)));
+    for (std::size_t line = 0; line < grid.size(is_untuned_axis); ++line) {
+        if (const std::size_t cell = grid.embed(line, is_untuned_axis); has_a_line(results, cell)) {
+            cells.push_back(ranking.best_of(grid.around(cell, is_tuned_axis)));
+        }
     }
+    const std::vector<std::string> condensed = swept_labels(grid, is_tuned_axis);
+    std::vector<std::string> rest = swept_labels(grid, is_untuned_axis);
+    std::erase(rest, ranking.has_two_sizes() ? "n" : "");
+    const std::string title =
+        condensed.empty() ? "Cells"
+                          : fmt::format("The best {} for each {}", fmt::join(condensed, " and "),
+                                        rest.size() == 1 ? rest.front() : "setting");
     return tabulate(title + sizes_of_columns(results), cells, ranking.best_of(cells),
                     [&](std::size_t cell) { return cell_entries(results, cell); });
 }
 
 std::string format_tuned_table(const Results& results) {
     const Study& study = results.study;
-    const Grid tuned = study.tuned_grid();
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < study.tuned_rows(); ++row) {
+        rows.insert(rows.end(), has_a_line(results, study.last_candidate(row)) ? 1 : 0, row);
+    }
     const std::vector<double>& losses = results.datasets.at("tuned/loss");
-    const std::string title =
-        fmt::format("With {} chosen in each trial by {}",
-                    replace_all(study.settings.text("tune-over"), "both", "K and lambda"),
-                    study.settings.text("tune"));
+    const std::string title = fmt::format(
+        "With {} chosen in each trial by {}",
+        fmt::join(swept_labels(study.grid, is_tuned_axis), " and "), study.settings.text("tune"));
     const auto best = static_cast<std::size_t>(std::ranges::min_element(losses) - losses.begin());
-    return tabulate(
-        title + sizes_of_columns(results), shown_rows(results, tuned), best, [&](std::size_t row) {
-            std::vector<Entry> entries = common_entries(results, tuned, row, "tuned/");
-            entries.insert(entries.end(),
-                           {{"regret", number(results.value("tuned/regret", row), 3)},
-                            {"regret se", number(results.value("tuned/regret_se", row), 2)},
-                            {"score", number(results.value("tuned/score", row))},
-                            {"", mark(study, results.value("tuned/caution", row))}});
-            return entries;
-        });
+    return tabulate(title + sizes_of_columns(results), rows, best, [&](std::size_t row) {
+        std::vector<Entry> entries = common_entries({&results, "tuned/", row});
+        entries.insert(entries.end(),
+                       {{"regret", number(results.value("tuned/regret", row), 3)},
+                        {"regret se", number(results.value("tuned/regret_se", row), 2)},
+                        {"score", number(results.value("tuned/score", row))},
+                        {"", mark(study, results.value("tuned/caution", row))}});
+        return entries;
+    });
 }
 
 }  // namespace bvsweep

@@ -79,6 +79,7 @@ std::string run_help() {
 For several nodes, put 'srun --mpi=pmix' or 'mpirun -n R' before it, and leave out --ranks.
 A study file holds 'name = value' lines, named as the options. The command line overrides it.
 A LIST is items between commas: a number, A:B, A:B:STEP, lin:A:B:COUNT or log:A:B:COUNT.
+Any setting of the problem or the learner takes a list too, and is then an axis: --trees 1,10,100.
 )";
     std::size_t next_group = 0;
     for (const Option& option : run_options()) {

@@ -16,6 +16,7 @@
 #include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/models.hpp"
 #include "bvsweep/study/resolve.hpp"
+#include "bvsweep/study/values.hpp"
 #include "bvsweep/sweep/raised_warnings.hpp"
 #include "bvsweep/sweep/sharing.hpp"
 
@@ -51,9 +52,10 @@ std::unique_ptr<Worker> make_worker(const World& world, const Settings& settings
 
 }  // namespace
 
-SharedTable load_table(const World& world, const Study& study) {
+SharedTable load_table(const World& world, const Settings& settings) {
     SharedTable table;
-    if (!study.resampling) {
+    const std::optional<Resampling> resampling = resolve_resampling(settings);
+    if (!resampling) {
         return table;
     }
     const Poll poll = [] {
@@ -63,7 +65,8 @@ SharedTable load_table(const World& world, const Study& study) {
     };
     TableRows& rows = table.rows;
     world.on_root([&] {
-        std::tie(rows, table.facts) = load_table_rows(*study.resampling, study.seed, poll);
+        std::tie(rows, table.facts) =
+            load_table_rows(*resampling, settings.parse("seed", parse_seed), poll);
     });
     world.share_value(rows.features);
     world.share_value(rows.folds);
@@ -92,9 +95,15 @@ ModelRun::ModelRun(const World& world, const Request& request, std::size_t index
     worker_ = make_worker(world, settings, request.study_file);
     worker_->set_table(std::move(estimator_table));
     results_.study = study_;
-    world.together([&] { problem_.emplace(study_, table.rows); });
+    world.together([&] {
+        for (const Study& substudy : study_.substudies()) {
+            problems_.emplace_back(substudy, table.rows);
+        }
+    });
     world.on_root([&] {
-        require_usable_magnitudes(*problem_, table_);
+        for (const Problem& problem : problems_) {
+            require_usable_magnitudes(problem, table_);
+        }
         if (study_.resampling) {
             record_table(table.rows, table_, results_);
         }
@@ -110,9 +119,10 @@ bool ModelRun::resume(StoredResult stored, Saver& saver) {
         earlier.data_checksum == checksum_in_release_1(*study_.resampling)) {
         earlier.data_checksum = table_.checksum;
     }
-    check_resume([&] {
+    request_.check_resume([&] {
         require_resumable(stored.results, stored.state, results_);
-        require_same_fingerprints(stored.results.provenance.fingerprints, problem_->fingerprints());
+        require_same_fingerprints(stored.results.provenance.fingerprints,
+                                  problems_.back().fingerprints());
         if (!stored.has_state && !is_done) {
             throw InputError(
                 "it was written with --drop-state, so it has no sums to add to; replace --resume "
@@ -131,7 +141,7 @@ bool ModelRun::resume(StoredResult stored, Saver& saver) {
         stored.results.study = study_;
         stored.results.complete = false;
         if (study_.resampling) {
-            record_table(problem_->table(), table_, stored.results);
+            record_table(problems_.back().table(), table_, stored.results);
         }
     }
     if (request_.models.size() > 1) {
@@ -142,15 +152,6 @@ bool ModelRun::resume(StoredResult stored, Saver& saver) {
     state_ = std::move(stored.state);
     earlier_wall_time_ = results_.provenance.wall_time;
     return has_work;
-}
-
-void ModelRun::check_resume(const std::function<void()>& check) const {
-    try {
-        check();
-    } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("cannot resume '{}': {}", request_.output.string(), error.what()));
-    }
 }
 
 void ModelRun::plan(Saver& saver) {
@@ -164,11 +165,11 @@ void ModelRun::plan(Saver& saver) {
 
     const std::size_t ranks_on_node = world_.ranks_on_this_node();
     world_.together([&] {
-        learner_ = make_learner(*problem_, *path_);
-        require_memory(estimate_memory(*problem_, learner_->plan()), ranks_on_node);
+        learners_.emplace(study_, problems_, *path_);
+        require_memory(estimate_memory(study_, problems_.back(), learners_->plan()), ranks_on_node);
     });
     if (!is_resumed_) {
-        state_ = State(study_, learner_->plan().blocking);
+        state_ = State(study_, learners_->plan().blocking);
     }
     world_.on_root([&] {
         if (!is_resumed_ && request_.models.size() > 1) {
@@ -184,23 +185,24 @@ void ModelRun::prepare(const Poll& poll) {
     bool has_measure = state_.has_measure();
     world_.share_value(has_measure);
     if (!has_measure) {
-        state_.lay_out(study_, build_measure_together(world_, *learner_, poll));
+        state_.lay_out(study_, build_measures_together(world_, *learners_, poll));
     } else if (study_.resampling) {
         world_.on_root([&] {
-            check_resume([&] {
-                if (!agree(state_.measure, learner_->build_measure([] {}, {}))) {
+            request_.check_resume([&] {
+                if (!agree(state_.measures, learners_->build_measures([] {}))) {
                     throw InputError("its table was read as other rows or features than now");
                 }
             });
         });
     }
-    world_.on_root([&] { keep_basis(*problem_, results_.datasets); });
+    world_.on_root([&] { keep_basis(problems_.back(), results_.datasets); });
     share_state(world_, study_, state_);
-    world_.together([&] { learner_->prepare(state_.measure, poll); });
+    world_.together([&] { learners_->prepare(state_.measures, poll); });
     world_.on_root([&] {
-        Fingerprints now = learner_->fingerprints();
-        now.insert(problem_->fingerprints().begin(), problem_->fingerprints().end());
-        check_resume([&] { require_same_fingerprints(results_.provenance.fingerprints, now); });
+        Fingerprints now = learners_->each().back()->fingerprints();
+        now.insert(problems_.back().fingerprints().begin(), problems_.back().fingerprints().end());
+        request_.check_resume(
+            [&] { require_same_fingerprints(results_.provenance.fingerprints, now); });
         results_.provenance.fingerprints = now;
     });
     earlier_wall_time_ += running_.seconds();
@@ -208,14 +210,11 @@ void ModelRun::prepare(const Poll& poll) {
 }
 
 void ModelRun::warn() const {
-    const std::string owner = request_.models.size() > 1 ? model_name(study_.settings) + ": " : "";
     // A run gives those of the resampling with its result.
     for (const Warnings& warnings :
          {request_.dry_run ? resampling_warnings(study_, results_.table) : Warnings{},
           study_warnings(study_)}) {
-        for (const std::string& warning : word_warnings(study_, warnings)) {
-            print_warning(owner + warning);
-        }
+        print_warnings(study_, warnings, request_.models.size() > 1);
     }
 }
 
@@ -224,8 +223,8 @@ void ModelRun::print_sizing(const Stopwatch& started, const Poll& poll) {
     if (request_.models.size() > 1) {
         print_result(fmt::format("\nModel {}:\n", model_name(study_.settings)));
     }
-    print_result(
-        format_sizing(*problem_, state_, *learner_, world_.size(), started.seconds(), poll));
+    print_result(format_sizing(study_, problems_.back(), state_, *learners_, world_.size(),
+                               started.seconds(), poll));
 }
 
 SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
@@ -239,7 +238,7 @@ SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
     if (speaks && state_.coverage.trials() > 0) {
         print_note(fmt::format("Resuming after {}.\n", counted(state_.coverage.trials(), "trial")));
     }
-    kept_.emplace(world_, *problem_, *path_, results_.datasets);
+    kept_.emplace(world_, study_, problems_, *path_, results_.datasets);
     ProgressPrinter printer(static_cast<double>(state_.coverage.trials()));
     control.report = [&](const Progress& progress) {
         if (speaks) {
@@ -247,7 +246,7 @@ SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
         }
     };
     control.checkpoint = [&] { save(saver); };
-    SweepEnding ending = run_sweep(world_, study_, *learner_, control, state_, *kept_);
+    SweepEnding ending = run_sweep(world_, study_, *learners_, control, state_, *kept_);
     results_.complete = ending.is_finished;
     return ending;
 }

@@ -7,6 +7,7 @@
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/result_file.hpp"
+#include "bvsweep/results/declared.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/models.hpp"
 #include "bvsweep/study/resolve.hpp"
@@ -105,8 +106,13 @@ Request read_request(const World& world, const Words& words) {
     if (settings.flag("resume")) {
         inherit_earlier_settings(world, request.output, settings);
     }
+    bool is_shard = false;
     for (std::size_t index = 0; index < request.models.size(); ++index) {
-        request.for_model(index, [&] { resolve_study(request.models[index]); });
+        request.for_model(index, [&] {
+            const Study study = resolve_study(request.models[index]);
+            require_free_axis_names(study);
+            is_shard = study.shard.count > 1;
+        });
     }
     request.force = settings.flag("force");
     request.resume = settings.flag("resume");
@@ -119,11 +125,19 @@ Request read_request(const World& world, const Words& words) {
         settings.has("time-limit") ? settings.parse("time-limit", parse_duration) : HUGE_VAL;
     request.checkpoint_every = settings.parse("checkpoint-every", parse_duration);
     request.drops_state = settings.flag("drop-state");
-    if (request.drops_state && resolve_study(settings).shard.count > 1) {
+    if (request.drops_state && is_shard) {
         settings.refuse("drop-state",
                         "a shard needs its sums to be merged; give --drop-state to merge instead");
     }
     return request;
+}
+
+void Request::check_resume(const std::function<void()>& check) const {
+    try {
+        check();
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("cannot resume '{}': {}", output.string(), error.what()));
+    }
 }
 
 void Request::for_model(std::size_t index, const std::function<void()>& step) const {

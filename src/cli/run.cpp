@@ -27,10 +27,10 @@ using Tables = std::map<bool, SharedTable>;
 Models load_models(const World& world, const Request& request, Tables& tables) {
     Models models;
     for (std::size_t index = 0; index < request.models.size(); ++index) {
-        const Study study = resolve_study(request.models[index]);
-        const bool is_estimator = study.settings.has("estimator");
+        const Settings& settings = request.models[index];
+        const bool is_estimator = settings.has("estimator");
         if (!tables.contains(is_estimator)) {
-            tables[is_estimator] = load_table(world, study);
+            tables[is_estimator] = load_table(world, settings);
         }
         SharedTable& table = tables[is_estimator];
         // Each estimator's worker keeps the columns, so the last model may take them.
@@ -61,12 +61,7 @@ Positions resume_models(const World& world, const Request& request, Models& mode
             return;
         }
         std::vector<StoredResult> stored = read_results(request.output);
-        try {
-            require_same_models(results_in(stored), results_of(models));
-        } catch (const InputError& error) {
-            throw InputError(
-                fmt::format("cannot resume '{}': {}", request.output.string(), error.what()));
-        }
+        request.check_resume([&] { require_same_models(results_in(stored), results_of(models)); });
         for (std::size_t index = 0; index < models.size(); ++index) {
             request.for_model(index, [&] {
                 if (!models[index].resume(std::move(stored[index]), saver)) {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -30,6 +31,39 @@ std::string heading(const Results& results, std::string_view path) {
                        results.study.resampling ? "bias2_plus_noise" : "bias2");
 }
 
+/// The five that all models have come first, and then the further axes of any.
+std::vector<std::string> axis_columns(std::span<const Results* const> models) {
+    std::vector<std::string> names;
+    for (const Axis& axis : std::span(models.front()->study.grid.axes).last(Grid::fixed_axes)) {
+        names.push_back(axis.name);
+    }
+    for (const Results* const model : models) {
+        for (const Axis& axis : model->study.grid.further_axes()) {
+            names.insert(names.end(), std::ranges::count(names, axis.name) > 0 ? 0 : 1, axis.name);
+        }
+    }
+    return names;
+}
+
+/// A user's word stays one field, and a spreadsheet does not take it for a formula.
+std::string csv_text(const std::string& text) {
+    const std::string plain = (text.find_first_of("=+-@") == 0 ? "'" : "") + text;
+    return text.find_first_of(",\"") == text.npos ? plain
+                                                  : "\"" + replace_all(plain, "\"", "\"\"") + "\"";
+}
+
+/// Empty on the axes that this grid lacks.
+std::string csv_place(const Grid& grid, std::size_t cell, const std::vector<std::string>& axes) {
+    std::vector<std::string> fields(axes.size());
+    for (std::size_t index = 0; index < grid.axes.size(); ++index) {
+        const Axis& axis = grid.axes[index];
+        const std::string value = axis.text(grid.position(cell, index));
+        fields[static_cast<std::size_t>(std::ranges::find(axes, axis.name) - axes.begin())] =
+            axis.words.empty() ? value : csv_text(value);
+    }
+    return fmt::to_string(fmt::join(fields, ","));
+}
+
 /// `lead` starts each row. The columns are those that all of `models` have.
 std::string format_csv(const Results& results, std::span<const Results* const> models,
                        const std::string& lead) {
@@ -38,7 +72,8 @@ std::string format_csv(const Results& results, std::span<const Results* const> m
             models, [&](const Results* model) { return model->datasets.contains(path); });
     };
     const Grid& grid = results.study.grid;
-    std::string text = "intercept,n,sigma,K,lambda_";
+    const std::vector<std::string> axes = axis_columns(models);
+    std::string text = fmt::to_string(fmt::join(axes, ","));
     std::vector<const std::vector<double>*> columns;
     for (const std::string_view name : first_columns) {
         if (all_have(name)) {
@@ -57,13 +92,9 @@ std::string format_csv(const Results& results, std::span<const Results* const> m
     for (const Declared& array : others) {
         text += "," + heading(results, array.path);
     }
-    const Grid tuned = results.study.tuned_grid();
     const double* quantile = results.datasets.at("loss_quantile").data();
     for (std::size_t index = 0; index < grid.size(); ++index) {
-        const Cell cell = grid.cell(index);
-        text += fmt::format("\n{}{},{},{},{},{}", lead, name_of(grid.intercepts[cell.intercept]),
-                            grid.samples[cell.n], grid.sigmas[cell.sigma],
-                            grid.complexities[cell.k], grid.lambdas[cell.lambda]);
+        text += "\n" + lead + csv_place(grid, index, axes);
         for (const std::vector<double>* const column : columns) {
             text += csv_number((*column)[index]);
         }
@@ -72,8 +103,7 @@ std::string format_csv(const Results& results, std::span<const Results* const> m
         }
         for (const Declared& array : others) {  // each candidate repeats its tuned results
             text += csv_number(results.value(
-                array.path,
-                array.axes == "cell" ? index : tuned.index(results.study.tuned_cell(cell))));
+                array.path, array.axes == "cell" ? index : results.study.tuned_row(index)));
         }
     }
     return text + "\n";

@@ -22,17 +22,17 @@ void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node) {
     }
 }
 
-std::string format_sizing(const Problem& problem, State& state, Learner& learner, std::size_t ranks,
-                          double setup_seconds, const Poll& poll) {
-    const Plan& plan = learner.plan();
-    const Study& study = problem.study();
-    const MemoryEstimate memory = estimate_memory(problem, plan);
+std::string format_sizing(const Study& study, const Problem& problem, State& state,
+                          Learners& learners, std::size_t ranks, double setup_seconds,
+                          const Poll& poll) {
+    const Plan& plan = learners.plan();
+    const MemoryEstimate memory = estimate_memory(study, problem, plan);
     const std::size_t block = plan.blocking.block_trials;
     const std::size_t goal =
         study.precision > 0 ? std::min(study.trials, next_precision_check(0, block)) : study.trials;
     const std::size_t trials = state.coverage.share_of(goal);
     const std::size_t units = divide_up(trials, block) * plan.tile_costs.size();
-    const Rehearsal time = rehearse(study, learner, goal, state, poll);
+    const Rehearsal time = rehearse(study, learners, goal, state, poll);
 
     constexpr double bytes_written_a_second = 200e6;   // with their checksums; no file is tried
     constexpr double seconds_of_an_empty_file = 0.05;  // its layout, and the wait for the disk
@@ -50,8 +50,8 @@ std::string format_sizing(const Problem& problem, State& state, Learner& learner
         "Memory: about {} a rank\nSums: about {} to reduce and save\n"
         "Time: {} {} on {} with saving, or {} of core time, after {} of set-up\n",
         counted(study.grid.size(), "cell"), least, counted(trials, "trial"), counted(units, "unit"),
-        counted(block, "trial"), counted(plan.tile_costs.size(), "tile"), state.measure.describe(),
-        format_bytes(memory.per_rank), format_bytes(memory.sums),
+        counted(block, "trial"), counted(plan.tile_costs.size(), "tile"),
+        describe_measures(state.measures), format_bytes(memory.per_rank), format_bytes(memory.sums),
         is_timed && least.empty() ? "about" : "at least", on_ranks(time.least_fitting),
         counted(ranks, "rank"), format_duration(time.least_fitting + time.deriving + writing),
         format_duration(setup_seconds));

@@ -17,36 +17,23 @@ std::string name_of_model(const Standing& standing) {
     return model_name(standing.best.results->study.settings);
 }
 
-Grid grid_of(const Contender& cell) {
-    const Study& study = cell.results->study;
-    return cell.group.empty() ? study.grid : study.tuned_grid();
-}
-
-std::size_t size_of_split(const Standing& standing) {
-    const Grid grid = grid_of(standing.split);
-    return grid.samples[grid.cell(standing.split.row).n];
+std::size_t size_of(const Contender& contender) {
+    const Study& study = contender.results->study;
+    return study.samples[study.grid.cell(contender.cell()).n];
 }
 
 /// Its values on the axes that its model sweeps.
 std::string setting_of(const Contender& best) {
-    const Study& study = best.results->study;
-    const Tuning tuning = study.tuning.value_or(Tuning{});
-    const Cell cell = grid_of(best).cell(best.row);
-    std::vector<std::string> parts;
-    if (study.grid.intercepts.size() > 1) {
-        parts.push_back(
-            fmt::format("intercept = {}", name_of(study.grid.intercepts[cell.intercept])));
+    const Grid& grid = best.results->study.grid;
+    std::string text = describe(grid, best.cell(), [](const Axis& axis) {
+        return axis.role == Axis::Role::model && axis.size() > 1;
+    });
+    for (const Axis& axis : grid.axes) {
+        if (is_tuned_axis(axis) && axis.size() > 1) {
+            text += fmt::format("{}{} tuned", text.empty() ? "" : ", ", axis.label());
+        }
     }
-    if (study.grid.complexities.size() > 1) {
-        parts.push_back(tuning.over_k ? "K tuned"
-                                      : fmt::format("K = {}", study.grid.complexities[cell.k]));
-    }
-    if (study.grid.lambdas.size() > 1) {
-        parts.push_back(tuning.over_lambda
-                            ? "lambda tuned"
-                            : fmt::format("lambda = {:.3g}", study.grid.lambdas[cell.lambda]));
-    }
-    return fmt::to_string(fmt::join(parts, ", "));
+    return text;
 }
 
 double bias_of(const Standing& standing) {
@@ -65,7 +52,7 @@ std::string verdict(const Standing& winner, const Standing& second, std::string_
     const double by_bias = bias_of(second) - bias_of(winner);
     const double by_variance = second.split.value("variance") - winner.split.value("variance");
     const bool tells_why =
-        size_of_split(winner) == size_of_split(second) && by_bias + by_variance > 0;
+        size_of(winner.split) == size_of(second.split) && by_bias + by_variance > 0;
     return fmt::format(
         "{} wins, and leads {} by {}{}.\n", name_of_model(winner), name_of_model(second), gap,
         tells_why
@@ -74,16 +61,16 @@ std::string verdict(const Standing& winner, const Standing& second, std::string_
 }
 
 std::string format_one_problem(const Standings& standings) {
-    const Standing& winner = standings.models.front();
+    const Standing& winner = standings.front();
     const Study& study = winner.best.results->study;
     const std::string bias = study.resampling ? "bias² + noise" : "bias²";
     std::vector<std::vector<std::string>> rows{
         {"model", bias, "variance", "loss", "behind by", "at"}};
-    const bool has_halves = size_of_split(winner) != standings.samples;
+    const bool has_halves = size_of(winner.split) != size_of(winner.best);
     if (has_halves) {
         rows.front().insert(rows.front().begin() + 3, "half loss");
     }
-    for (const Standing& standing : standings.models) {
+    for (const Standing& standing : standings) {
         const auto& [results, group, row] = standing.best;
         rows.push_back(
             {name_of_model(standing),
@@ -97,15 +84,16 @@ std::string format_one_problem(const Standings& standings) {
                                format_loss(*results, standing.split.row, group));
         }
     }
-    std::string title = fmt::format("Each model at its best, with n = {}", standings.samples);
-    if (!study.resampling) {
-        title += fmt::format(" and sigma = {:.4g}", standings.sigma);
-    } else if (has_halves) {
-        title += fmt::format(" and the split at n = {}", size_of_split(winner));
+    std::string title = fmt::format("Each model at its best, with n = {}", size_of(winner.best));
+    const std::string rest = describe(study.grid, winner.best.cell(), [](const Axis& axis) {
+        return is_problem_axis(axis) && axis.name != "n";
+    });
+    title += rest.empty() ? "" : ", " + rest;
+    if (has_halves) {
+        title += fmt::format(" and the split at n = {}", size_of(winner.split));
     }
-    return fmt::format(
-        "{}:\n{}\n{}", title, align(rows),
-        standings.models.size() > 1 ? verdict(winner, standings.models[1], bias) : "");
+    return fmt::format("{}:\n{}\n{}", title, align(rows),
+                       standings.size() > 1 ? verdict(winner, standings[1], bias) : "");
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ std::string passed_over(const Results& results, const Ranking& ranking, std::siz
     const Study& study = results.study;
     return fmt::format(
         "  Passed over: {}: loss {:.3g} and median {:.3g}, but marked: {}\n",
-        describe(study, study.grid.cell(least)), loss[least],
+        describe(study.grid, least), loss[least],
         results.value("loss_quantile", least * loss_probabilities.size() + 2),
         caution_names(study).at(static_cast<std::size_t>(results.value("caution", least))));
 }
@@ -43,7 +43,7 @@ std::string ties(const Results& results, const Ranking& ranking, std::size_t bes
     }
     const std::vector<std::size_t> tied = ranking.tied_with(best);
     return fmt::format("  Tied with it, within two paired standard errors: {}\n",
-                       tied.empty() ? "no other cell" : describe_cells(results.study, tied));
+                       tied.empty() ? "no other cell" : describe_cells(results.study.grid, tied));
 }
 
 /// For a cell of a table that is too large for two disjoint training sets.
@@ -57,10 +57,10 @@ std::string borrowed_split(const Results& results, const Ranking& ranking, std::
     };
     const Grid& grid = results.study.grid;
     return fmt::format("  Its split, from halves of n = {}: bias² + noise {}, variance {}\n",
-                       grid.samples[grid.cell(half).n], part("bias2"), part("variance"));
+                       results.study.samples[grid.cell(half).n], part("bias2"), part("variance"));
 }
 
-/// One for each n and σ.
+/// One for each problem.
 std::string format_best_cells(const Results& results) {
     const Ranking ranking(results);
     const std::vector<std::size_t> winners = ranking.headline_winners();
@@ -72,7 +72,7 @@ std::string format_best_cells(const Results& results) {
     for (const std::size_t cell : thin_out(winners, winners.front())) {
         const double error = total_error(results, cell);
         text += fmt::format(
-            "Best cell: {}: loss {}{}{}\n{}{}{}", describe(study, study.grid.cell(cell)),
+            "Best cell: {}: loss {}{}{}\n{}{}{}", describe(study.grid, cell),
             format_loss(results, cell), std::isnan(error) ? "" : " ± " + to_digits(error, 2),
             results.value("caution", cell) > 0 ? " (the error bar is unreliable)" : "",
             borrowed_split(results, ranking, cell), ties(results, ranking, cell),
@@ -89,8 +89,11 @@ std::string format_axes(const Study& study) {
     if (const std::string name = model_name(study.settings); name != study.learner->name) {
         text += fmt::format(" ({})", name);
     }
-    text += study.axes.k.empty() ? "" : fmt::format("; K: {}", study.axes.k);
-    text += study.axes.lambda.empty() ? "" : fmt::format("; lambda: {}", study.axes.lambda);
+    for (const Axis& axis : study.grid.axes) {
+        if (axis.is_principal && is_model_axis(axis)) {
+            text += fmt::format("; {}: {}", axis.label(), axis.meaning);
+        }
+    }
     return text + ".\n";
 }
 
@@ -142,18 +145,20 @@ std::string format_summary(const Results& results) {
     return text;
 }
 
+void print_warnings(const Study& study, const Warnings& warnings, bool has_rivals) {
+    for (const std::string& warning : word_warnings(study, warnings)) {
+        print_warning((has_rivals ? model_name(study.settings) + ": " : "") + warning);
+    }
+}
+
 void print_summary(std::span<const Results* const> models, bool quiet) {
     if (!quiet && models.size() == 1) {
         print_result(format_summary(*models.front()));
     }
     for (const Results* const results : models) {
-        const std::string owner =
-            models.size() > 1 ? model_name(results->study.settings) + ": " : "";
-        for (const std::string& warning : word_warnings(results->study, results->warnings)) {
-            print_warning(owner + warning);
-        }
+        print_warnings(results->study, results->warnings, models.size() > 1);
         if (!quiet && models.size() > 1) {
-            print_result(owner + format_status(*results));
+            print_result(model_name(results->study.settings) + ": " + format_status(*results));
             for (const std::string& note : results->notes) {
                 print_result(fmt::format("  Note: {}\n", note));
             }

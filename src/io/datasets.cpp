@@ -20,35 +20,38 @@ std::string group_of(std::string_view path) {
     return std::string(path.substr(0, path.rfind('/') + 1));
 }
 
-/// The axes that follow from the study. The others are datasets of their group.
-Datasets study_axes(const Study& study) {
-    const Grid& grid = study.grid;
-    return {{"intercept", std::vector<double>(grid.intercepts.size())},
-            {"n", {grid.samples.begin(), grid.samples.end()}},
-            {"sigma", grid.sigmas},
-            {"K", {grid.complexities.begin(), grid.complexities.end()}},
-            {"lambda_", grid.lambdas},
-            {"quantile", {loss_probabilities.begin(), loss_probabilities.end()}},
-            {"x", study.points}};
+/// The grid's axes and those others that follow from the study. The rest are datasets of their
+/// group.
+std::optional<Axis> known_axis(const Study& study, const std::string& name) {
+    if (const auto found = std::ranges::find(study.grid.axes, name, &Axis::name);
+        found != study.grid.axes.end()) {
+        return *found;
+    }
+    if (name == "quantile") {
+        return Axis{
+            name, "probability", {}, {loss_probabilities.begin(), loss_probabilities.end()}};
+    }
+    return name == "x" ? std::optional(Axis{name, "input", {}, study.points}) : std::nullopt;
 }
 
 void write_axis(Hdf5File& file, const Results& results, const std::string& group,
                 const std::string& name) {
-    const std::vector<Declared> axes = declared_axes(results.study);
-    const Declared& entry = *std::ranges::find(axes, name, &Declared::path);
-    const Datasets known = study_axes(results.study);
-    if (name == "intercept") {
-        std::vector<std::string> labels;
-        for (const Intercept intercept : results.study.grid.intercepts) {
-            labels.emplace_back(name_of(intercept));
-        }
-        file.add_axis(group + name, labels);
-    } else {
-        file.add_axis(group + name,
-                      known.contains(name) ? known.at(name) : results.datasets.at(group + name),
-                      stored_as(entry.type));
+    const std::string path = group + name;
+    const std::optional<Axis> axis = known_axis(results.study, name);
+    if (!axis) {
+        const std::vector<Declared> axes = declared_axes();
+        const Declared& entry = *std::ranges::find(axes, name, &Declared::path);
+        file.add_axis(path, results.datasets.at(path), stored_as(entry.type));
+        file.set_attribute(path, "long_name", entry.long_name);
+        return;
     }
-    file.set_attribute(group + name, "long_name", entry.long_name);
+    if (axis->words.empty()) {
+        file.add_axis(path, axis->numbers, axis->is_whole ? Stored::int64 : Stored::float64);
+    } else {
+        file.add_axis(path, axis->words);
+    }
+    file.set_attribute(path, "long_name",
+                       axis->meaning.empty() ? "not used by this learner" : axis->meaning);
 }
 
 /// As the CF conventions ask, so that other readers need not know the codes.
@@ -102,7 +105,6 @@ void write_datasets(Hdf5File& file, const Results& results) {
 
 void read_datasets(const Hdf5File& file, Results& results) {
     const Study& study = results.study;
-    const Datasets known = study_axes(study);
     Datasets& datasets = results.datasets;
     for (const Declared& entry : declared_arrays(study)) {
         const std::string& path = entry.path;
@@ -112,12 +114,13 @@ void read_datasets(const Hdf5File& file, Results& results) {
         }
         std::size_t size = 1;
         for (const std::string& axis : entry.axis_names(study)) {
-            if (!known.contains(axis)) {
+            const std::optional<Axis> known = known_axis(study, axis);
+            if (!known) {
                 datasets[group + axis] = file.read<double>(group + axis);
-            } else if (axis != "intercept" && file.read<double>(group + axis) != known.at(axis)) {
+            } else if (known->words.empty() && file.read<double>(group + axis) != known->numbers) {
                 throw Hdf5Error("the axis '" + axis + "' does not match the study");
             }
-            size *= (known.contains(axis) ? known.at(axis) : datasets[group + axis]).size();
+            size *= known ? known->size() : datasets[group + axis].size();
         }
         if (file.size_of(path) != size) {
             throw Hdf5Error("'" + path + "' has the wrong shape");

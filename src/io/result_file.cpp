@@ -54,23 +54,25 @@ std::string as_utf8(const std::string& text) {
 
 /// What a reader needs to label and rank the cells of any learner.
 Texts learner_texts(const Study& study) {
-    const auto named = [](bool is_used, std::string_view name) {
-        return is_used ? fmt::format("{} ", name) : "";
+    const auto names = [&](AxisTest is_named) {
+        std::string text;
+        for (const Axis& axis : study.grid.axes) {
+            text += is_named(axis) ? (text.empty() ? "" : " ") + axis.name : "";
+        }
+        return text;
     };
-    const std::string axes = named(!study.axes.intercept.empty(), "intercept") + "n " +
-                             named(!study.resampling, "sigma") + named(!study.axes.k.empty(), "K") +
-                             named(!study.axes.lambda.empty(), "lambda_");
     Texts texts{{"learner", std::string(study.learner->name)},
                 {"name", model_name(study.settings)},
-                {"axes", std::string(trim(axes))},
+                {"dimensions", names(is_any_axis)},
+                {"problem_axes", names(is_problem_axis)},
+                {"axes", names([](const Axis& axis) { return !axis.meaning.empty(); })},
                 {"simpler_k", study.learner->larger_k_is_simpler ? "larger" : "smaller"}};
     if (study.basis != nullptr) {
-        texts["basis"] = study.basis->name;
+        texts["basis"] = lowercase(trim(study.settings.text("basis")));
     }
     if (study.tuning) {
         texts["tune"] = study.settings.text("tune");
-        texts["tuned_axes"] =
-            trim(named(study.tuning->over_k, "K") + named(study.tuning->over_lambda, "lambda_"));
+        texts["tuned_axes"] = names(is_tuned_axis);
     }
     return texts;
 }

@@ -162,7 +162,7 @@ void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
     add_vector(file, "state/header", header.size(), Stored::int64, "which trials the sums hold");
     file.write<std::int64_t>("state/header", header);
 
-    const std::vector<double> measure = state.measure.pack();
+    const std::vector<double> measure = pack_measures(state.measures);
     add_vector(file, "state/test_measure", measure.size(), Stored::float64,
                "coordinates of the sums");
     file.write<double>("state/test_measure", measure);
@@ -195,7 +195,11 @@ State read_state(const Hdf5File& file, const Study& study) {
     state.coverage = read_coverage(file);
     std::tie(state.body_warnings, state.tail_warnings) = read_raised_warnings(file, study);
     state.kept = state.coverage.trials() > 0 ? read_sum_names(file) : SumSet::all();
-    state.lay_out(study, TestMeasure::unpack(file.read<double>("state/test_measure")));
+    auto measures = unpack_measures(file.read<double>("state/test_measure"));
+    if (!measures.empty() && measures.size() != study.substudies().size()) {
+        throw Hdf5Error("the test measures do not match the study");
+    }
+    state.lay_out(study, std::move(measures));
     if (state.coverage.blocks() > 0) {
         read_sums(file, "state/body", state.body, state.coverage.blocks() * field(block_trials));
     }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/trial/models.hpp"
 #include "bvsweep/learn/trial/moments.hpp"
 
 namespace bvsweep {
@@ -83,8 +84,8 @@ class FoldLearner final : public Learner {
 public:
     FoldLearner(const Problem& problem, const VectorPath& path)
         : problem_(problem), study_(problem.study()), path_(path) {
-        if (study_.learner->make_batched == nullptr) {
-            model_ = study_.learner->make_model(problem, path);
+        if (study_.learner->make_batched == nullptr || !study_.has_coefficients) {
+            models_ = std::make_shared<Models>(problem, path);
         }
         const TableRows& table = problem.table();
         const auto count = static_cast<double>(table.folds);
@@ -109,7 +110,7 @@ public:
         measure.rule = TestMeasure::Rule::folds;
         measure.size = problem_.table().rows();
         measure.noise_factors = {0};
-        const std::size_t sizes = study_.has_coefficients() ? study_.grid.complexities.size() : 1;
+        const std::size_t sizes = study_.has_coefficients ? study_.complexities.size() : 1;
         measure.projections.assign(sizes, {.factor = {}, .target = {}, .unexplained = {0}});
         for (std::size_t index = 0; index < problem_.table().folds; ++index) {
             const Fold fold(*this, index);
@@ -127,8 +128,8 @@ public:
     }
 
     void prepare(const TestMeasure& /*measure*/, const Poll& poll) override {
-        if (model_) {
-            model_->prepare(poll);
+        if (models_) {
+            models_->prepare(poll);
         }
     }
 
@@ -150,7 +151,7 @@ public:
     }
 
     [[nodiscard]] Fingerprints fingerprints() const override {
-        return model_ ? model_->fingerprints() : Fingerprints{};
+        return models_ ? models_->fingerprints() : Fingerprints{};
     }
 
 private:
@@ -158,8 +159,9 @@ private:
     struct Fold {
         Fold(const FoldLearner& all, std::size_t index)
             : problem(all.study_, all.problem_.table().testing_on(index)),
-              learner(all.model_ ? learn_by_trial(problem, all.path_, all.model_)
-                                 : all.study_.learner->make_batched(problem, all.path_)) {}
+              learner(all.models_
+                          ? learn_by_trial(problem, all.path_, Giving::all_cells, all.models_)
+                          : all.study_.learner->make_batched(problem, all.path_)) {}
 
         [[nodiscard]] JoinedBlock::Share share() const {
             const TableRows& table = problem.table();
@@ -174,7 +176,7 @@ private:
     const Problem& problem_;
     const Study& study_;
     const VectorPath& path_;
-    std::shared_ptr<Model> model_;  ///< of all folds; null for a learner that fits in batches
+    std::shared_ptr<Models> models_;  ///< of all folds; null for a learner that fits in batches
     Plan plan_;
 };
 

@@ -25,9 +25,9 @@ std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& 
         return learn_in_folds(problem, path);
     }
     const LearnerKind& kind = *problem.study().learner;
-    return kind.make_batched != nullptr
+    return problem.study().has_coefficients && kind.make_batched != nullptr
                ? kind.make_batched(problem, path)
-               : learn_by_trial(problem, path, kind.make_model(problem, path));
+               : learn_by_trial(problem, path);
 }
 
 Blocking with_folded_sample(std::size_t block_trials, const Study& study) {

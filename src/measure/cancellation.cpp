@@ -36,8 +36,7 @@ Cancellation::Rounding Cancellation::estimate(const Projection& projection, std:
         }
     }
     const Study& study = problem_.study();
-    const auto basis =
-        problem_.make_basis(study.basis->nested ? study.grid.complexities.size() - 1 : k);
+    const auto basis = problem_.make_basis(study.basis->nested ? study.complexities.size() - 1 : k);
     Rounding rounding;
     for (std::size_t j = 0; j < terms; ++j) {
         const double size =
@@ -58,7 +57,7 @@ std::optional<Cancellation::Test> Cancellation::test(std::size_t n, std::size_t 
     const double truth_variance = projection.unexplained[1];
     const double noise = sigma * sigma * measure_.noise_factor(n);
     // Without noise a fit can be exact, and its error is then rounding by right.
-    const double floor = noise > 0 ? noise / static_cast<double>(problem_.study().grid.samples[n])
+    const double floor = noise > 0 ? noise / static_cast<double>(problem_.study().samples[n])
                                    : 1e-6 * (truth_variance > 0 ? truth_variance : truth_squares);
     if (rounding.gain * (floor + truth_squares) < floor / 2) {
         return std::nullopt;

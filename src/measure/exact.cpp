@@ -44,7 +44,7 @@ Projection exact_projection(const Problem& problem) {
     const bool is_normal = inputs.kind == Distribution::Kind::normal;
     const double mean = is_normal ? inputs.first : inputs.interval().middle();
     const double deviation = is_normal ? inputs.second : inputs.interval().width() / std::sqrt(12);
-    const std::size_t terms = study.grid.complexities.back() + 1;
+    const std::size_t terms = study.complexities.back() + 1;
     const Covariance* const covariance = problem.covariance();
 
     Projection projection;

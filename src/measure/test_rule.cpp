@@ -14,7 +14,7 @@ constexpr std::size_t default_test_size = 10'000;
 
 /// The positions on the K axis that need a projection of their own.
 std::vector<std::size_t> projected_sizes(const Study& study) {
-    const std::size_t count = study.grid.complexities.size();
+    const std::size_t count = study.complexities.size();
     std::vector<std::size_t> positions(study.basis->nested ? 1 : count);
     std::iota(positions.begin(), positions.end(), count - positions.size());
     return positions;
@@ -50,7 +50,7 @@ void check_training_inputs(const Problem& problem, const Poll& poll) {
     const Study& study = problem.study();
     const Distribution& inputs = study.simulation.inputs;
     if (inputs.kind == Distribution::Kind::grid) {
-        for (const std::size_t samples : study.grid.samples) {
+        for (const std::size_t samples : study.samples) {
             noise_factor(problem, drawn_points(problem, inputs, samples), poll);
         }
     } else if (problem.dimension() == 1) {
@@ -88,7 +88,7 @@ std::vector<TestPoints> grid_points(const Problem& problem) {
     const Study& study = problem.study();
     refuse_test_size(study, "a grid is tested at its own n points");
     std::vector<TestPoints> sets;
-    for (const std::size_t samples : study.grid.samples) {
+    for (const std::size_t samples : study.samples) {
         sets.push_back(drawn_points(problem, study.simulation.test_inputs, samples));
     }
     return sets;
@@ -100,9 +100,9 @@ std::optional<PointRule> gauss_points(const Problem& problem) {
     constexpr std::size_t most_points = 20'000;
     const Study& study = problem.study();
     const Distribution& inputs = study.simulation.test_inputs;
-    std::size_t detail = study.grid.samples.back() / 8;
+    std::size_t detail = study.samples.back() / 8;
     if (study.basis != nullptr) {
-        detail = std::max(detail, study.grid.complexities.back());
+        detail = std::max(detail, study.complexities.back());
     }
     const std::size_t panels = std::bit_ceil(std::clamp<std::size_t>(detail, 32, 512));
     // The rule for a normal input reaches far into its tails, and has 24 panels of its own.
@@ -198,7 +198,7 @@ private:
 
     /// A linear truth needs them only for the average of its noise.
     void add_fixed_points(bool is_linear) {
-        const std::size_t largest = study_.features(study_.grid.complexities.size() - 1);
+        const std::size_t largest = study_.features(study_.complexities.size() - 1);
         const std::size_t asked = study_.simulation.test_size;
         measure_.size = asked > 0 ? asked : std::max(default_test_size, 10 * largest);
         const TestPoints points =

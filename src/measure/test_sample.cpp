@@ -32,7 +32,7 @@ void predict(const double* features, std::span<const double> coefficients, Group
 TestSample::TestSample(const Problem& problem, const TestMeasure& measure, const Poll& poll)
     : problem_(problem), population_(measure.size) {
     const Study& study = problem.study();
-    is_exact_ = study.has_coefficients() && has_exact_average(study);
+    is_exact_ = study.has_coefficients && has_exact_average(study);
     // A table's errors have heavier tails than those of a simulation, and need more rows.
     const std::size_t count = std::min<std::size_t>(population_, study.resampling ? 8192 : 2048);
     for (std::size_t i = 0; i < count; ++i) {
@@ -92,7 +92,7 @@ void TestSample::add_predicted(const double* predictions, double sigma, double* 
 
 void TestSample::evaluate_features(std::size_t k) {
     const Study& study = problem_.study();
-    const std::size_t wanted = study.basis->nested ? study.grid.complexities.size() - 1 : k;
+    const std::size_t wanted = study.basis->nested ? study.complexities.size() - 1 : k;
     if (is_exact_ || features_of_ == wanted) {
         return;
     }

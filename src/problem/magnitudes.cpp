@@ -13,12 +13,6 @@ namespace bvsweep {
 
 namespace {
 
-/// Neighbours and trees only compare their inputs, and an estimator's are its own affair.
-bool squares_its_inputs(const Study& study) {
-    return study.learner->has_basis ||
-           study.learner->scaling == LearnerKind::Scaling::with_free_intercept;
-}
-
 void check_table(const Problem& problem, const std::vector<std::string>& names) {
     const TableRows& table = problem.table();
     std::vector<double> largest(table.features + 1);
@@ -27,7 +21,7 @@ void check_table(const Problem& problem, const std::vector<std::string>& names) 
             largest[column] = std::max(largest[column], std::abs(table.row(place)[column]));
         }
     }
-    for (std::size_t column = squares_its_inputs(problem.study()) ? 0 : table.features;
+    for (std::size_t column = problem.study().learner->squares_inputs ? 0 : table.features;
          column < largest.size(); ++column) {
         const bool is_target = column == table.features;
         const double most = is_target ? limits::sigma : limits::magnitude;
@@ -51,15 +45,15 @@ void check_simulation(const Problem& problem) {
                                                       size, 1 / most, most));
         }
     };
-    for (const double sigma : study.grid.sigmas) {
+    for (const double sigma : study.sigmas) {
         require("sigma", sigma, limits::sigma);
     }
-    if (squares_its_inputs(study)) {
+    if (study.learner->squares_inputs) {
         require("inputs", std::min(study.simulation.inputs.interval().width(), 1.0),
                 limits::magnitude);
     }
 
-    const std::size_t rows = std::min(TrainingSource::chunk_rows, study.grid.samples.back());
+    const std::size_t rows = std::min(TrainingSource::chunk_rows, study.samples.back());
     const auto source = open_training_source(problem, scalar_math());
     source->start(0, 1, rows, 0);
     const TrainingRows drawn = source->draw(rows);
@@ -70,7 +64,7 @@ void check_simulation(const Problem& problem) {
         noise = std::max(noise, std::abs(drawn.noise[i]));
     }
     const std::string_view truth = study.settings.has("beta") ? "beta" : "truth";
-    for (const double sigma : study.grid.sigmas) {
+    for (const double sigma : study.sigmas) {
         // Beside noise of a usable size, a tiny truth is as good as none.
         require(truth, sigma > 0 && signal < 1 ? 0 : signal, limits::sigma);
         if (problem.has_noise_scale() && sigma > 0) {

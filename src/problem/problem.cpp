@@ -58,7 +58,9 @@ Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(s
             fingerprints_["covariance_sha256"] = covariance_->checksum();
         }
     }
-    const auto compile = [&](std::string_view text) { return Expression(text, dimension()); };
+    const auto compile = [&](std::string_view text) {
+        return Expression(substitute(text, study.parameters), dimension());
+    };
     if (python_truth(simulation.truth)) {
         fingerprints_["truth_packages"] = load_python_truth(study);
     } else if (simulation.beta.empty()) {
@@ -91,9 +93,9 @@ std::unique_ptr<Basis> Problem::make_basis(std::size_t k, const NormalDraws& dra
     };
     // Without a free intercept, the input's origin is a part of the model.
     const bool centres = study_->is_subsampled() && study_->standardize &&
-                         study_->grid.intercepts == std::vector{Intercept::free};
-    return study_->basis->make({study_->grid.complexities[k], intervals_, study_->period,
-                                study_->width, draw_in_order, centres});
+                         study_->intercepts == std::vector{Intercept::free};
+    return study_->basis->make({study_->complexities[k], intervals_, study_->period, study_->width,
+                                draw_in_order, centres});
 }
 
 void Problem::truth(const Points& points, double* out) const {
@@ -102,7 +104,7 @@ void Problem::truth(const Points& points, double* out) const {
         return;
     }
     if (!study_->simulation.truth.empty()) {
-        evaluate_python_truth(points.inputs, points.count, dimension(), out);
+        evaluate_python_truth(*study_, points.inputs, points.count, out);
         return;
     }
     std::fill_n(out, points.count, 0.0);

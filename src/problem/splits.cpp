@@ -175,7 +175,7 @@ void Subsampler::start(std::size_t trial) {
 
 std::array<RowList, 2> Subsampler::training_rows(std::size_t fold, std::size_t n) const {
     const RowList pool = pool_of(view(fold));
-    const std::size_t samples = study_.grid.samples[n];
+    const std::size_t samples = study_.samples[n];
     if (samples == study_.resampling->pool) {
         return {pool, {}};
     }

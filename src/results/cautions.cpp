@@ -24,8 +24,10 @@ void warn_of_cells(const Study& study, Warning warning, Applies applies, Warning
 }  // namespace
 
 bool has_heavy_noise(const Study& study) {
-    const Noise& noise = study.simulation.noise;
-    return !study.resampling && noise.kind == Noise::Kind::student && noise.degrees <= 4;
+    return !study.resampling && std::ranges::any_of(study.substudies(), [](const Study& own) {
+        const Noise& noise = own.simulation.noise;
+        return noise.kind == Noise::Kind::student && noise.degrees <= 4;
+    });
 }
 
 Caution noise_caution(const Study& study, std::size_t sigma) {
@@ -34,8 +36,9 @@ Caution noise_caution(const Study& study, std::size_t sigma) {
 
 Caution predicted_caution(const Study& study, const Cell& cell) {
     const auto own = study.learner->predict_caution;
-    return std::max(noise_caution(study, cell.sigma),
-                    own != nullptr ? own(study, cell) : Caution::none);
+    const Study& variant = study.variant_of(cell);
+    return std::max(noise_caution(variant, cell.sigma),
+                    own != nullptr ? own(variant, cell) : Caution::none);
 }
 
 Caution observed_caution(const CellEstimates& estimates) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "bvsweep/core/text.hpp"
 
 namespace bvsweep {
@@ -35,7 +37,7 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
          {"caution", "cell",
           fmt::format("0 {}, 1 {}, 2 {}, 3 {}", cautions[0], cautions[1], cautions[2], cautions[3]),
           required, code},
-         {"features", "K", "number of features", derived, count},
+         {"features", "further K", "number of features", derived, count},
          {"loss_test_se", "cell", "standard error of the loss that more trials do not remove"},
          {"excess_loss", "cell", "loss above that of the best cell"},
          {"excess_loss_se", "cell", "paired standard error of the excess loss"},
@@ -78,14 +80,14 @@ std::vector<Declared> grouped_arrays() {
         {"pointwise/bias2", "cell x", "bias²"},
         {"pointwise/variance", "cell x", "variance"},
         {"pointwise/loss", "cell x", "expected loss"},
-        {"pointwise/truth", "x", "true function"},
-        {"pointwise/noise", "sigma x", "noise"},
+        {"pointwise/truth", "problem x", "true function"},
+        {"pointwise/noise", "problem sigma x", "noise"},
         {"pointwise/bias2_se", "cell x", "standard error of bias²"},
         {"pointwise/variance_se", "cell x", "standard error of the variance"},
         {"pointwise/loss_se", "cell x", "standard error of the loss"},
         {"pointwise/bias2_unbiased", "cell x", "unbiased bias²"},
-        {"fits/inputs", "n trial sample input", "training inputs", recorded},
-        {"fits/targets", "n sigma trial sample", "training targets", recorded},
+        {"fits/inputs", "problem n trial sample input", "training inputs", recorded},
+        {"fits/targets", "problem n sigma trial sample", "training targets", recorded},
         {"fits/coefficients", "cell trial term", "coefficients of the raw features", recorded},
         {"fits/prediction", "cell trial x", "prediction of one fit", recorded},
         {"fits/score", "cell trial", "validation score of one fit", recorded},
@@ -101,11 +103,21 @@ std::vector<Declared> grouped_arrays() {
 }  // namespace
 
 std::vector<std::string> Declared::axis_names(const Study& study) const {
-    const Tuning tuning = study.tuning.value_or(Tuning{});
-    const std::string tuned = fmt::format("intercept n sigma{}{}", tuning.over_k ? "" : " K",
-                                          tuning.over_lambda ? "" : " lambda_");
-    return split(
-        replace_all(replace_all(axes, "cell", "intercept n sigma K lambda_"), "tuned", tuned), ' ');
+    std::vector<std::string> names;
+    for (const std::string& word : split(axes, ' ')) {
+        const bool is_whole_grid = word == "cell" || word == "tuned";
+        if (!is_whole_grid && word != "further" && word != "problem") {
+            names.push_back(word);
+            continue;
+        }
+        for (const Axis& axis : is_whole_grid ? study.grid.axes : study.grid.further_axes()) {
+            if ((word != "tuned" || is_untuned_axis(axis)) &&
+                (word != "problem" || is_problem_axis(axis))) {
+                names.push_back(axis.name);
+            }
+        }
+    }
+    return names;
 }
 
 std::vector<Declared> declared_arrays(const Study& study) {
@@ -121,18 +133,11 @@ std::vector<Declared> declared_arrays(const Study& study) {
     return arrays;
 }
 
-std::vector<Declared> declared_axes(const Study& study) {
-    const auto axis = [](std::string name, std::string_view meaning, Declared::Type type) {
-        return Declared{std::move(name), "",
-                        std::string(meaning.empty() ? "not used by this learner" : meaning),
-                        recorded, type};
+std::vector<Declared> declared_axes() {
+    const auto axis = [](std::string name, std::string meaning, Declared::Type type) {
+        return Declared{std::move(name), "", std::move(meaning), recorded, type};
     };
-    return {axis("intercept", study.axes.intercept, real),
-            axis("n", "training-set size", count),
-            axis("sigma", "standard deviation of the noise", real),
-            axis("K", study.axes.k, count),
-            axis("lambda_", study.axes.lambda, real),
-            axis("quantile", "probability", real),
+    return {axis("quantile", "probability", real),
             axis("x", "input", real),
             axis("trial", "trial", count),
             axis("sample", "row of the training set", count),
@@ -143,6 +148,23 @@ std::vector<Declared> declared_axes(const Study& study) {
             axis("trial_group", "the trials with this remainder by 64", count),
             axis("test_group", "group of test points", count),
             axis("test_row", "test row", count)};
+}
+
+void require_free_axis_names(const Study& study) {
+    std::set<std::string> taken{"models", "settings", "state", "model", "run", "problem"};
+    for (const std::vector<Declared>& entries : {declared_arrays(study), declared_axes()}) {
+        for (const Declared& entry : entries) {
+            std::ranges::move(split(entry.path, '/'), std::inserter(taken, taken.end()));
+        }
+    }
+    for (const Axis& axis : study.grid.further_axes()) {
+        // Only a plain study has the group `basis`.
+        if (!taken.insert(axis.name).second && axis.name != "basis") {
+            study.settings.refuse("param", fmt::format("the result has a dataset or an axis called "
+                                                       "'{}' already; choose another name",
+                                                       axis.name));
+        }
+    }
 }
 
 std::vector<std::string> caution_names(const Study& study) {

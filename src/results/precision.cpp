@@ -39,9 +39,8 @@ PrecisionCheck check_precision(const Study& study, const State& state) {
     for (std::size_t index = 0; index < study.grid.size(); ++index) {
         judge(reader.totals(study.grid.cell(index)), study.grid.cell(index), false);
     }
-    const Grid tuned = study.tuned_grid();
-    for (std::size_t row = 0; row < tuned.size(); ++row) {
-        judge(reader.tuned_totals(tuned.cell(row)), study.largest_candidate(tuned.cell(row)), true);
+    for (std::size_t row = 0; row < study.tuned_rows(); ++row) {
+        judge(reader.tuned_totals(row), study.grid.cell(study.last_candidate(row)), true);
     }
     check.trials_needed = static_cast<double>(state.coverage.trials()) *
                           std::pow(check.worst_error / study.precision, 2);

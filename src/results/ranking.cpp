@@ -23,9 +23,8 @@ std::vector<double> deviations_of(const Contender& cell, const std::string& kind
 
 void derive_regrets(const Ranking& ranking, Results& results) {
     Datasets& datasets = results.datasets;
-    const Grid tuned = results.study.tuned_grid();
-    for (std::size_t row = 0; row < tuned.size(); ++row) {
-        const std::size_t best = ranking.best_of(ranking.candidates(tuned.cell(row)));
+    for (std::size_t row = 0; row < results.study.tuned_rows(); ++row) {
+        const std::size_t best = ranking.best_of(results.study.candidates(row));
         const Contender own{&results, "tuned/", row};
         const Contender oracle{&results, "", best};
         datasets["tuned/regret"].push_back(own.value("loss") - oracle.value("loss"));
@@ -41,56 +40,30 @@ Ranking::Ranking(const Results& results)
       loss_(results.datasets.at("loss")),
       caution_(results.datasets.at("caution")) {}
 
-std::vector<std::size_t> Ranking::rivals(std::size_t cell) const {
-    const Cell own = grid_.cell(cell);
-    const std::size_t slice = grid_.complexities.size() * grid_.lambdas.size();
-    std::vector<std::size_t> cells;
-    for (std::size_t intercept = 0; intercept < grid_.intercepts.size(); ++intercept) {
-        const std::size_t first =
-            grid_.index({.intercept = intercept, .n = own.n, .sigma = own.sigma});
-        for (std::size_t rival = first; rival < first + slice; ++rival) {
-            cells.push_back(rival);
-        }
-    }
-    return cells;
-}
-
-std::vector<std::size_t> Ranking::candidates(const Cell& tuned) const {
-    const CellBox box = results_.study.candidates(tuned);
-    std::vector<std::size_t> cells;
-    for (std::size_t i = 0; i < box.size(); ++i) {
-        cells.push_back(
-            grid_.index({tuned.intercept, tuned.n, tuned.sigma, box.k(i), box.lambda(i)}));
-    }
-    return cells;
-}
-
 std::size_t Ranking::best_of(const std::vector<std::size_t>& cells) const {
-    const bool larger_is_simpler = results_.study.learner->larger_k_is_simpler;
-    return std::ranges::min(cells, {}, [&](std::size_t index) {
-        const Cell cell = grid_.cell(index);
-        return std::tuple(!competes(caution_[index]),
-                          std::isnan(loss_[index]) ? HUGE_VAL : loss_[index],
-                          larger_is_simpler ? grid_.complexities.size() - cell.k : cell.k,
-                          grid_.lambdas.size() - cell.lambda);
+    const auto score = [&](std::size_t cell) {
+        return std::pair(!competes(caution_[cell]),
+                         std::isnan(loss_[cell]) ? HUGE_VAL : loss_[cell]);
+    };
+    return std::ranges::min(cells, [&](std::size_t a, std::size_t b) {
+        return score(a) != score(b) ? score(a) < score(b)
+                                    : grid_.complexity(a) < grid_.complexity(b);
     });
 }
 
 std::vector<std::size_t> Ranking::winners() const {
     std::vector<std::size_t> cells;
-    for (std::size_t n = 0; n < grid_.samples.size(); ++n) {
-        for (std::size_t sigma = 0; sigma < grid_.sigmas.size(); ++sigma) {
-            const std::size_t best = best_of(rivals(grid_.index({.n = n, .sigma = sigma})));
-            if (competes(caution_[best]) && !std::isnan(loss_[best])) {
-                cells.push_back(best);
-            }
+    for (std::size_t problem = 0; problem < grid_.size(is_problem_axis); ++problem) {
+        const std::size_t best = best_of(rivals(grid_.embed(problem, is_problem_axis)));
+        if (competes(caution_[best]) && !std::isnan(loss_[best])) {
+            cells.push_back(best);
         }
     }
     return cells;
 }
 
 bool Ranking::has_two_sizes() const {
-    return grid_.samples.size() == 2 && split_cell(grid_.size() - 1) != grid_.size() - 1;
+    return results_.study.samples.size() == 2 && split_cell(grid_.size() - 1) != grid_.size() - 1;
 }
 
 std::size_t Ranking::split_cell(std::size_t index) const {

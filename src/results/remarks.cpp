@@ -12,40 +12,39 @@
 namespace bvsweep {
 namespace {
 
-/// Whether no larger K would give another model.
-bool is_largest_possible_k(const Results& results, const Cell& cell) {
-    const Study& study = results.study;
-    const std::size_t k = study.grid.complexities[cell.k];
-    if (study.basis != nullptr && study.basis->inputs == BasisKind::Inputs::first_k) {
-        return k >=
-               (study.resampling ? results.table.feature_names.size() : study.simulation.dimension);
+/// The value past which an axis gives no other model.
+double ceiling_of(const Results& results, const Axis& axis, const Cell& cell) {
+    const Study& study = results.study.variant_of(cell);
+    switch (axis.ceiling) {
+        case Ceiling::none: return HUGE_VAL;
+        case Ceiling::one: return 1;
+        case Ceiling::samples: return as_double(study.samples[cell.n]);
+        case Ceiling::inputs: break;
     }
-    return study.learner->larger_k_is_simpler && k >= study.grid.samples[cell.n];
+    return as_double(study.resampling ? results.table.feature_names.size()
+                                      : study.simulation.dimension);
 }
 
 /// The ends of the grid at which `best` lies, and past which the loss may fall further.
-void add_edges(const Results& results, std::size_t best, std::set<std::string_view>& edges) {
+void add_edges(const Results& results, std::size_t best, std::set<std::string>& edges) {
     const Grid& grid = results.study.grid;
-    const Cell cell = grid.cell(best);
     const auto falls_from = [&](std::size_t neighbour) {
         return results.value("loss", neighbour) > results.value("loss", best);
     };
-    if (const std::size_t step = grid.lambdas.size(); grid.complexities.size() > 2) {
-        if (cell.k == 0 && grid.complexities.front() > results.study.learner->smallest_k &&
-            falls_from(best + step)) {
-            edges.insert("the smallest K");
+    for (std::size_t index = 0; index < grid.axes.size(); ++index) {
+        const Axis& axis = grid.axes[index];
+        if (is_problem_axis(axis) || axis.numbers.size() <= 2) {
+            continue;
         }
-        if (cell.k + 1 == grid.complexities.size() && !is_largest_possible_k(results, cell) &&
-            falls_from(best - step)) {
-            edges.insert("the largest K");
+        const std::size_t position = grid.position(best, index);
+        if (position == 0 && axis.numbers.front() != axis.least_possible &&
+            falls_from(best + grid.stride(index))) {
+            edges.insert("the smallest " + axis.label());
         }
-    }
-    if (grid.lambdas.size() > 2) {
-        if (cell.lambda == 0 && grid.lambdas.front() > 0 && falls_from(best + 1)) {
-            edges.insert("the smallest lambda");
-        }
-        if (cell.lambda + 1 == grid.lambdas.size() && falls_from(best - 1)) {
-            edges.insert("the largest lambda");
+        if (position + 1 == axis.size() &&
+            axis.numbers.back() < ceiling_of(results, axis, grid.cell(best)) &&
+            falls_from(best - grid.stride(index))) {
+            edges.insert("the largest " + axis.label());
         }
     }
 }
@@ -67,9 +66,8 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
     return fmt::format(
         "The best loss{} has a standard error of {} from the test {} and {} from the trials, "
         "so more trials will not sharpen it. {}",
-        study.grid.samples.size() * study.grid.sigmas.size() > 1
-            ? fmt::format(", at {},", describe(study, study.grid.cell(best)))
-            : "",
+        study.grid.size(is_problem_axis) > 1 ? fmt::format(", at {},", describe(study.grid, best))
+                                             : "",
         to_digits(from_tests, 2), study.resampling ? "rows" : "points", to_digits(from_trials, 2),
         remedy);
 }
@@ -78,7 +76,7 @@ std::optional<std::string> test_sample_note(const Results& results, std::size_t 
 
 Warnings resampling_warnings(const Study& study, const TableRecord& table) {
     const std::size_t rows = table.training_rows;
-    const bool repeats = study.resampling && rows > 0 && study.grid.samples.back() > rows;
+    const bool repeats = study.resampling && rows > 0 && study.samples.back() > rows;
     return repeats ? Warnings{{Warning::Kind::repeated_rows, rows}} : Warnings{};
 }
 
@@ -88,7 +86,7 @@ std::vector<std::string> result_notes(const Results& results) {
         notes.push_back(std::move(remark));
     }
     const std::vector<std::size_t> winners = Ranking(results).headline_winners();
-    std::set<std::string_view> edges;
+    std::set<std::string> edges;
     for (const std::size_t best : winners) {
         add_edges(results, best, edges);
     }

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <set>
 
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/declared.hpp"
@@ -29,7 +30,12 @@ Warnings gather_warnings(const State& state, Results& results, Warnings warnings
     const auto append = [&](const Warnings& more) {
         warnings.insert(warnings.end(), more.begin(), more.end());
     };
-    append(test_average_warnings(state.measure.doubt));
+    std::set<Doubt> doubts;
+    for (const TestMeasure& measure : state.measures) {
+        if (doubts.insert(measure.doubt).second) {
+            append(test_average_warnings(measure.doubt));
+        }
+    }
     append(resampling_warnings(results.study, results.table));
     Warnings raised = state.body_warnings;
     add_warnings(raised, state.tail_warnings);
@@ -76,12 +82,15 @@ void derive_from_surfaces(const State& state, Datasets&& surfaces, Results& resu
     const Study& study = results.study;
     Datasets& datasets = results.datasets;
     results.trials = state.coverage.trials();
-    results.test_rule = state.has_measure() ? state.measure.describe() : "not yet chosen";
+    results.test_rule = describe_measures(state.measures);
     for (auto& [path, values] : surfaces) {
         datasets[path] = std::move(values);
     }
-    for (std::size_t k = 0; study.basis != nullptr && k < study.grid.complexities.size(); ++k) {
-        datasets["features"].push_back(static_cast<double>(study.features(k)));
+    for (Cell cell; study.basis != nullptr && study.grid.index(cell) < study.grid.size();
+         ++cell.further) {
+        for (std::size_t k = 0; k < study.complexities.size(); ++k) {
+            datasets["features"].push_back(as_double(study.variant_of(cell).features(k)));
+        }
     }
     Warnings cautions = mark_and_warn(results);
     derive_differences(results);

@@ -7,38 +7,46 @@
 namespace bvsweep {
 namespace {
 
-/// `best` is the fixed cell that wins an n and σ. Nothing if no tuned procedure competes there.
+/// `best` is the fixed cell that wins a problem. Nothing if no tuned procedure competes there.
 std::optional<Standing> entry_of(const Results& results, std::size_t best) {
     const Study& study = results.study;
     const std::size_t split = Ranking(results).split_cell(best);
     if (!study.tuning) {
         return Standing{{&results, "", best}, {&results, "", split}};
     }
-    const Grid tuned = study.tuned_grid();
-    const Cell problem = study.grid.cell(best);
     std::optional<Standing> entry;
-    for (std::size_t row = 0; row < tuned.size(); ++row) {
-        Cell cell = tuned.cell(row);
-        const Contender own{&results, "tuned/", row};
-        if (cell.n == problem.n && cell.sigma == problem.sigma && competes(own.value("caution")) &&
+    for (const std::size_t rival : Ranking(results).rivals(best)) {
+        const Contender own{&results, "tuned/", study.tuned_row(rival)};
+        if (competes(own.value("caution")) &&
             (!entry || own.value("loss") < entry->best.value("loss"))) {
+            Cell cell = study.grid.cell(rival);
             cell.n = study.grid.cell(split).n;
-            entry = Standing{own, {&results, "tuned/", tuned.index(cell)}};
+            entry = Standing{own, {&results, "tuned/", study.tuned_row(study.grid.index(cell))}};
         }
     }
     return entry;
 }
 
+/// The same for all models, although each may have sizes of its own.
+std::vector<double> problem_of(const Grid& grid, std::size_t cell) {
+    std::vector<double> values;
+    for (std::size_t index = 0; index < grid.axes.size(); ++index) {
+        if (const Axis& axis = grid.axes[index]; is_problem_axis(axis)) {
+            const std::size_t position = grid.position(cell, index);
+            values.push_back(axis.words.empty() ? axis.numbers[position] : as_double(position));
+        }
+    }
+    return values;
+}
+
 }  // namespace
 
 std::vector<Standings> rank_models(std::span<const Results* const> models) {
-    std::map<std::pair<std::size_t, double>, std::vector<Standing>> problems;
+    std::map<std::vector<double>, Standings> problems;
     for (const Results* const results : models) {
-        const Grid& grid = results->study.grid;
         for (const std::size_t best : Ranking(*results).headline_winners()) {
             if (const std::optional<Standing> entry = entry_of(*results, best)) {
-                const Cell cell = grid.cell(best);
-                problems[{grid.samples[cell.n], grid.sigmas[cell.sigma]}].push_back(*entry);
+                problems[problem_of(results->study.grid, best)].push_back(*entry);
             }
         }
     }
@@ -51,7 +59,7 @@ std::vector<Standings> rank_models(std::span<const Results* const> models) {
             entry.difference = entry.best.value("loss") - winner.value("loss");
             entry.difference_se = paired_error(entry.best, winner);
         }
-        all.push_back({problem.first, problem.second, std::move(entries)});
+        all.push_back(std::move(entries));
     }
     return all;
 }

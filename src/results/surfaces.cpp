@@ -137,7 +137,7 @@ private:
             datasets_[group + "test_group"] =
                 counting_axis(group_count + (study_.is_subsampled() ? trial_groups_ : 0));
         }
-        if (!state_.measure.is_sampled()) {
+        if (std::ranges::none_of(state_.measures, &TestMeasure::is_sampled)) {
             return 0;
         }
         const Groups by_points = test_deviations(totals, rows);
@@ -175,14 +175,18 @@ private:
 
     void record_points() {
         const std::size_t points = study_.points.size();
-        truths_ = state_.measure.point_truths;
-        truths_.resize(points, unknown);
-        for (const double sigma : study_.grid.sigmas) {
-            for (const double factor : state_.measure.point_noise_factors) {
-                point_noise_.push_back(sigma * sigma * factor);
+        const std::size_t step = study_.substudies_a_problem();
+        for (std::size_t index = 0; index < state_.measures.size(); index += step) {
+            const TestMeasure& measure = state_.measures[index];
+            truths_.insert(truths_.end(), measure.point_truths.begin(), measure.point_truths.end());
+            for (const double sigma : study_.sigmas) {
+                for (const double factor : measure.point_noise_factors) {
+                    point_noise_.push_back(sigma * sigma * factor);
+                }
             }
         }
-        point_noise_.resize(study_.grid.sigmas.size() * points, unknown);
+        truths_.resize(study_.substudies().size() / step * points, unknown);
+        point_noise_.resize(truths_.size() * study_.sigmas.size(), unknown);
         if (points > 0 && !study_.resampling) {  // a table has no truth to compare with
             datasets_["pointwise/truth"] = truths_;
             datasets_["pointwise/noise"] = point_noise_;
@@ -192,9 +196,13 @@ private:
     void derive_points(std::size_t index) {
         const Cell cell = study_.grid.cell(index);
         const std::size_t points = study_.points.size();
+        const std::size_t problem =
+            points > 0 ? study_.substudy_of(cell) / study_.substudies_a_problem() : 0;
         for (std::size_t point = 0; point < points; ++point) {
             const Reference reference{
-                {&truths_[point], 1}, 0, point_noise_[cell.sigma * points + point]};
+                {&truths_[problem * points + point], 1},
+                0,
+                point_noise_[(problem * study_.sigmas.size() + cell.sigma) * points + point]};
             PointEstimates estimates{unknown_split, unknown};
             if (has_trials_) {
                 estimates = study_.is_subsampled()
@@ -211,14 +219,12 @@ private:
     }
 
     void derive_tuned() {
-        const Grid grid = study_.tuned_grid();
-        Columns columns(datasets_, "tuned/", grid.size());
+        Columns columns(datasets_, "tuned/", study_.tuned_rows());
         Columns shares(datasets_, "tuned/", study_.grid.size());
-        for (std::size_t row = 0; row < grid.size(); ++row) {
-            const Cell tuned = grid.cell(row);
-            const CellTotals totals = reader_.tuned_totals(tuned);
-            const CellEstimates estimates =
-                estimate_cell(totals, reader_.reference(study_.largest_candidate(tuned)));
+        for (std::size_t row = 0; row < study_.tuned_rows(); ++row) {
+            const Cell last = study_.grid.cell(study_.last_candidate(row));
+            const CellTotals totals = reader_.tuned_totals(row);
+            const CellEstimates estimates = estimate_cell(totals, reader_.reference(last));
             columns.set_variance(row, estimates);
             columns.set_errors(row, estimates);
             columns.set("noise", row, estimates.noise);
@@ -226,17 +232,15 @@ private:
             columns.set("score", row, mean_tally(totals, 0));
             columns.set("loss_test_se", row,
                         pair_up(columns, "tuned/", row, totals, estimates.loss));
-            const Caution caution =
-                std::max(observed_caution(estimates), noise_caution(study_, tuned.sigma));
+            const Caution caution = std::max(observed_caution(estimates),
+                                             noise_caution(study_.variant_of(last), last.sigma));
             columns.set(
                 "caution", row,
                 static_cast<double>(estimates.failed_fits > 0 ? Caution::failed_fits : caution));
-            const CellBox candidates = study_.candidates(tuned);
+            const std::vector<std::size_t> candidates = study_.candidates(row);
             for (std::size_t i = 0; i < candidates.size(); ++i) {
-                const Cell cell{tuned.intercept, tuned.n, tuned.sigma, candidates.k(i),
-                                candidates.lambda(i)};
                 shares.set(
-                    "chosen", study_.grid.index(cell),
+                    "chosen", candidates[i],
                     totals.sum(totals.layout().choices, i) / static_cast<double>(totals.trials()));
             }
         }

@@ -78,7 +78,7 @@ std::string cause_and_remedy(const Study& study, const Warning& warning) {
             return fmt::format(
                 "n = {} is more than the table's {}. Such a training set only repeats rows, so it "
                 "does not show what more data would do.",
-                study.grid.samples.back(), counted(count, "training row"));
+                study.samples.back(), counted(count, "training row"));
         case raised:
             return count == 0 ? detail : fmt::format("{} ({})", detail, counted(count, "time"));
         case vector_paths:
@@ -108,8 +108,9 @@ std::string cause_and_remedy(const Study& study, const Warning& warning) {
 std::vector<std::string> word_warnings(const Study& study, const Warnings& warnings) {
     std::vector<std::string> lines;
     for (const Warning& warning : warnings) {
-        lines.push_back((warning.cells.empty() ? "" : describe_cells(study, warning.cells) + ": ") +
-                        cause_and_remedy(study, warning));
+        lines.push_back(
+            (warning.cells.empty() ? "" : describe_cells(study.grid, warning.cells) + ": ") +
+            cause_and_remedy(study, warning));
     }
     return lines;
 }

@@ -26,7 +26,7 @@ CellShape tuned_shape(const Study& study, const Blocking& blocking, std::size_t 
     SumSet sums = common_sums(study, n, is_sampled);
     sums.add(Sum::tallies);
     sums.add(Sum::choices);
-    return {sums, blocking, terms, 0, 1, study.candidates({}).size()};
+    return {sums, blocking, terms, 0, 1, study.grid.size(is_tuned_axis)};
 }
 
 }  // namespace
@@ -44,8 +44,8 @@ CellShape cell_shape(const Study& study, const Blocking& blocking, std::size_t n
 State::State(const Study& study, Blocking chosen)
     : blocking(chosen), coverage(Coverage::start(study.shard, chosen.block_trials)) {}
 
-void State::lay_out(const Study& study, TestMeasure built) {
-    measure = std::move(built);
+void State::lay_out(const Study& study, std::vector<TestMeasure> built) {
+    measures = std::move(built);
     body = tail = empty_sums(study);
 }
 
@@ -54,12 +54,14 @@ std::vector<CellSums> State::empty_sums(const Study& study) const {
     if (!has_measure()) {
         return sums;
     }
-    const Grid fitted = study.fitted_grid();
-    const Grid tuned = study.tuned_grid();
-    std::map<std::tuple<bool, bool, std::size_t>, std::shared_ptr<const CellLayout>> layouts;
+    const Grid& fitted = study.fitted_grid;
+    const std::size_t tuned_rows = study.tuned_rows();
+    std::map<std::tuple<bool, bool, bool, std::size_t>, std::shared_ptr<const CellLayout>> layouts;
     const auto add_cell = [&](const Cell& cell, bool is_tuned) {
-        const std::size_t terms = measure.goal(study, cell.n, cell.k).target.size();
-        auto& layout = layouts[{is_tuned, study.has_halves(cell.n), terms}];
+        const TestMeasure& measure = measures[study.substudy_of(cell)];
+        const std::size_t terms =
+            measure.goal(study.variant_of(cell), cell.n, cell.k).target.size();
+        auto& layout = layouts[{is_tuned, study.has_halves(cell.n), measure.is_sampled(), terms}];
         if (!layout) {
             CellShape shape = (is_tuned ? tuned_shape : cell_shape)(study, blocking, cell.n, terms,
                                                                     measure.is_sampled());
@@ -68,12 +70,12 @@ std::vector<CellSums> State::empty_sums(const Study& study) const {
         }
         sums.emplace_back(*layout);
     };
-    sums.reserve(fitted.size() + tuned.size());
+    sums.reserve(fitted.size() + tuned_rows);
     for (std::size_t cell = 0; cell < fitted.size(); ++cell) {
         add_cell(fitted.cell(cell), false);
     }
-    for (std::size_t cell = 0; cell < tuned.size(); ++cell) {
-        add_cell(study.largest_candidate(tuned.cell(cell)), true);
+    for (std::size_t row = 0; row < tuned_rows; ++row) {
+        add_cell(study.grid.cell(study.last_candidate(row)), true);
     }
     return sums;
 }
@@ -108,7 +110,7 @@ void State::take(const Study& study, State& other) {
                                      shards.size(), others.size()));
     }
     if (blocking != other.blocking ||
-        (has_measure() && other.has_measure() && !agree(measure, other.measure))) {
+        (has_measure() && other.has_measure() && !agree(measures, other.measures))) {
         throw InputError("their sums are laid out differently; run all shards with one build");
     }
     for (std::size_t shard = 0; shard < shards.size(); ++shard) {
@@ -122,7 +124,7 @@ void State::take(const Study& study, State& other) {
     add_warnings(body_warnings, other.body_warnings);
     add_warnings(tail_warnings, other.tail_warnings);
     if (!has_measure()) {
-        std::swap(measure, other.measure);
+        std::swap(measures, other.measures);
         std::swap(body, other.body);
         std::swap(tail, other.tail);
     }
@@ -144,8 +146,6 @@ void State::take(const Study& study, State& other) {
 StateReader::StateReader(const Study& study, const State& state)
     : study_(study),
       state_(state),
-      fitted_(study.fitted_grid()),
-      tuned_(study.tuned_grid()),
       blocks_(state.coverage.blocks()),
       group_trials_(state.coverage.group_trials()) {}
 
@@ -155,9 +155,9 @@ CellTotals StateReader::numbered(std::size_t cell) const {
 }
 
 Reference StateReader::reference(const Cell& cell) const {
-    const Goal goal = state_.measure.goal(study_, cell.n, cell.k);
-    const double sigma = fitted_.sigmas[cell.sigma];
-    return {goal.target, goal.unexplained, sigma * sigma * state_.measure.noise_factor(cell.n)};
+    const Goal goal = measure(cell).goal(study_.variant_of(cell), cell.n, cell.k);
+    const double sigma = study_.fitted_sigmas[cell.sigma];
+    return {goal.target, goal.unexplained, sigma * sigma * measure(cell).noise_factor(cell.n)};
 }
 
 }  // namespace bvsweep

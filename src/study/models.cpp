@@ -7,6 +7,7 @@
 #include <set>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/study/parameters.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 
@@ -21,11 +22,6 @@ bool is_common_to_all(const Option& option) {
     return option.group == Option::Group::simulation || option.group == Option::Group::table ||
            option.group == Option::Group::control || option.name == "seed" ||
            option.name == "shard";
-}
-
-bool is_word_letter(char letter) {
-    const auto byte = static_cast<unsigned char>(letter);
-    return std::isalnum(byte) != 0 || letter == '_' || byte > 127;
 }
 
 /// The name becomes that of an HDF5 group, which netCDF must accept too.
@@ -80,6 +76,27 @@ bool uses(const Settings& model, const Settings& shared, const Option& option) {
     return option.name == "learner" ? !model.has("estimator") : takes(kind, option);
 }
 
+/// Gives each model those of the shared parameters that it uses, unless it has its own.
+void share_parameters(const Settings& shared, bool overrides, std::vector<Settings>& models) {
+    for (const Parameter& parameter : parameters_of(shared)) {
+        bool is_used = false;
+        for (Settings& model : models) {
+            Parameters own = parameters_of(model);
+            const auto same = std::ranges::find(own, parameter.name, &Parameter::name);
+            if ((problem_uses(model, parameter.name) ||
+                 mentions(model.text("estimator"), parameter.name)) &&
+                (same == own.end() || overrides)) {
+                (same == own.end() ? own.emplace_back() : *same) = parameter;
+                model.set("param", format_parameters(own));
+                is_used = true;
+            }
+        }
+        if (!is_used) {
+            shared.refuse("param", fmt::format("none of the models uses {}", parameter.name));
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<Settings> split_into_models(const StudyFile& file, const Settings& overrides) {
@@ -99,6 +116,9 @@ std::vector<Settings> split_into_models(const StudyFile& file, const Settings& o
     std::vector<Settings> models = own;
     for (const Option& option : run_options()) {
         bool is_used = option.name == "learner" && file.models.empty();  // as their list
+        if (option.name == "param") {
+            continue;
+        }
         for (std::size_t i = 0; i < models.size(); ++i) {
             if (own[i].has(option.name) && is_common_to_all(option)) {
                 own[i].refuse(option.name, "all models share it; move it above the first [model]");
@@ -117,6 +137,15 @@ std::vector<Settings> split_into_models(const StudyFile& file, const Settings& o
                 "none of the models uses it, as it does not apply to them or they set their own");
         }
     }
+    for (const Settings& model : own) {
+        for (const Parameter& parameter : parameters_of(model)) {
+            if (problem_uses(shared, parameter.name)) {
+                model.refuse("param", "it changes the data; move it above the first [model]");
+            }
+        }
+    }
+    share_parameters(shared, overrides.has("param"), models);
+
     std::set<std::string> names;
     for (const Settings& model : models) {
         check_name(model);
@@ -154,6 +183,14 @@ std::string format_models(std::span<const Settings> models) {
             if (is_common_to_all(option) == is_common && option.name != "name") {
                 kept.take(model, option.name);
             }
+        }
+        Parameters parameters = parameters_of(model);
+        std::erase_if(parameters, [&](const Parameter& parameter) {
+            return problem_uses(model, parameter.name) != is_common;
+        });
+        kept.erase("param");
+        if (!parameters.empty()) {
+            kept.set("param", format_parameters(parameters));
         }
         return format_study_file(kept);
     };

@@ -100,7 +100,9 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::model, "tune", "", "RULE", "", identity::words,
      "each trial also picks its own cell: loo, gcv or cv:F"},
     {Group::model, "tune-over", "", "AXES", "", identity::words,
-     "lambda, K or both (default: lambda if it has several values)"},
+     "the axes to pick along (default: lambda if it has several values)"},
+    {Group::model, "param", "", "NAME=LIST", "", identity::text,
+     "defines NAME in formulas and --estimator; give it once for each"},
 
     {Group::basis, "basis", "", "NAME", "fourier", identity::words, "see Bases"},
     {Group::basis, "period", "", "P", "", period_identity, "of the fourier basis (default: 2 pi)"},
@@ -141,6 +143,13 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
 }
 
 }  // namespace
+
+bool Option::makes_an_axis() const {
+    const bool is_setting = group == Group::simulation || group == Group::basis ||
+                            group == Group::learner || name == "lambda-scale" ||
+                            name == "standardize";
+    return is_setting && value_name != "LIST" && value_name != "EXPR" && name != "test-size";
+}
 
 std::span<const Option> run_options() {
     static const std::vector<Option> options = [] {

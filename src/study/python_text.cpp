@@ -27,11 +27,6 @@ std::string file_name(const Settings& settings, std::string_view option) {
                                 : "";
 }
 
-bool is_in_python_word(char letter) {
-    const auto byte = static_cast<unsigned char>(letter);
-    return std::isalnum(byte) != 0 || letter == '_' || byte > 127;
-}
-
 std::string without_python_spacing(std::string_view code) {
     std::string kept;
     std::string_view closing;  // the quotes that end the string being read
@@ -48,8 +43,8 @@ std::string without_python_spacing(std::string_view code) {
             step = code.starts_with(std::string(3, code[0])) ? 3 : 1;
             closing = code.substr(0, step);
         } else if (code[0] == ' ' || code[0] == '\t') {
-            if (kept.empty() || code.size() == 1 || !is_in_python_word(kept.back()) ||
-                !is_in_python_word(code[1])) {
+            if (kept.empty() || code.size() == 1 || !is_word_letter(kept.back()) ||
+                !is_word_letter(code[1])) {
                 continue;
             }
         }
@@ -63,6 +58,11 @@ std::string python_identity(std::string_view code) {
 }
 
 }  // namespace
+
+bool is_word_letter(char letter) {
+    const auto byte = static_cast<unsigned char>(letter);
+    return std::isalnum(byte) != 0 || letter == '_' || byte > 127;
+}
 
 std::optional<std::string> python_truth(std::string_view truth) {
     const std::size_t colon = truth.find(':');

@@ -57,7 +57,7 @@ std::string sizes_up_to(std::size_t inputs) {
 void choose_basis(Study& study, std::optional<std::size_t> inputs,
                   const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
-    const bool is_linear = study.resampling || study.simulation.dimension > 1;
+    const bool is_linear = study.resampling || inputs.value_or(1) > 1;
     settings.set_default("basis", is_linear ? "linear" : settings.text("basis"));
     const BasisKind& basis =
         *(study.basis = settings.parse("basis", parse_kind<BasisKind>, basis_kinds()));
@@ -96,7 +96,7 @@ void choose_basis(Study& study, std::optional<std::size_t> inputs,
 
 void check_basis_sizes(const Study& study, std::optional<std::size_t> inputs) {
     const BasisKind& basis = *study.basis;
-    for (const std::size_t k : study.grid.complexities) {
+    for (const std::size_t k : study.complexities) {
         if (k > 0 && k < basis.smallest_k) {
             study.settings.refuse("complexity", fmt::format("--basis {} needs K = 0 or K >= {}",
                                                             basis.name, basis.smallest_k));
@@ -125,26 +125,6 @@ std::string_view use_axis(Settings& settings, std::string_view option, const Axi
         settings.set_default(option, use.fallback);
     }
     return settings.has(option) ? use.meaning : "";
-}
-
-Tuning parse_tuning_rule(std::string_view text) {
-    const std::vector<std::string> parts = split(text, ':');
-    Tuning tuning{static_cast<Tuning::Rule>(parse_choice(parts[0], {"loo", "gcv", "cv"}))};
-    if (parts.size() != (tuning.rule == Tuning::Rule::cv ? 2U : 1U)) {
-        throw InputError("write loo, gcv or cv:F, for F folds");
-    }
-    tuning.folds = parts.size() > 1 ? parse_count(parts[1], 2, limits::folds) : 0;
-    return tuning;
-}
-
-/// Whether K and whether λ is named.
-std::pair<bool, bool> parse_tuned_axes(std::string_view text) {
-    std::pair named(false, false);
-    for (const std::string& word : split(text, ',')) {
-        const std::size_t choice = parse_choice(word, {"k", "lambda", "both"});
-        named = {named.first || choice != 1, named.second || choice != 0};
-    }
-    return named;
 }
 
 }  // namespace
@@ -192,61 +172,21 @@ void resolve_model(Study& study, std::optional<std::size_t> inputs,
     if (table && kind.table_lambdas != nullptr) {
         settings.set_default("lambda", kind.table_lambdas(study, *table));
     }
-    study.axes = {use_axis(settings, "complexity", kind.k),
-                  use_axis(settings, "lambda", kind.lambda),
-                  use_axis(settings, "intercept", kind.intercept)};
-    Grid& grid = study.grid;
+    study.meanings = {use_axis(settings, "complexity", kind.k),
+                      use_axis(settings, "lambda", kind.lambda),
+                      use_axis(settings, "intercept", kind.intercept)};
     const std::size_t largest =
         kind.has_basis ? limits::features / study.basis->features_per_k : limits::samples;
-    grid.complexities = study.axes.k.empty() ? std::vector<std::size_t>{0}
-                                             : settings.parse("complexity", parse_count_axis,
-                                                              kind.smallest_k, largest);
+    study.complexities = study.meanings.k.empty() ? std::vector<std::size_t>{0}
+                                                  : settings.parse("complexity", parse_count_axis,
+                                                                   kind.smallest_k, largest);
     if (kind.has_basis) {
         check_basis_sizes(study, inputs);
     }
-    grid.lambdas = study.axes.lambda.empty()
-                       ? std::vector{0.0}
-                       : settings.parse("lambda", parse_axis, Interval{0, limits::lambda});
-    grid.intercepts = settings.parse("intercept", parse_intercepts);
-}
-
-void resolve_tuning(Study& study) {
-    Settings& settings = study.settings;
-    if (!settings.has("tune")) {
-        if (settings.has("tune-over")) {
-            settings.refuse("tune-over", "it applies only with --tune");
-        }
-        return;
-    }
-    Tuning tuning = settings.parse("tune", parse_tuning_rule);
-    if (tuning.rule != Tuning::Rule::cv && !study.learner->scores_itself) {
-        settings.refuse("tune", fmt::format("--learner {} has no closed form for it; use cv:5",
-                                            study.learner->name));
-    }
-    if (tuning.rule != Tuning::Rule::cv && settings.has("groups") &&
-        trim(settings.text("groups")) != "none") {
-        settings.refuse("tune", "it leaves out single rows, which would part --groups; use cv:5");
-    }
-    const Grid& grid = study.grid;
-    const bool is_given = settings.has("tune-over");
-    settings.set_default("tune-over", grid.lambdas.size() > 1 ? "lambda" : "K");
-    std::tie(tuning.over_k, tuning.over_lambda) = settings.parse("tune-over", parse_tuned_axes);
-    if ((!tuning.over_k || grid.complexities.size() == 1) &&
-        (!tuning.over_lambda || grid.lambdas.size() == 1)) {
-        settings.refuse(is_given ? "tune-over" : "tune",
-                        "there is only one candidate; give several values of K or lambda");
-    }
-    settings.set("tune-over", !tuning.over_lambda ? "K" : (tuning.over_k ? "both" : "lambda"));
-    // A table that is not loaded yet has no n of its own.
-    if (settings.has("samples") || !study.resampling) {
-        if (const std::size_t least = std::max<std::size_t>(tuning.folds, 2);
-            grid.samples.front() < least) {
-            settings.refuse(
-                "tune", fmt::format("it needs at least {} samples, and --samples gives {}", least,
-                                    grid.samples.front()));
-        }
-    }
-    study.tuning = tuning;
+    study.lambdas = study.meanings.lambda.empty()
+                        ? std::vector{0.0}
+                        : settings.parse("lambda", parse_axis, Interval{0, limits::lambda});
+    study.intercepts = settings.parse("intercept", parse_intercepts);
 }
 
 }  // namespace bvsweep

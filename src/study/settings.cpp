@@ -24,8 +24,13 @@ void Settings::take(const Settings& other, std::string_view name) {
     }
 }
 
+void Settings::replace(std::string_view name, std::string value) {
+    given_.find(name)->second.value = std::move(value);
+}
+
 bool Settings::asks_for(const Option& option) const {
-    return option.is_flag() ? flag(option.name) : has(option.name);
+    const bool is_list = text(option.name).find(',') != std::string::npos;
+    return option.is_flag() && !is_list ? flag(option.name) : has(option.name);
 }
 
 void Settings::erase(std::string_view name) {

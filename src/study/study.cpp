@@ -3,49 +3,57 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
 
 namespace bvsweep {
 
-bool Study::has_noise(std::size_t sigma) const {
-    return grid.sigmas[sigma] > 0 && to_number(trim(simulation.noise_scale)) != 0.0;
+namespace {
+
+/// The different values of `value(variant)`, in their order.
+template <class Value>
+std::string over_variants(const Study& study, Value value) {
+    std::set<std::string> seen;
+    std::string text;
+    for (const Study& substudy : study.substudies()) {
+        for (const Study& variant : substudy.variants()) {
+            if (const auto [own, is_new] = seen.insert(value(variant)); is_new) {
+                text += (seen.size() > 1 ? "," : "") + *own;
+            }
+        }
+    }
+    return text;
 }
 
-Grid Study::fitted_grid() const {
-    Grid fitted = grid;
-    if (split_variance && is_linear_smoother && noiseless_sigma() == grid.sigmas.size()) {
-        fitted.sigmas.push_back(0);
-    }
-    return fitted;
-}
-
-Grid Study::tuned_grid() const {
-    if (!tuning) {
-        return {};
-    }
-    Grid tuned = grid;
-    if (tuning->over_k) {
-        tuned.complexities = {grid.complexities.back()};
-    }
-    if (tuning->over_lambda) {
-        tuned.lambdas = {grid.lambdas.back()};
-    }
-    return tuned;
-}
-
-CellBox Study::candidates(const Cell& tuned) const {
-    const auto range = [](bool is_tuned, std::size_t own, std::size_t size) {
-        return is_tuned ? IndexRange{0, size} : IndexRange{own, own + 1};
+std::string identity_in(const Study& study, const Option& option) {
+    const auto own = [&](const Study& variant) {
+        return option.identity(variant.settings, option.name);
     };
-    return {range(tuning->over_k, tuned.k, grid.complexities.size()),
-            range(tuning->over_lambda, tuned.lambda, grid.lambdas.size())};
+    return option.makes_an_axis() || option.name == "param"
+               ? over_variants(study, own)
+               : own(study.substudies().back().variants().back());
+}
+
+}  // namespace
+
+bool Study::has_noise(std::size_t sigma) const {
+    return sigmas[sigma] > 0 && to_number(trim(simulation.noise_scale)) != 0.0;
+}
+
+std::size_t Study::substudy_of(const Cell& cell) const {
+    return grid.index({.further = cell.further}) / substudies().front().grid.size();
+}
+
+const Study& Study::variant_of(const Cell& cell) const {
+    const std::span<const Study> own = substudies()[substudy_of(cell)].variants();
+    return own[cell.further / stages.size() % own.size()];
 }
 
 double Study::penalty(std::size_t rows, std::size_t lambda) const {
     const double scale = lambda_per_sample ? static_cast<double>(rows) : 1;
-    return std::min(scale * grid.lambdas[lambda], limits::lambda);
+    return std::min(scale * lambdas[lambda], limits::lambda);
 }
 
 std::vector<std::string> differences(const Study& left, const Study& right) {
@@ -58,8 +66,8 @@ std::vector<std::string> differences(const Study& left, const Study& right) {
             const std::string text = excerpt(study.settings.text(option.name));
             return text.empty() ? "unset" : fmt::format("'{}'", text);
         };
-        if (option.identity != identity::none && option.identity(left.settings, option.name) !=
-                                                     option.identity(right.settings, option.name)) {
+        if (option.identity != identity::none &&
+            identity_in(left, option) != identity_in(right, option)) {
             lines.push_back(
                 fmt::format("{} is {}, not {}", option.name, shown(left), shown(right)));
         }
@@ -76,12 +84,19 @@ std::string problem_identity(const Study& study) {
         constexpr std::array<std::string_view, 4> apart{"sigma", "test-size", "groups", "resample"};
         if (describes_data && std::ranges::count(apart, option.name) == 0) {
             // Defaults are left out, so that a new option changes no earlier study's identity.
-            const std::string value = option.identity(study.settings, option.name);
+            const std::string value = identity_in(study, option);
             if (study.settings.has(option.name) && value != option.identity({}, option.name)) {
                 text += fmt::format("\n{} = {}", option.name, value);
             }
         }
     }
+    text += over_variants(study, [](const Study& variant) {
+        Parameters own = variant.parameters;
+        std::erase_if(own, [&](const Parameter& parameter) {
+            return !problem_uses(variant.settings, parameter.name);
+        });
+        return format_parameters(own);
+    });
     return text + (study.is_subsampled() ? "\nhalves" : "");
 }
 

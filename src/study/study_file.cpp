@@ -91,7 +91,8 @@ void read_line(std::string_view line, const std::filesystem::path& folder, const
     if (option == nullptr) {
         throw InputError(unknown_option_message(name));
     }
-    if (settings.has(option->name)) {
+    const bool repeats = settings.has(option->name);
+    if (repeats && option->name != "param") {
         throw InputError(fmt::format("{} is set twice", option->name));
     }
     const bool bare_flag = equals == line.npos || line.substr(0, equals).find('#') != line.npos;
@@ -103,7 +104,7 @@ void read_line(std::string_view line, const std::filesystem::path& folder, const
     if (names_input_file(*option, value)) {
         value = (folder / value).string();
     }
-    settings.set(option->name, std::move(value), place);
+    settings.set(option->name, repeats ? settings.text(option->name) + "; " + value : value, place);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr std::size_t cells_in_run = 32;
 /// For each cell, the first of those that must share its owner. Rank 0 gets those of cell 0: the
 /// tuned cells, and all if the precision is to be checked.
 std::vector<std::size_t> heads_of_cells(const Study& study, const State& state) {
-    const Grid fitted = study.fitted_grid();
+    const Grid& fitted = study.fitted_grid;
     std::vector<std::size_t> heads(state.body.size());
     for (std::size_t index = 0;
          study.precision == 0 && index < std::min(heads.size(), fitted.size()); ++index) {
@@ -31,7 +31,7 @@ std::vector<std::size_t> heads_of_cells(const Study& study, const State& state) 
 
 std::vector<std::size_t> cells_of(const Study& study, const std::vector<std::int32_t>& owners,
                                   std::size_t rank) {
-    const Grid fitted = study.fitted_grid();
+    const Grid& fitted = study.fitted_grid;
     std::vector<std::size_t> cells;
     for (std::size_t index = 0; index < study.grid.size(); ++index) {
         // Without a measure there are no sums, and rank 0 fills in every cell as unknown.

@@ -13,9 +13,9 @@ double bytes_of(const CellSums& sums) {
 
 }  // namespace
 
-Hand::Hand(const Agenda& agenda, Learner& learner, State& state, KeptFits& kept)
+Hand::Hand(const Agenda& agenda, Learners& learners, State& state, KeptFits& kept)
     : agenda_(agenda),
-      learner_(learner),
+      learners_(learners),
       state_(state),
       kept_(kept),
       in_play_(state.body.size()),
@@ -89,7 +89,7 @@ std::size_t Hand::play(const Deal& deal, double seconds, const Poll& poll) {
             const std::size_t first = deal.tiles.begin + (is_block ? 0 : steps);
             for (std::size_t tile = first; tile < (is_block ? deal.tiles.end : first + 1); ++tile) {
                 poll();
-                learner_.fit(agenda_.unit(position, tile), receiver, poll);
+                learners_.fit(agenda_.unit(position, tile), receiver, poll);
             }
         }
     } catch (...) {

@@ -14,16 +14,29 @@ namespace {
 
 constexpr double padding = std::numeric_limits<double>::quiet_NaN();
 
+/// The kept training sets, as `[n][trial][row][input]` and `[n][σ][trial][row]` for each problem.
+struct KeptSets {
+    std::size_t trials = 0;
+    std::size_t most_inputs = 0;
+    std::size_t longest = 0;
+    std::vector<double> inputs = {};
+    std::vector<double> targets = {};
+
+    /// Appends `count` values to either, and returns the first.
+    static double* extend(std::vector<double>& values, std::size_t count) {
+        values.resize(values.size() + count, padding);
+        return &values[values.size() - count];
+    }
+};
+
 /// Draws as the solvers do, with their lanes and their functions, to get the very same numbers.
-void keep_training_sets(const Problem& problem, const VectorPath& path, std::size_t trials,
-                        Datasets& kept) {
-    const Grid& grid = problem.study().grid;
-    const std::size_t longest = grid.samples.back();
-    const std::size_t dimension = problem.dimension();
-    std::vector<double>& inputs = kept["fits/inputs"];
-    std::vector<double>& targets = kept["fits/targets"];
-    inputs.assign(grid.samples.size() * trials * longest * dimension, padding);
-    targets.assign(grid.samples.size() * grid.sigmas.size() * trials * longest, padding);
+void keep_training_sets(const Problem& problem, const VectorPath& path, KeptSets& kept) {
+    const Study& study = problem.study();
+    const std::size_t trials = kept.trials;
+    const std::size_t longest = kept.longest = study.samples.back();
+    const std::size_t rows_in_all = study.samples.size() * trials * longest;
+    double* const inputs = KeptSets::extend(kept.inputs, rows_in_all * kept.most_inputs);
+    double* const targets = KeptSets::extend(kept.targets, rows_in_all * study.sigmas.size());
 
     const auto source = open_training_source(problem, path.math);
     const auto keep_rows = [&](std::size_t n, std::size_t first_trial, IndexRange rows) {
@@ -32,32 +45,32 @@ void keep_training_sets(const Problem& problem, const VectorPath& path, std::siz
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t trial = first_trial + i % path.lanes;
             const std::size_t row = rows.begin + i / path.lanes;
-            for (std::size_t d = 0; trial < trials && d < dimension; ++d) {
-                inputs[((n * trials + trial) * longest + row) * dimension + d] =
+            for (std::size_t d = 0; trial < trials && d < problem.dimension(); ++d) {
+                inputs[((n * trials + trial) * longest + row) * kept.most_inputs + d] =
                     drawn.inputs[d * count + i];
             }
-            for (std::size_t s = 0; trial < trials && s < grid.sigmas.size(); ++s) {
-                targets[((n * grid.sigmas.size() + s) * trials + trial) * longest + row] =
-                    drawn.signal[i] + grid.sigmas[s] * drawn.noise[i];
+            for (std::size_t s = 0; trial < trials && s < study.sigmas.size(); ++s) {
+                targets[((n * study.sigmas.size() + s) * trials + trial) * longest + row] =
+                    drawn.signal[i] + study.sigmas[s] * drawn.noise[i];
             }
         }
     };
-    for (std::size_t n = 0; n < grid.samples.size(); ++n) {
+    for (std::size_t n = 0; n < study.samples.size(); ++n) {
         for (std::size_t first = 0; first < trials; first += path.lanes) {
-            source->start(first, path.lanes, grid.samples[n], 0);
-            for (std::size_t row = 0; row < grid.samples[n]; row += TrainingSource::chunk_rows) {
+            source->start(first, path.lanes, study.samples[n], 0);
+            for (std::size_t row = 0; row < study.samples[n]; row += TrainingSource::chunk_rows) {
                 keep_rows(n, first,
-                          {row, std::min(grid.samples[n], row + TrainingSource::chunk_rows)});
+                          {row, std::min(study.samples[n], row + TrainingSource::chunk_rows)});
             }
         }
     }
-    kept["fits/sample"] = counting_axis(longest);
 }
 
 /// The first fold's first set of each trial. Groups can make a whole pool a little larger than n.
-void keep_subsamples(const Problem& problem, std::size_t trials, Datasets& kept) {
+void keep_subsamples(const Problem& problem, KeptSets& kept) {
+    const std::size_t trials = kept.trials;
     const TableRows& table = problem.table();
-    const std::size_t sizes = problem.study().grid.samples.size();
+    const std::size_t sizes = problem.study().samples.size();
     Subsampler subsampler(problem.study(), table);
     std::vector<RowList> sets(sizes * trials);
     for (std::size_t trial = 0; trial < trials; ++trial) {
@@ -66,11 +79,9 @@ void keep_subsamples(const Problem& problem, std::size_t trials, Datasets& kept)
             sets[n * trials + trial] = subsampler.training_rows(0, n)[0];
         }
     }
-    const std::size_t longest = std::ranges::max(sets, {}, &RowList::size).size();
-    std::vector<double>& inputs = kept["fits/inputs"];
-    std::vector<double>& targets = kept["fits/targets"];
-    inputs.assign(sets.size() * longest * table.features, padding);
-    targets.assign(sets.size() * longest, padding);
+    const std::size_t longest = kept.longest = std::ranges::max(sets, {}, &RowList::size).size();
+    double* const inputs = KeptSets::extend(kept.inputs, sets.size() * longest * table.features);
+    double* const targets = KeptSets::extend(kept.targets, sets.size() * longest);
     for (std::size_t set = 0; set < sets.size(); ++set) {
         for (std::size_t i = 0; i < sets[set].size(); ++i) {
             const std::size_t sample = set * longest + i;
@@ -78,16 +89,20 @@ void keep_subsamples(const Problem& problem, std::size_t trials, Datasets& kept)
             targets[sample] = table.target(sets[set][i]);
         }
     }
-    kept["fits/sample"] = counting_axis(longest);
 }
 
-/// A record is a cell's five positions, a trial, and then the count and the values of each of
+/// A record is a cell, a trial, and then the count and the values of each of
 /// these.
 constexpr std::array recorded_paths{"fits/coefficients", "fits/prediction", "fits/score",
                                     "fits/chosen"};
 
 std::size_t most_terms(const Study& study) {
-    return study.has_coefficients() ? study.features(study.grid.complexities.size() - 1) + 1 : 0;
+    std::size_t most = 0;
+    for (const Study& own : study.substudies()) {
+        most = std::max(most,
+                        own.has_coefficients ? own.features(own.complexities.size() - 1) + 1 : 0);
+    }
+    return most;
 }
 
 /// Makes room for more trials in each cell.
@@ -109,7 +124,7 @@ void store_records(const Study& study, std::size_t trials, std::span<const doubl
         return static_cast<std::size_t>(std::exchange(records, records.subspan(1)).front());
     };
     while (!records.empty()) {
-        const std::size_t cell = study.grid.index({next(), next(), next(), next(), next()});
+        const std::size_t cell = next();
         const std::size_t row = cell * trials + next();
         for (std::size_t part = 0; part < widths.size(); ++part) {
             if (const std::size_t count = next(); count > 0) {
@@ -124,9 +139,9 @@ void store_records(const Study& study, std::size_t trials, std::span<const doubl
 
 }  // namespace
 
-void store_fits(const Problem& problem, const VectorPath& path, std::size_t trials,
-                const std::vector<std::vector<double>>& records, Datasets& datasets) {
-    const Study& study = problem.study();
+void store_fits(const Study& study, std::span<const Problem> problems, const VectorPath& path,
+                std::size_t trials, const std::vector<std::vector<double>>& records,
+                Datasets& datasets) {
     for (const char* const name : recorded_paths) {
         if (const auto known = datasets.find(name); known != datasets.end()) {
             widen(known->second, study.grid.size(), {datasets.at("fits/trial").size(), trials});
@@ -137,18 +152,24 @@ void store_fits(const Problem& problem, const VectorPath& path, std::size_t tria
     }
     datasets["fits/trial"] = counting_axis(trials);
     datasets["fits/term"] = counting_axis(most_terms(study));
-    datasets["fits/input"] = counting_axis(problem.dimension());
-    if (study.is_subsampled()) {
-        keep_subsamples(problem, trials, datasets);
-    } else {
-        keep_training_sets(problem, path, trials, datasets);
+
+    KeptSets sets{trials, problems.back().dimension()};
+    for (std::size_t index = 0; index < problems.size(); index += study.substudies_a_problem()) {
+        if (study.is_subsampled()) {
+            keep_subsamples(problems[index], sets);
+        } else {
+            keep_training_sets(problems[index], path, sets);
+        }
     }
+    datasets["fits/input"] = counting_axis(sets.most_inputs);
+    datasets["fits/sample"] = counting_axis(sets.longest);
+    datasets["fits/inputs"] = std::move(sets.inputs);
+    datasets["fits/targets"] = std::move(sets.targets);
 }
 
-KeptFits::KeptFits(const World& world, const Problem& problem, const VectorPath& path,
-                   Datasets& datasets)
-    : world_(world), problem_(problem), path_(path), datasets_(datasets) {
-    const Study& study = problem.study();
+KeptFits::KeptFits(const World& world, const Study& study, std::span<const Problem> problems,
+                   const VectorPath& path, Datasets& datasets)
+    : world_(world), study_(study), problems_(problems), path_(path), datasets_(datasets) {
     wanted_ = study.shard.index > 0 ? 0 : std::min(study.kept_fits, study.trials);
     if (const auto known = datasets.find("fits/trial"); known != datasets.end()) {
         stored_ = known->second.size();
@@ -162,11 +183,7 @@ KeptFits::KeptFits(const World& world, const Problem& problem, const VectorPath&
 }
 
 void record_fit(const KeptFit& fit, std::vector<double>& records) {
-    const Cell& cell = fit.cell;
-    for (const std::size_t place :
-         {cell.intercept, cell.n, cell.sigma, cell.k, cell.lambda, fit.trial}) {
-        records.push_back(static_cast<double>(place));
-    }
+    records.insert(records.end(), {as_double(fit.cell), as_double(fit.trial)});
     const double chosen = fit.is_chosen ? 1 : 0;
     for (const std::span<const double> values :
          {fit.coefficients, fit.predictions, fit.score, std::span(&chosen, fit.score.size())}) {
@@ -184,15 +201,16 @@ void KeptFits::store() {
         return;
     }
     const auto parts = gather_on_root(world_, std::exchange(records_, {}));
-    world_.on_root([&] { store_fits(problem_, path_, trials, parts, datasets_); });
+    world_.on_root([&] { store_fits(study_, problems_, path_, trials, parts, datasets_); });
     stored_ = trials;
 }
 
 void keep_basis(const Problem& problem, Datasets& datasets) {
-    if (problem.study().basis == nullptr || problem.study().redraws_features) {
+    if (problem.study().basis == nullptr || problem.study().redraws_features ||
+        !problem.study().grid.further_axes().empty()) {
         return;
     }
-    const std::size_t largest = problem.study().grid.complexities.size() - 1;
+    const std::size_t largest = problem.study().complexities.size() - 1;
     std::vector<double> parameters = problem.make_basis(largest)->random_parameters();
     if (!parameters.empty()) {
         datasets["basis/feature"] = counting_axis(problem.study().features(largest));

@@ -33,9 +33,9 @@ struct Timings {
 };
 
 /// Times `first` for every tile, and then the blocks after it until `seconds` have passed.
-Timings time_units(Learner& learner, Unit first, double seconds, std::vector<CellSums>& sums,
+Timings time_units(Learners& learners, Unit first, double seconds, std::vector<CellSums>& sums,
                    const Poll& poll) {
-    const std::vector<std::size_t> tiles = scattered(learner.plan().tile_costs.size());
+    const std::vector<std::size_t> tiles = scattered(learners.plan().tile_costs.size());
     Timings timings{std::vector<double>(tiles.size()), std::vector<double>(tiles.size())};
     const FitReceiver receiver{
         [&](std::size_t cell, const BlockSummary& block) { sums[cell].add(block); }};
@@ -53,7 +53,7 @@ Timings time_units(Learner& learner, Unit first, double seconds, std::vector<Cel
         const double start = watch.seconds();
         try {
             poll_in_time();
-            learner.fit(
+            learners.fit(
                 {tile, first.first_trial + unit / tiles.size() * first.trials, first.trials},
                 receiver, poll_in_time);
         } catch (const OutOfTime&) {
@@ -69,7 +69,7 @@ Timings time_units(Learner& learner, Unit first, double seconds, std::vector<Cel
 /// Derives and packs some of the cells that have been fitted, as a save does with all.
 void time_saving(const Study& study, const State& state, Rehearsal& rehearsal) {
     constexpr std::size_t most_cells = 1000;
-    const Grid fitted = study.fitted_grid();
+    const Grid& fitted = study.fitted_grid;
     std::vector<std::size_t> cells;
     std::vector<std::int64_t> packed;
     const std::vector<std::size_t> order = scattered(study.grid.size());
@@ -96,9 +96,9 @@ void time_saving(const Study& study, const State& state, Rehearsal& rehearsal) {
 
 }  // namespace
 
-Rehearsal rehearse(const Study& study, Learner& learner, std::size_t goal, State& state,
+Rehearsal rehearse(const Study& study, Learners& learners, std::size_t goal, State& state,
                    const Poll& poll) {
-    const std::vector<double>& costs = learner.plan().tile_costs;
+    const std::vector<double>& costs = learners.plan().tile_costs;
     const std::size_t block = state.blocking.block_trials;
     const std::size_t kept = study.shard.index > 0 ? 0 : std::min(study.kept_fits, study.trials);
     const double blocks =
@@ -109,14 +109,14 @@ Rehearsal rehearse(const Study& study, Learner& learner, std::size_t goal, State
 
     // The first blocks have more to do, and find the caches cold.
     const Timings first =
-        time_units(learner, unit, 0, unit.trials < block ? state.tail : state.body, poll);
+        time_units(learners, unit, 0, unit.trials < block ? state.tail : state.body, poll);
     Rehearsal rehearsal{.timed_tiles = first.whole_units};
     time_saving(study, state, rehearsal);
     const std::size_t first_blocks = divide_up(group_count, block);
     const bool times_later =
         blocks > 2 * as_double(first_blocks) &&
         std::reduce(first.seconds.begin(), first.seconds.end()) < most_seconds / 2;
-    const Timings later = times_later ? time_units(learner, {0, first_blocks * block, block},
+    const Timings later = times_later ? time_units(learners, {0, first_blocks * block, block},
                                                    least_seconds, state.body, poll)
                                       : first;
     double timed_cost = 0;
@@ -127,7 +127,7 @@ Rehearsal rehearse(const Study& study, Learner& learner, std::size_t goal, State
         rehearsal.longest_unit = std::max(rehearsal.longest_unit, usual);
         timed_cost += first.seconds[tile] > 0 ? costs[tile] : 0;
     }
-    rehearsal.fitting = rehearsal.least_fitting * learner.plan().trial_cost() / timed_cost;
+    rehearsal.fitting = rehearsal.least_fitting * learners.plan().trial_cost() / timed_cost;
     return rehearsal;
 }
 

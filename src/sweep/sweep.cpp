@@ -13,15 +13,15 @@ namespace {
 
 class Sweep {
 public:
-    Sweep(const World& world, const Study& study, Learner& learner, const SweepControl& control,
+    Sweep(const World& world, const Study& study, Learners& learners, const SweepControl& control,
           State& state, KeptFits& kept)
         : world_(world),
           study_(study),
-          learner_(learner),
+          learners_(learners),
           control_(control),
           state_(state),
           kept_(kept),
-          times_(guess_times(learner.plan())) {}
+          times_(guess_times(learners.plan())) {}
 
     SweepEnding run() {
         const Coverage& coverage = state_.coverage;
@@ -66,7 +66,7 @@ private:
                 world_, agenda, times_,
                 Dispatcher::Hooks{[this] { return deal_seconds(); }, is_checkpoint_due, report});
         }
-        Hand hand(agenda, learner_, state_, kept_);
+        Hand hand(agenda, learners_, state_, kept_);
         return run_pass(world_, dispatcher ? &*dispatcher : nullptr, hand,
                         {[this] { return control_.should_stop(); }, checkpoint});
     }
@@ -88,10 +88,10 @@ private:
             precise = check.worst_error <= study_.precision;
             progress_.trials_expected =
                 std::min(check.trials_needed, static_cast<double>(study_.trials));
-            progress_.note = fmt::format(
-                "worst {:.3g} at {}", check.worst_error,
-                check.worst_cell.empty() ? "the tuned loss"
-                                         : describe(study_, study_.grid.cell(check.worst_cell[0])));
+            progress_.note =
+                fmt::format("worst {:.3g} at {}", check.worst_error,
+                            check.worst_cell.empty() ? "the tuned loss"
+                                                     : describe(study_.grid, check.worst_cell[0]));
         });
         world_.share_value(precise);
         return precise;
@@ -99,7 +99,7 @@ private:
 
     const World& world_;
     const Study& study_;
-    Learner& learner_;
+    Learners& learners_;
     const SweepControl& control_;
     State& state_;
     KeptFits& kept_;
@@ -111,9 +111,9 @@ private:
 
 }  // namespace
 
-SweepEnding run_sweep(const World& world, const Study& study, Learner& learner,
+SweepEnding run_sweep(const World& world, const Study& study, Learners& learners,
                       const SweepControl& control, State& state, KeptFits& kept) {
-    SweepEnding ending = Sweep(world, study, learner, control, state, kept).run();
+    SweepEnding ending = Sweep(world, study, learners, control, state, kept).run();
     state.coverage.join_if_finished(study.trials);
     return ending;
 }

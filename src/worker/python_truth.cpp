@@ -20,12 +20,14 @@ std::vector<double> probe_inputs(Interval interval, std::size_t count) {
     return inputs;
 }
 
-void ask_for_truth(const double* inputs, std::size_t dimension, std::span<double> out) {
+void ask_for_truth(const Study& study, const double* inputs, std::span<double> out) {
+    const std::size_t dimension = study.simulation.dimension;
+    const Parameters parameters = mentioned_in(study.simulation.truth, study.parameters);
     Worker& worker = Worker::of_this_rank();
-    read_numbers(
-        worker.ask({"evaluate", std::to_string(dimension), as_part(inputs, out.size() * dimension)},
-                   worker.patient_poll(), worker.uncounted_warnings()),
-        out);
+    read_numbers(worker.ask({"evaluate", format_parameters(parameters), std::to_string(dimension),
+                             as_part(inputs, out.size() * dimension)},
+                            worker.patient_poll(), worker.uncounted_warnings()),
+                 out);
 }
 
 }  // namespace
@@ -40,18 +42,18 @@ std::string load_python_truth(const Study& study) {
     try {
         worker.define({"truth", python_truth(study.simulation.truth).value_or("")},
                       worker.patient_poll(), worker.uncounted_warnings());
-        ask_for_truth(inputs.data(), dimension, values);
+        ask_for_truth(study, inputs.data(), values);
     } catch (const PythonError& error) {
         study.settings.refuse("truth", error.what());
     }
     return worker.versions(worker.patient_poll());
 }
 
-void evaluate_python_truth(const double* inputs, std::size_t count, std::size_t dimension,
+void evaluate_python_truth(const Study& study, const double* inputs, std::size_t count,
                            double* out) {
     try {
         if (count > 0) {
-            ask_for_truth(inputs, dimension, {out, count});
+            ask_for_truth(study, inputs, {out, count});
         }
     } catch (const PythonError& error) {
         throw PythonError(std::string("the truth: ") + error.what());

@@ -68,7 +68,9 @@ def test_the_tradeoff_skips_a_penalty_at_which_nearly_all_sizes_diverge(fourier)
 def test_a_split_variance_is_drawn_and_put_in_words(make_file):
     data = bvsweep.open(make_file("-K", "0:2", "--lambda=1", "--split-variance", "--trials=200"))
     assert has_line(plot.variance_parts(data), data["variance_design"])
-    said = re.search(r"variance from the inputs is ([\d.]+)", " ".join(findings(data, 50, 0.8)))
+    said = re.search(
+        r"variance from the inputs is ([\d.]+)", " ".join(findings(data, {"n": 50, "sigma": 0.8}))
+    )
     assert float(said[1]) == pytest.approx(data["variance_design"].sel(K=2).item(), rel=0.05)
 
 

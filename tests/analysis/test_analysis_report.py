@@ -66,15 +66,15 @@ def test_a_browser_reads_the_same_page(report, tmp_path):
 
 
 def test_findings_name_the_best_model(fourier):
-    text = " ".join(findings(fourier, 50, 0.8))
+    text = " ".join(findings(fourier, {"n": 50, "sigma": 0.8}))
     assert "the best model has K = 3, λ = " in text
     assert "Without a penalty, the best model has K = 3, λ = 0," in text
     assert "0.64" in text
 
 
 def test_findings_admit_what_is_unknown(fourier):
-    assert "none is the best" in findings(fourier.sel(K=13, lambda_=0), 50, 0.8)[0]
-    assert "tell from 0" in findings(fourier.sel(lambda_=0), 50, 0.8)[1]
+    assert "none is the best" in findings(fourier.sel(K=13, lambda_=0), {"n": 50, "sigma": 0.8})[0]
+    assert "tell from 0" in findings(fourier.sel(lambda_=0), {"n": 50, "sigma": 0.8})[1]
 
 
 def test_findings_say_when_the_best_is_on_the_edge(make_file, fourier):
@@ -91,10 +91,10 @@ def test_findings_say_what_a_penalty_on_the_intercept_costs(intercept):
 
 
 def test_findings_name_a_marked_cell_that_is_far_ahead(fourier):
-    assert "passed over" not in " ".join(findings(fourier, 50, 0.8))
+    assert "passed over" not in " ".join(findings(fourier, {"n": 50, "sigma": 0.8}))
     data = fourier.to_dataset().sel(K=[0, 1, 3], lambda_=[0]).copy(deep=True)
     data["caution"].loc[{"K": 3}] = 2
-    text = " ".join(findings(data, 50, 0.8))
+    text = " ".join(findings(data, {"n": 50, "sigma": 0.8}))
     assert "the best model has K = 1," in text
     assert "K = 3, λ = 0 shows a lower loss" in text
 
@@ -102,7 +102,9 @@ def test_findings_name_a_marked_cell_that_is_far_ahead(fourier):
 def test_findings_on_a_table_name_the_test_rows(table_file):
     data = bvsweep.open(table_file)
     assert "--test-folds" in data.attrs["notes"]
-    assert set(data.attrs["notes"].splitlines()) <= set(findings(data, data["n"].item(), 0))
+    assert set(data.attrs["notes"].splitlines()) <= set(
+        findings(data, {"n": data["n"].item(), "sigma": 0})
+    )
 
 
 def test_warnings_are_passed_on(fourier):

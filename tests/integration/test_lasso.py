@@ -219,7 +219,7 @@ def test_the_defaults_are_all_inputs_and_the_mean_scale(cli):
     ("options", "words"),
     [
         ("--learner lasso --l1-ratio 1.5", ["l1-ratio", "1.5"]),
-        ("--learner lasso --l1-ratio 0.1,0.5", ["l1-ratio"]),
+        ("--learner lasso --l1-ratio 0.1,1.5", ["l1-ratio"]),
         ("--l1-ratio 0.5", ["l1-ratio", "lasso"]),
         ("--learner lasso --tune loo", ["tune", "cv:5"]),
     ],

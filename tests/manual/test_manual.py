@@ -72,6 +72,12 @@ def test_the_comparison_of_models_runs(tmp_path):
     assert (tmp_path / "houses.html").exists()
 
 
+@pytest.mark.slow
+def test_the_examples_of_axes_run(tmp_path):
+    follow("axes.md", tmp_path)
+    assert (tmp_path / "sine.html").exists()
+
+
 def test_the_example_of_tuning_runs(tmp_path):
     follow("tuning.md", tmp_path)
     assert (tmp_path / "tuned.h5").exists()

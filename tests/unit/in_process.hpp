@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bvsweep/learn/learner.hpp"
+#include "bvsweep/learn/learners.hpp"
 #include "bvsweep/results/results.hpp"
 
 /// A whole run without MPI or a file, for tests that need hundreds of them.
@@ -10,20 +10,20 @@ inline bvsweep::Results run_in_process(const bvsweep::Study& study, bvsweep::Tab
     using namespace bvsweep;
     const Poll poll = [] {};
     const Problem problem(study, std::move(table));
-    const auto learner = make_learner(problem, available_paths().back());
-    Blocking blocking = learner->plan().blocking;
+    Learners learners(study, {&problem, 1}, available_paths().back());
+    Blocking blocking = learners.plan().blocking;
     blocking.block_trials = block_trials > 0 ? block_trials : blocking.block_trials;
     State state(study, blocking);
-    state.lay_out(study, learner->build_measure(poll, {}));
-    learner->prepare(state.measure, poll);
+    state.lay_out(study, learners.build_measures(poll));
+    learners.prepare(state.measures, poll);
     const std::size_t block = state.blocking.block_trials;
     while (const auto run = state.coverage.next(study.trials)) {
         std::vector<CellSums>& sums = run->trials < block ? state.tail : state.body;
         const FitReceiver receiver{
             [&](std::size_t cell, const BlockSummary& summary) { sums[cell].add(summary); }};
         for (std::size_t index = run->first; index < run->first + run->count; ++index) {
-            for (std::size_t tile = 0; tile < learner->plan().tile_costs.size(); ++tile) {
-                learner->fit({tile, index * block, run->trials}, receiver, poll);
+            for (std::size_t tile = 0; tile < learners.plan().tile_costs.size(); ++tile) {
+                learners.fit({tile, index * block, run->trials}, receiver, poll);
             }
         }
         state.coverage.record(*run);

@@ -1,4 +1,4 @@
-"""The five axes of a result, and how to address cells on them."""
+"""The axes of a result, and how to address cells on them."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from bvsweep.errors import SelectionError
 
-AXES = ("intercept", "n", "sigma", "K", "lambda_")
-# Losses compare only within one problem: more data or less noise always wins.
-PROBLEM = ("n", "sigma")
+# Every result has these. A list for any other setting adds an axis.
+FIXED_AXES = ("intercept", "n", "sigma", "K", "lambda_")
 
 Result: TypeAlias = xr.DataTree | xr.Dataset
 Cell: TypeAlias = dict[str, Any]
@@ -23,8 +22,31 @@ _TOLERANCE = 5e-3
 _OPTION_FOR_GROUP = {"pointwise": "at", "fits": "keep_fits", "tuned": "tune"}
 
 
+def axes(data: Result) -> list[str]:
+    """The five that every result has, and then its further ones."""
+    return [*FIXED_AXES, *further_axes(data)]
+
+
+def further_axes(data: Result) -> list[str]:
+    names = str(data.attrs.get("dimensions", "")).split()
+    return [axis for axis in names if axis not in FIXED_AXES]
+
+
+def problem_axes(data: Result) -> list[str]:
+    """Losses compare only within one problem: more data or less noise always wins."""
+    return [axis for axis in axes(data) if axis in str(data.attrs["problem_axes"]).split()]
+
+
+def model_axes(data: Result) -> list[str]:
+    return [axis for axis in axes(data) if axis not in problem_axes(data)]
+
+
+def has_words(data: Result, axis: str) -> bool:
+    return bool(data[axis].dtype.kind in "UO")
+
+
 def surfaces(data: Result) -> xr.Dataset:
-    """The root datasets with all five axes, even after the caller's `.sel` has dropped some."""
+    """The root datasets with all their axes, even after the caller's `.sel` has dropped some."""
     if not isinstance(data, Result):
         raise TypeError(f"expected a result from bvsweep.open, not a {type(data).__name__}")
     if names := list(models(data)):
@@ -48,7 +70,7 @@ def has_group(data: Result, name: str) -> bool:
 
 
 def group(data: Result, name: str) -> xr.Dataset:
-    """The datasets of a group such as `pointwise`, with all five axes."""
+    """The datasets of a group such as `pointwise`, with all axes."""
     if not isinstance(data, xr.DataTree) or name not in data.children:
         option = _OPTION_FOR_GROUP[name]
         raise SelectionError(
@@ -59,7 +81,7 @@ def group(data: Result, name: str) -> xr.Dataset:
 
 
 def _restore_axes(dataset: xr.Dataset, root: xr.Dataset) -> xr.Dataset:
-    for axis in AXES:
+    for axis in axes(root):
         if axis not in root.coords:
             raise SelectionError(f"the data has lost its {axis} coordinate")
         if axis not in dataset.dims:
@@ -75,6 +97,8 @@ def match(dataset: xr.Dataset, axis: str, wanted: Any) -> Any:
     choices = values.tolist()
     if wanted in choices:
         return choices[choices.index(wanted)]
+    if str(wanted) in choices:  # a word such as None or True, or a number among words
+        return str(wanted)
     hint = ""
     if values.dtype.kind != "U" and not isinstance(wanted, str) and np.isfinite(wanted):
         nearest = choices[np.abs(values.astype(float) - wanted).argmin()]
@@ -91,20 +115,20 @@ def abridged(values: list[Any]) -> str:
     return ", ".join(shown if len(shown) <= 12 else [*shown[:4], "…", *shown[-2:]])
 
 
-def _named(where: Mapping[str, Any]) -> Cell:
+def _named(data: Result, where: Mapping[str, Any]) -> Cell:
     for axis in where:
-        if axis not in AXES:
-            raise SelectionError(f"{axis!r} is not an axis; the axes are {', '.join(AXES)}")
+        if axis not in axes(data):
+            raise SelectionError(f"{axis!r} is not an axis; the axes are {', '.join(axes(data))}")
     return {axis: value for axis, value in where.items() if value is not None}
 
 
 def matched(dataset: xr.Dataset, where: Mapping[str, Any]) -> Cell:
     """`where` with every value as the result spells it, and without those that are None."""
-    return {axis: match(dataset, axis, value) for axis, value in _named(where).items()}
+    return {axis: match(dataset, axis, value) for axis, value in _named(dataset, where).items()}
 
 
-def without(where: Mapping[str, Any], *axes: str) -> Cell:
-    return {axis: value for axis, value in where.items() if axis not in axes}
+def without(where: Mapping[str, Any], *dropped: str) -> Cell:
+    return {axis: value for axis, value in where.items() if axis not in dropped}
 
 
 def varies(data: Result, axis: str) -> bool:
@@ -114,8 +138,9 @@ def varies(data: Result, axis: str) -> bool:
 def narrow(data: Result, where: Mapping[str, Any]) -> xr.Dataset:
     """The surfaces with each axis named in `where` cut down to that value, or those values."""
     dataset = surfaces(data)
-    for axis, wanted in _named(where).items():
-        values = [match(dataset, axis, value) for value in np.atleast_1d(wanted).tolist()]
+    for axis, wanted in _named(dataset, where).items():
+        listed = np.atleast_1d(np.asarray(wanted, dtype=object)).tolist()
+        values = [match(dataset, axis, value) for value in listed]
         dataset = dataset.sel({axis: list(dict.fromkeys(values))})
     return dataset
 

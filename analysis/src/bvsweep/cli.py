@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,13 @@ from typing import Any
 import matplotlib
 
 from bvsweep import reading
-from bvsweep.cells import AXES, Cell, Result, varies
+from bvsweep.cells import FIXED_AXES, Cell, Result
 from bvsweep.comparison import mismatch, one_or_several, standings
 from bvsweep.errors import BvsweepError
 from bvsweep.export import to_latex, to_markdown
 from bvsweep.plot.gallery import Exhibit, comparison_exhibits, exhibits
-from bvsweep.ranking import best_lambda
+from bvsweep.ranking import main_table
 from bvsweep.report import write_report
-from bvsweep.tidy import table
 from bvsweep.wording import trial_count
 
 _FORMATS = ("png", "pdf", "svg")
@@ -49,6 +49,15 @@ def _inches(text: str) -> float:
     if not (text.replace(".", "", 1).isdecimal() and 2.5 <= float(text) <= 30):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of inches from 2.5 to 30")
     return float(text)
+
+
+def _axis_value(text: str) -> tuple[str, Any]:
+    axis, _, value = text.partition("=")
+    if not value:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form AXIS=VALUE")
+    with suppress(ValueError):
+        return axis.replace("-", "_"), int(value) if value.isdecimal() else float(value)
+    return axis.replace("-", "_"), value
 
 
 def _table_file(text: str) -> Path:
@@ -95,6 +104,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="L",
         help="default: the least in figures along K, else that of the best cell",
     )
+    add(
+        "--where",
+        type=_axis_value,
+        action="append",
+        default=[],
+        metavar="AXIS=VALUE",
+        help="for any other axis; default: the best, or the last if it changes the data",
+    )
     add("--x", type=float, help="also draw the trade-offs at this --at point")
     add("--trial", type=int, help="the kept training set to show (default: the first)")
     return parser
@@ -105,7 +122,10 @@ def _draw(options: argparse.Namespace) -> None:
     for option, output in (("--html", options.html), ("--table", options.table)):
         if output and output.exists() and any(map(output.samefile, options.files)):
             raise BvsweepError(f"{option} {output} would overwrite the result file")
-    where = {axis: getattr(options, axis) for axis in AXES if getattr(options, axis) is not None}
+    where = {
+        axis: getattr(options, axis) for axis in FIXED_AXES if getattr(options, axis) is not None
+    }
+    where |= dict(options.where)
     data = one_or_several(results[0] if len(results) == 1 else results)
     if isinstance(data, Result):
         figures = exhibits(data, where, options.x, options.trial)
@@ -157,10 +177,8 @@ def _style_for(width: float | None) -> dict[Any, Any]:
 def _write_table(data: Result | dict[str, Result], where: Cell, path: Path) -> None:
     if not isinstance(data, Result):
         rows = standings(data, **where)
-    elif varies(data, "K") and varies(data, "lambda_"):
-        rows = best_lambda(data, **where)
     else:
-        rows = table(data, **where)
+        _, rows = main_table(data, where)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(_TABLES[path.suffix.lower()](rows), encoding="utf-8")
     print(path)

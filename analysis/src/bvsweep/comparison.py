@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from bvsweep import cells, study
-from bvsweep.cells import AXES, PROBLEM, Cell, Result
+from bvsweep.cells import Cell, Result
 from bvsweep.errors import BvsweepWarning, SelectionError
 from bvsweep.pairing import Difference, Losses, difference
 from bvsweep.ranking import Row, cell_of, leader, split_row
@@ -32,7 +33,7 @@ _NO_ROW: Row = {"loss": np.nan, "loss_se": np.nan}
 
 @dataclass(frozen=True)
 class Entry:
-    """What one run enters for one n and sigma: its best cell, or its best tuned procedure."""
+    """What one run enters for one problem: its best cell, or its best tuned procedure."""
 
     name: str
     data: Result
@@ -40,9 +41,13 @@ class Entry:
     tuned: bool
 
     @property
+    def cell(self) -> Cell:
+        return cell_of(self.data, self.row)
+
+    @property
     def model(self) -> str:
         """Such as "K = 3, tuned λ"; axes with one value are left out if there are others."""
-        cell = cells.without(cell_of(self.row), *PROBLEM)
+        cell = cells.without(self.cell, *cells.problem_axes(self.data))
         swept = {axis: value for axis, value in cell.items() if cells.varies(self.data, axis)}
         cell = swept if swept or self.tuned else cells.without(cell, "intercept")
         if self.tuned:
@@ -59,11 +64,11 @@ class Entry:
         return self.name + (f" ({self.model})" if self.model else "")
 
     def less(self, other: "Entry") -> Difference:
-        return difference(*(Losses(e.data, cell_of(e.row), e.tuned) for e in (other, self)))
+        return difference(*(Losses(e.data, e.cell, e.tuned) for e in (other, self)))
 
 
 def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
-    """The best cells of two runs side by side, for each n and sigma that they share.
+    """The best cells of two runs side by side, for each problem that they share.
 
     `difference` is `loss_b - loss_a`. It is `paired`, and its error far smaller, if the runs have
     the same problem, seed and trials. A run with `--tune` enters its tuned procedure, unless
@@ -84,11 +89,13 @@ def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.Dat
         records.append(record)
     if warning := mismatch(runs):
         warnings.warn(warning, BvsweepWarning, stacklevel=2)
-    return pd.DataFrame(records)
+    rows = pd.DataFrame(records)
+    rows.attrs["dimensions"] = problem_axes(runs)
+    return rows
 
 
 def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
-    """Each run's best cell or tuned procedure, from the least loss up, for each shared n and sigma.
+    """Each run's best cell or tuned procedure, from the least loss up, for each shared problem.
 
     `runs` is a result of several models, a list of results, or a dictionary that names them.
     `difference` is the loss less the winner's, with the error of `compare`.
@@ -106,8 +113,9 @@ def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
             if entry is ranked[0]:
                 gap["difference_se"] = 0.0
             records.append({**problem, "run": entry.name, "model": entry.model, **numbers, **gap})
-    columns = [*PROBLEM, "run", "model", *_STATISTICS, *_difference_columns(None)]
+    columns = [*problem_axes(runs), "run", "model", *_STATISTICS, *_difference_columns(None)]
     rows = pd.DataFrame(records, columns=columns)
+    rows.attrs["dimensions"] = problem_axes(runs)
     if any(study.from_table(data) for data in runs.values()):
         return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))
     return rows
@@ -170,32 +178,46 @@ def mismatch(runs: Mapping[str, Result]) -> str | None:
     )
 
 
+def problem_axes(runs: Mapping[str, Result]) -> list[str]:
+    """Those of any of the runs."""
+    return list(dict.fromkeys(axis for data in runs.values() for axis in cells.problem_axes(data)))
+
+
+def own_part(data: Result, problem: Mapping[str, Any]) -> Cell:
+    """Without the axes that only other runs have."""
+    return {axis: problem[axis] for axis in cells.problem_axes(data) if axis in problem}
+
+
 def shared_problems(runs: Mapping[str, Result], where: Mapping[str, Any], *free: str) -> list[Cell]:
-    """Each pair of n and sigma that all the runs have, in rising order. `free` axes may differ."""
-    for axis in AXES:
-        if axis not in PROBLEM and where.get(axis) is not None:
+    """Each problem that all the runs have, in rising order. `free` axes may differ."""
+    names = problem_axes(runs)
+    for axis in where:
+        if axis not in names and where[axis] is not None:
+            cells.narrow(next(iter(runs.values())), {axis: None})  # is it an axis at all?
             raise SelectionError(
                 f"{axis.rstrip('_')} means something else in each run, so a comparison can fix "
-                "only n and sigma; slice a run with .sel first"
+                f"only {listing(names)}; slice a run with .sel first"
             )
-    grids = {name: cells.narrow(data, where) for name, data in runs.items()}
-    shared = {}
-    for axis in PROBLEM:
-        held = {name: grid[axis].values.tolist() for name, grid in grids.items()}
-        combine = set.union if axis in free else set.intersection
-        shared[axis] = sorted(combine(*map(set, held.values())))
-        if not shared[axis]:
+    grids = {name: cells.narrow(data, own_part(data, where)) for name, data in runs.items()}
+    shared = []
+    for axis in names:
+        held = {name: grid[axis].values.tolist() for name, grid in grids.items() if axis in grid}
+        wanted = any if axis in free else all
+        values = dict.fromkeys(value for own in held.values() for value in own)
+        kept = [value for value in values if wanted(value in own for own in held.values())]
+        if not kept:
             owned = "; ".join(f"{name} has {cells.abridged(held[name])}" for name in held)
             raise SelectionError(f"the runs share no value of {axis}: {owned}")
-    return [{"n": n, "sigma": sigma} for n in shared["n"] for sigma in shared["sigma"]]
+        shared.append(kept if isinstance(kept[0], str) else sorted(kept))
+    return [dict(zip(names, values, strict=True)) for values in product(*shared)]
 
 
 def entries(runs: Mapping[str, Result], problem: Cell, tuned: bool = True) -> list[Entry]:
-    """What the runs enter for one n and sigma, from the least loss up."""
+    """What the runs enter for one problem, from the least loss up."""
     found = []
     for name, data in runs.items():
         is_tuned = tuned and cells.has_group(data, "tuned")
-        row = leader(data, problem, is_tuned)
+        row = leader(data, own_part(data, problem), is_tuned)
         if row is not None:
             found.append(Entry(name, data, row, is_tuned))
     return sorted(found, key=lambda entry: entry.row["loss"])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bvsweep.cells import AXES
+from bvsweep.cells import FIXED_AXES
 from bvsweep.errors import SelectionError
 from bvsweep.ranking import Row
 from bvsweep.trust import could_be_zero, error_of, shown
@@ -68,10 +68,11 @@ def as_text(
     if not isinstance(rows, pd.DataFrame):
         raise TypeError("expected rows, such as those of bvsweep.table(result) or bvsweep.best")
     if columns is None:
-        axes = [axis for axis in AXES if axis in rows and rows[axis].nunique() > 1]
+        every = rows.attrs.get("dimensions", FIXED_AXES)
+        axes = [axis for axis in every if axis in rows and rows[axis].nunique() > 1]
         if len(rows) == 1:
-            used = rows.attrs.get("axes", AXES)
-            axes = [axis for axis in ("K", "lambda_") if axis in rows and axis in used]
+            used = rows.attrs.get("axes", every)
+            axes = [axis for axis in used if axis in rows and axis not in FIXED_AXES[:3]]
         absent = [part for part in VARIANCE_PARTS if part in rows and not rows[part].any()]
         columns = [*axes, *(name for name in _USUAL if name in rows and name not in absent)]
     for name in columns:
@@ -99,7 +100,7 @@ def _entry(row: Row, name: str) -> str:
     if isinstance(value, str | bool):
         return str(value)
     if f"{name}_se" not in row and name not in _MAY_VANISH:
-        text = number(value, 3 if name in AXES else 4)
+        text = number(value, 3 if name in FIXED_AXES else 4)
     elif name == "bias2_plus_noise" and _parts_lack_an_error(row):
         text = number(value)  # nearly all its error is the test rows', as for the loss
     elif name in _MAY_VANISH and value != 0 and not row.get("caution") and could_be_zero(row, name):

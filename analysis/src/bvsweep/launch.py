@@ -53,6 +53,8 @@ def run(
       values themselves, and `test_target` gives those of the test rows.
     - `estimator`: an estimator, or a function of any of `K`, `lambda_`, `intercept` and `seed`
       that makes one.
+    - `param_grid`: lists of values by name, each an axis. They go to the estimator's `set_params`,
+      or to the parameters of those names in a function or a formula.
     - `truth`: a function of an (m, D) array, which returns m values.
     - `covariance`: a matrix.
 

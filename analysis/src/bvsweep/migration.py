@@ -5,7 +5,7 @@ import re
 import numpy as np
 import xarray as xr
 
-from bvsweep.cells import AXES
+from bvsweep.cells import FIXED_AXES
 
 
 def migrate(groups: dict[str, xr.Dataset]) -> None:
@@ -15,6 +15,8 @@ def migrate(groups: dict[str, xr.Dataset]) -> None:
         _spell_out_version_1(groups)
     if root.attrs["format_version"] < 3:
         root.attrs["name"] = root.attrs["learner"]
+        root.attrs["dimensions"] = " ".join(FIXED_AXES)
+        root.attrs["problem_axes"] = "n sigma"
     if root.attrs["format_version"] < 3 and root.attrs["source"] == "table":
         defaults = {"resample": "bootstrap", "standardize": "false", "groups": "none"}
         groups["settings"].attrs = defaults | groups["settings"].attrs
@@ -31,7 +33,7 @@ def _spell_out_version_1(groups: dict[str, xr.Dataset]) -> None:
     is_table = root.attrs["source"] == "table"
     root.attrs["learner"] = "ridge"
     root.attrs["simpler_k"] = "smaller"
-    root.attrs["axes"] = " ".join(axis for axis in AXES if axis != "sigma" or not is_table)
+    root.attrs["axes"] = " ".join(axis for axis in FIXED_AXES if axis != "sigma" or not is_table)
     root["caution"].attrs["flag_values"] = np.arange(4, dtype=np.int8)
     root["caution"].attrs["flag_meanings"] = (
         "sound error_bar_unreliable mean_unreliable_or_infinite ill-conditioned_fits"

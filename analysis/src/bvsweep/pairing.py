@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from bvsweep import cells
-from bvsweep.cells import PROBLEM, Floats, Result
+from bvsweep.cells import Floats, Result
 
 _ERRORS = ("loss_se", "loss_test_se")
 
@@ -22,7 +22,7 @@ class Losses:
     """The losses of some cells of a run, or of its tuned procedures."""
 
     data: Result
-    where: Mapping[str, Any]  # as `.sel` takes it; n and sigma are always given
+    where: Mapping[str, Any]  # as `.sel` takes it; the problem is always given
     tuned: bool = False
 
     def get(self, name: str) -> xr.DataArray | None:
@@ -77,7 +77,7 @@ def _share_their_draws(a: Losses, b: Losses) -> bool:
     return (
         all(side.get("trial_deviation") is not None for side in (a, b))
         and a.data.attrs["problem"] == b.data.attrs["problem"]
-        and all(np.array_equal(a.where[axis], b.where[axis]) for axis in PROBLEM)
+        and all(np.array_equal(a.where[axis], b.where[axis]) for axis in cells.problem_axes(a.data))
     )
 
 

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import xarray as xr
 
-from bvsweep.cells import AXES
+from bvsweep.cells import FIXED_AXES
 from bvsweep.errors import FormatError
 from bvsweep.migration import migrate
 from bvsweep.seal import verify_seal
@@ -18,14 +18,15 @@ FORMAT_VERSION = 3
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _GROUPS = ("pointwise", "fits", "tuned", "paired", "basis", "table", "settings")
 _REQUIRED_ATTRIBUTES = ("study", "status", "trials", "source")
-_REQUIRED_DATASETS = (*AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution")
+_REQUIRED_DATASETS = (*FIXED_AXES, "bias2", "variance", "noise", "loss", "loss_se", "caution")
 _BOOKKEEPING = {"CLASS", "NAME", "DIMENSION_LIST", "DIMENSION_LABELS", "REFERENCE_LIST"}
 
 
 def open(path: str | os.PathLike[str]) -> xr.DataTree:
     """Read a result file into memory and close it.
 
-    The root of the tree holds the surfaces, over `intercept`, `n`, `sigma`, `K` and `lambda_`.
+    The root of the tree holds the surfaces, over `intercept`, `n`, `sigma`, `K` and `lambda_`,
+    and over any other setting that was given a list.
     Its children are the file's groups, such as `pointwise`, `fits` and `tuned`, but not `state`.
     A result of several models has such a tree for each, as `data["models/NAME"]`.
 
@@ -63,7 +64,9 @@ def _read_model(path: Path, root: h5py.Group) -> xr.DataTree:
     if missing:
         raise FormatError(f"{path} is damaged: it lacks {', '.join(missing)}")
     groups = {"/": _read_group(root)}
-    groups |= {name: _read_group(root[name]) for name in _GROUPS if name in root}
+    groups |= {
+        name: _read_group(root[name]) for name in _GROUPS if isinstance(root.get(name), h5py.Group)
+    }
     migrate(groups)
     return xr.DataTree.from_dict(groups)
 

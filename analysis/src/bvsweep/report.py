@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from bvsweep import cells, page, study
-from bvsweep.cells import PROBLEM, Result
-from bvsweep.comparison import Runs, one_or_several, standings
+from bvsweep.cells import Result
+from bvsweep.comparison import Runs, one_or_several, own_part, standings
 from bvsweep.errors import SelectionError
 from bvsweep.export import as_text
 from bvsweep.findings import caution_counts, cautions, explain, findings
 from bvsweep.plot.gallery import Exhibit, comparison_exhibits, exhibits
 from bvsweep.plot.slices import choose, spread_out
-from bvsweep.ranking import best, best_lambda
+from bvsweep.ranking import best, main_table
 from bvsweep.tidy import table
 from bvsweep.wording import counted, listing, number, trial_count
 
@@ -82,7 +82,7 @@ def _one_run(data: Result, figures: Sequence[Exhibit], where: Mapping[str, Any])
         yield "<p>The file holds no trials yet.</p>"
     else:
         cell = choose(data, where)
-        yield page.bullets(findings(data, cell["n"], cell["sigma"]), "findings")
+        yield page.bullets(findings(data, own_part(data, cell)), "findings")
         yield from _rankings(data, cell)
     yield "<h2>Warnings</h2>"
     yield page.bullets(cautions(data), "warnings")
@@ -117,16 +117,14 @@ def _summary(data: Result) -> str:
 
 
 def _rankings(data: Result, cell: cells.Cell) -> Iterator[str]:
-    if any(cells.varies(data, axis) for axis in PROBLEM):
+    if any(cells.varies(data, axis) for axis in cells.problem_axes(data)):
         yield from _table("The best cell for each problem", best(data))
     sizes = sorted({cell["n"], study.split_size(data, cell["n"])}, reverse=True)
     for size in sizes:
-        where = {"intercept": cell["intercept"], "n": size, "sigma": cell["sigma"]}
-        ending = f", at n = {size:,}" * (len(sizes) > 1)
-        if cells.varies(data, "K") and cells.varies(data, "lambda_"):
-            yield from _table(f"The best λ for each K{ending}", best_lambda(data, **where))
-        elif cells.varies(data, "K") or cells.varies(data, "lambda_"):
-            yield from _table(f"The cells{ending}", table(data, **where))
+        where = own_part(data, cell) | {"intercept": cell["intercept"], "n": size}
+        heading, rows = main_table(data, where)
+        if len(rows) > 1:
+            yield from _table(heading + f", at n = {size:,}" * (len(sizes) > 1), rows)
     if cells.has_group(data, "tuned"):
         yield from _table(f"Tuned by {data.attrs['tune']}", table(data, tuned=True))
 

@@ -1,7 +1,7 @@
 """What a result file says about its study: the learner, its axes and the settings."""
 
 from bvsweep import cells
-from bvsweep.cells import AXES, Result
+from bvsweep.cells import Result
 
 
 def learner(data: Result) -> str:
@@ -20,6 +20,17 @@ def from_table(data: Result) -> bool:
 def used_axes(data: Result) -> list[str]:
     """The axes that mean something for this learner and this source of data."""
     return _listed_axes(data, "axes")
+
+
+def sweep_axes(data: Result) -> list[str]:
+    """Those that a figure may run along, in the order of preference."""
+    further = cells.further_axes(data)
+    of_model = [axis for axis in further if axis in cells.model_axes(data)]
+    return list(dict.fromkeys(["K", "lambda_", *of_model, "n", "sigma", *further]))
+
+
+def swept_axes(data: Result) -> list[str]:
+    return [axis for axis in sweep_axes(data) if cells.varies(data, axis)]
 
 
 def tuned_axes(data: Result) -> list[str]:
@@ -69,4 +80,4 @@ def lines(data: Result, attribute: str) -> list[str]:
 
 
 def _listed_axes(data: Result, attribute: str) -> list[str]:
-    return [axis for axis in AXES if axis in str(data.attrs[attribute]).split()]
+    return [axis for axis in cells.axes(data) if axis in str(data.attrs[attribute]).split()]

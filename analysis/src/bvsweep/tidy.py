@@ -7,14 +7,14 @@ import pandas as pd
 import xarray as xr
 
 from bvsweep import cells, study
-from bvsweep.cells import AXES, Result
+from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
 
 _FIRST = ("bias2", "variance", "noise", "loss")
 
 
 def table(data: Result, *, tuned: bool = False, **where: Any) -> pd.DataFrame:
-    """One row for each cell: the five axes, then every statistic.
+    """One row for each cell: the axes, then every statistic.
 
     Keywords such as `K=3` or `K=[2, 3]` keep only those rows. Each loss quantile gets a column,
     from `loss_q05` to `loss_q95`. For a resampled table, `bias2` is named `bias2_plus_noise`.
@@ -26,8 +26,8 @@ def table(data: Result, *, tuned: bool = False, **where: Any) -> pd.DataFrame:
 
 
 def cell_rows(data: Result, where: Mapping[str, Any]) -> pd.DataFrame:
-    """A row for each cell, with all five axes and the datasets' own names."""
-    return _rows(cells.narrow(data, where), list(AXES))
+    """A row for each cell, with all axes and the datasets' own names."""
+    return _rows(cells.narrow(data, where), cells.axes(data))
 
 
 def tuned_rows(data: Result, where: Mapping[str, Any]) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def tuned_rows(data: Result, where: Mapping[str, Any]) -> pd.DataFrame:
     for axis in picked:
         if where.get(axis) is not None:
             raise SelectionError(f"each trial picks its own {axis}, so it cannot be fixed")
-    kept = [axis for axis in AXES if axis not in picked]
+    kept = [axis for axis in cells.axes(data) if axis not in picked]
     narrowed = cells.narrow(data, where)
     return _rows(results.drop_dims(picked).sel({axis: narrowed[axis] for axis in kept}), kept)
 
@@ -44,9 +44,11 @@ def tuned_rows(data: Result, where: Mapping[str, Any]) -> pd.DataFrame:
 def for_users(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with each cell's tuned results, and with honest names for a table's bias."""
     rows = rows.reset_index(drop=True)
-    if cells.has_group(data, "tuned") and set(AXES) <= set(rows):
-        results = _rows(cells.group(data, "tuned"), list(AXES)).set_index(list(AXES))
-        rows = rows.join(results.add_prefix("tuned_"), on=list(AXES))
+    axes = cells.axes(data)
+    if cells.has_group(data, "tuned") and set(axes) <= set(rows):
+        results = _rows(cells.group(data, "tuned"), axes).set_index(axes)
+        rows = rows.join(results.add_prefix("tuned_"), on=axes)
+    rows.attrs["dimensions"] = axes
     rows.attrs["axes"] = study.used_axes(data)
     if study.from_table(data):
         return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))

@@ -16,9 +16,15 @@ _INTERCEPTS = {"free": "free intercept", "penalized": "penalized intercept", "no
 _BIASES = {"free": "undecayed biases", "penalized": "decayed biases", "none": "no biases"}
 
 
+def symbol(axis: str) -> str:
+    return SYMBOLS.get(axis, axis.rstrip("_"))
+
+
 def axis_name(data: Result, axis: str) -> str:
     """An axis as the learner means it, such as "neighbours K"."""
     meaning = _PROBLEM_AXES.get(axis) or data[axis].attrs.get("long_name", "")
+    if axis not in SYMBOLS:
+        return symbol(axis) if meaning.startswith("a parameter of") else meaning
     # A Python estimator's meaning ends in the name of its variable.
     return f"{meaning.removesuffix(f' {axis}')} {SYMBOLS[axis]}".strip()
 
@@ -77,8 +83,10 @@ def terms(data: Result, cell: Mapping[str, Any]) -> list[str]:
     def term(axis: str, value: Any) -> str:
         if axis == "intercept":
             return intercept_name(data, value)
-        symbol = SYMBOLS[axis]
-        return f"{value} {symbol}" if isinstance(value, str) else f"{symbol} = {number(value)}"
+        if not isinstance(value, str):
+            return f"{symbol(axis)} = {number(value)}"
+        is_own = cells.has_words(data, axis) and value in np.atleast_1d(np.asarray(data[axis]))
+        return f"{symbol(axis)} = {value}" if is_own else f"{value} {symbol(axis)}"
 
     return [term(axis, cell[axis]) for axis in study.used_axes(data) if axis in cell]
 

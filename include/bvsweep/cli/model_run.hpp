@@ -41,26 +41,24 @@ public:
     [[nodiscard]] const TableFacts& table() const { return table_; }
 
 private:
-    void check_resume(const std::function<void()>& check) const;
-
     const World& world_;
     const Request& request_;
     std::size_t index_;
     const TableFacts& table_;
     Study study_;
     std::unique_ptr<Worker> worker_;  ///< while it lives, the study's Python can be evaluated
-    std::optional<Problem> problem_;
+    std::vector<Problem> problems_;   ///< of the substudies
     Results results_;
     State state_;
     bool is_resumed_ = false;
     double earlier_wall_time_ = 0;
     Stopwatch running_;
     const VectorPath* path_ = nullptr;
-    std::unique_ptr<Learner> learner_;
+    std::optional<Learners> learners_;
     std::optional<KeptFits> kept_;
 };
 
 /// Rank 0 reads the model's table, if it has one, and shares its rows. Collective.
-SharedTable load_table(const World& world, const Study& study);
+SharedTable load_table(const World& world, const Settings& settings);
 
 }  // namespace bvsweep

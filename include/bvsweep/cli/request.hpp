@@ -23,6 +23,8 @@ struct Request {
     double time_limit = 0;
     double checkpoint_every = 0;
 
+    /// Takes a step whose errors are reasons why the output cannot be resumed.
+    void check_resume(const std::function<void()>& check) const;
     /// Takes a step for one model. If there are several, its errors then name that model.
     void for_model(std::size_t index, const std::function<void()>& step) const;
 };

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bvsweep/learn/learner.hpp"
+#include "bvsweep/learn/learners.hpp"
 #include "bvsweep/state/state.hpp"
 #include "bvsweep/sweep/memory.hpp"
 
@@ -13,7 +13,8 @@ void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node);
 
 /// What `--dry-run` prints: the study's size, its memory, and its time as `rehearse` finds it.
 /// The set-up has just been done in full, and took `setup_seconds`.
-std::string format_sizing(const Problem& problem, State& state, Learner& learner, std::size_t ranks,
-                          double setup_seconds, const Poll& poll);
+std::string format_sizing(const Study& study, const Problem& problem, State& state,
+                          Learners& learners, std::size_t ranks, double setup_seconds,
+                          const Poll& poll);
 
 }  // namespace bvsweep

@@ -7,7 +7,7 @@
 
 namespace bvsweep {
 
-/// For each n and σ: every model at its best, and which wins and why.
+/// For each problem: every model at its best, and which wins and why.
 std::string format_standings(std::span<const Results* const> models);
 
 }  // namespace bvsweep

@@ -13,6 +13,9 @@ std::string format_study(std::span<const Results* const> models);
 /// The status, a short table and the best cell.
 std::string format_summary(const Results& results);
 
+/// To stderr, after the model's name if it `has_rivals`.
+void print_warnings(const Study& study, const Warnings& warnings, bool has_rivals);
+
 /// To stdout unless `quiet`: one model's summary, or the standings of several. The warnings go to
 /// stderr.
 void print_summary(std::span<const Results* const> models, bool quiet);

@@ -35,7 +35,7 @@ struct Unit {
 
 /// What is known of one fit. Any of the spans may be empty.
 struct KeptFit {
-    Cell cell;  ///< of the study's `grid`
+    std::size_t cell = 0;  ///< of the study's `grid`
     std::size_t trial = 0;
     std::span<const double> coefficients = {};
     std::span<const double> predictions = {};  ///< at the points of --at
@@ -45,7 +45,7 @@ struct KeptFit {
 
 /// Takes what a learner gives. The arguments are valid only during each call.
 struct FitReceiver {
-    /// Cells are numbered through the study's `fitted_grid()`, and then through its `tuned_grid()`.
+    /// Cells are numbered through the study's `fitted_grid`, and then through its tuned rows.
     std::function<void(std::size_t cell, const BlockSummary&)> take;
     /// If there is one, it gets every single fit.
     std::function<void(const KeptFit&)> keep = {};
@@ -71,7 +71,7 @@ public:
     [[nodiscard]] virtual Fingerprints fingerprints() const { return {}; }
 };
 
-/// The study's learner. Both arguments must outlive it.
+/// A substudy's learner. Both arguments must outlive it.
 std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& path);
 
 /// Keeps the directions of all sampled trials, folded so that those of the whole grid stay small.

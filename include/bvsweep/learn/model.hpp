@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "bvsweep/core/errors.hpp"
 #include "bvsweep/core/ranges.hpp"
-#include "bvsweep/study/grid.hpp"
+#include "bvsweep/study/cell.hpp"
 
 namespace bvsweep {
 
@@ -73,6 +74,15 @@ struct FitOutput {
     double* scores = nullptr;
 
     [[nodiscard]] double* of(std::size_t cell) const { return values + cell * stride; }
+    /// The part from one cell on.
+    [[nodiscard]] FitOutput from(std::size_t cell, std::size_t tally_count) const {
+        return {of(cell),
+                stride,
+                residual_squares + cell,
+                failed + cell,
+                tallies + cell * tally_count,
+                scores != nullptr ? scores + cell : nullptr};
+    }
 };
 
 /// What one call of `Model::fit` takes, roughly.
@@ -84,8 +94,16 @@ struct FitEffort {
 /// A warning that one fit has raised.
 struct Notice {
     std::string text;
-    std::size_t k;  ///< these two are positions on their axes
-    std::size_t lambda;
+    std::size_t cell;  ///< by `CellBox::index`
+};
+
+/// `Model::fit` may throw this, so that the message names one cell of its box.
+class CellFailure : public std::runtime_error {
+public:
+    CellFailure(std::size_t index_in_box, const std::string& text)
+        : std::runtime_error(text), index(index_in_box) {}
+
+    std::size_t index;
 };
 
 /// The interface of most learners: fit one training set, then predict at these points.
@@ -113,6 +131,9 @@ public:
 
     /// Whether a fit reads `FitTask::random`. If not, --split-variance needs one fit fewer.
     [[nodiscard]] virtual bool is_random() const { return true; }
+
+    /// Whether it learns from earlier calls how to make later ones. If not, it may be made anew.
+    [[nodiscard]] virtual bool is_worth_keeping() const { return false; }
 
     /// After `prepare`: what the results depend on besides the study, such as package versions.
     /// Each becomes a root attribute, which must not change on a resume or between shards.

@@ -47,11 +47,14 @@ struct TestMeasure {
     [[nodiscard]] Goal goal(const Study& study, std::size_t n, std::size_t k) const;
     /// Whether the test points are a random sample, so that the average has an error of its own.
     [[nodiscard]] bool is_sampled() const { return rule >= Rule::fixed_points; }
-    [[nodiscard]] std::string describe() const;
-
-    [[nodiscard]] std::vector<double> pack() const;
-    static TestMeasure unpack(std::span<const double> values);
 };
+
+/// Their rules, in words.
+std::string describe_measures(std::span<const TestMeasure> measures);
+
+/// The measures of a study's substudies as one list of numbers, and back.
+std::vector<double> pack_measures(std::span<const TestMeasure> measures);
+std::vector<TestMeasure> unpack_measures(std::span<const double> values);
 
 /// One of several builders of a measure, who take its projections in turn.
 struct Turn {
@@ -79,6 +82,6 @@ PointRule choose_test_points(const Problem& problem);
 /// The measure whose coordinates are √weight × prediction at those points.
 TestMeasure measure_at_points(const Problem& problem, const PointRule& points, const Poll& poll);
 
-bool agree(const TestMeasure& left, const TestMeasure& right);
+bool agree(std::span<const TestMeasure> left, std::span<const TestMeasure> right);
 
 }  // namespace bvsweep

@@ -23,6 +23,13 @@ public:
     /// `study` must outlive this. Throws `InputError` for a bad formula or matrix.
     Problem(const Study& study, TableRows table);
 
+    /// The same data, for one of the study's variants.
+    [[nodiscard]] Problem posed_to(const Study& variant) const {
+        Problem posed = *this;
+        posed.study_ = &variant;
+        return posed;
+    }
+
     [[nodiscard]] const Study& study() const { return *study_; }
     [[nodiscard]] const TableRows& table() const { return table_; }
     [[nodiscard]] std::size_t dimension() const { return intervals_.size(); }

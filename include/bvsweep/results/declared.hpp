@@ -14,7 +14,9 @@ struct Declared {
     enum class Origin { required, derived, recorded };
 
     std::string path;
-    std::string axes;  ///< "cell" stands for the grid's five, and "tuned" for those not tuned
+    /// "cell" stands for all of the grid's, and "tuned" for those not tuned; "further" for its
+    /// further axes, and "problem" for those of them that change the data.
+    std::string axes;
     std::string long_name;
     Origin origin = Origin::derived;
     Type type = Type::real;
@@ -24,7 +26,11 @@ struct Declared {
 
 /// All that a result of this study may hold, in the order of the file.
 std::vector<Declared> declared_arrays(const Study& study);
-std::vector<Declared> declared_axes(const Study& study);
+/// The axes that are not the grid's.
+std::vector<Declared> declared_axes();
+
+/// Throws `InputError` if a further axis has a name that the file has another use for.
+void require_free_axis_names(const Study& study);
 
 /// What the values of the `caution` dataset mean, in their order.
 std::vector<std::string> caution_names(const Study& study);

@@ -14,13 +14,14 @@ public:
     /// Needs the loss and the cautions.
     explicit Ranking(const Results& results);
 
-    /// The cells with the n and σ of `cell`.
-    [[nodiscard]] std::vector<std::size_t> rivals(std::size_t cell) const;
-    /// The candidates of a cell of the tuned grid.
-    [[nodiscard]] std::vector<std::size_t> candidates(const Cell& tuned) const;
+    /// The cells of the same problem.
+    [[nodiscard]] std::vector<std::size_t> rivals(std::size_t cell) const {
+        return grid_.around(cell, is_model_axis);
+    }
+
     /// The lowest loss; of equal ones, the simplest model. One that `competes`, if any does.
     [[nodiscard]] std::size_t best_of(const std::vector<std::size_t>& cells) const;
-    /// The best cell of each n and σ that has one which competes.
+    /// The best cell of each problem that has one which competes.
     [[nodiscard]] std::vector<std::size_t> winners() const;
     /// Whether these are a table's two sizes: halves that give the split, and one that has none.
     [[nodiscard]] bool has_two_sizes() const;
@@ -45,6 +46,10 @@ struct Contender {
     std::string group;
     std::size_t row;
 
+    /// For a tuned row, one of its candidates.
+    [[nodiscard]] std::size_t cell() const {
+        return group.empty() ? row : results->study.last_candidate(row);
+    }
     [[nodiscard]] double value(const std::string& name) const {
         return results->value(group + name, row);
     }

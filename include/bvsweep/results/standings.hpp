@@ -15,14 +15,10 @@ struct Standing {
     double difference_se = 0;
 };
 
-/// The models on one n and σ, from the least loss up. One in which no cell competes is left out.
-struct Standings {
-    std::size_t samples = 0;
-    double sigma = 0;
-    std::vector<Standing> models;
-};
+/// The models on one problem, from the least loss up. One in which no cell competes is left out.
+using Standings = std::vector<Standing>;
 
-/// For each n and σ that a model names a winner for.
+/// For each problem that a model names a winner for.
 std::vector<Standings> rank_models(std::span<const Results* const> models);
 
 }  // namespace bvsweep

@@ -17,8 +17,9 @@ struct State {
     /// Of the sums that the study calls for, those that all of its trials have gone into.
     SumSet kept = SumSet::all();
     Coverage coverage;
-    TestMeasure measure;  ///< without projections if a run was stopped during its set-up
-    /// For each cell of the fitted grid and then of the tuned grid; empty without a measure.
+    /// One for each substudy; none if a run was stopped during its set-up.
+    std::vector<TestMeasure> measures;
+    /// For each cell of the fitted grid and then each tuned row; empty without a measure.
     std::vector<CellSums> body;
     std::vector<CellSums> tail;
     /// What was raised in the trials of each; the body also has what belongs to no one fit.
@@ -28,9 +29,9 @@ struct State {
     State() = default;
     State(const Study& study, Blocking chosen);
 
-    [[nodiscard]] bool has_measure() const { return !measure.projections.empty(); }
-    /// Takes the measure, and starts with sums of no trials.
-    void lay_out(const Study& study, TestMeasure built);
+    [[nodiscard]] bool has_measure() const { return !measures.empty(); }
+    /// Takes the measures, and starts with sums of no trials.
+    void lay_out(const Study& study, std::vector<TestMeasure> built);
     [[nodiscard]] std::vector<CellSums> empty_sums(const Study& study) const;
 
     /// The sums that any cell has.
@@ -54,10 +55,13 @@ public:
     StateReader(const Study& study, const State& state);
 
     [[nodiscard]] CellTotals totals(const Cell& cell) const {
-        return numbered(fitted_.index(cell));
+        return numbered(study_.fitted_grid.index(cell));
     }
-    [[nodiscard]] CellTotals tuned_totals(const Cell& tuned) const {
-        return numbered(fitted_.size() + tuned_.index(tuned));
+    [[nodiscard]] CellTotals tuned_totals(std::size_t row) const {
+        return numbered(study_.fitted_grid.size() + row);
+    }
+    [[nodiscard]] const TestMeasure& measure(const Cell& cell) const {
+        return state_.measures[study_.substudy_of(cell)];
     }
     [[nodiscard]] Reference reference(const Cell& cell) const;
 
@@ -66,8 +70,6 @@ private:
 
     const Study& study_;
     const State& state_;
-    Grid fitted_;
-    Grid tuned_;
     std::size_t blocks_;
     Groups group_trials_;
 };

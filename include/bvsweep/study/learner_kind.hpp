@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "bvsweep/study/caution.hpp"
-#include "bvsweep/study/grid.hpp"
+#include "bvsweep/study/cell.hpp"
 #include "bvsweep/study/options.hpp"
 
 namespace bvsweep {
@@ -61,12 +61,16 @@ struct LearnerKind {
     bool has_basis = false;
     bool defaults_to_all_inputs = false;  ///< with a formula's linear basis, rather than to every K
     Scaling scaling = Scaling::never;
-    bool scores_itself = false;  ///< whether its model has the closed forms of --tune loo and gcv
+    bool is_linear = false;       ///< whether its coefficients are linear in the targets
+    bool squares_inputs = false;  ///< so that their squares must not overflow
+    bool scores_itself = false;   ///< whether its model has the closed forms of --tune loo and gcv
     /// Whether its random numbers go to the inputs by position. A table's are then put in an order
     /// that follows from their values, so that the order of its columns does not matter.
     bool draws_by_input = false;
     /// Its own, in `Group::learner`. Several learners may list the same one.
     std::span<const Option> options = {};
+    /// One of those, of which one fit serves every value; see `Study::stages`.
+    std::string_view staged_by = {};
     std::string_view implied_by = {};  ///< an option that chooses this learner by itself
 
     /// The mark of a cell in which some fits failed, and the warning's cause and remedy.
@@ -86,7 +90,8 @@ struct LearnerKind {
     Caution (*predict_caution)(const Study& study, const Cell& cell) = nullptr;
     /// Both arguments outlive the model.
     std::unique_ptr<Model> (*make_model)(const Problem& problem, const VectorPath& path) = nullptr;
-    /// If there is one, it takes the model's place where all trials share their test points.
+    /// If there is one, it takes the model's place where all trials share their test points,
+    /// and the study `has_coefficients`.
     std::unique_ptr<Learner> (*make_batched)(const Problem& problem,
                                              const VectorPath& path) = nullptr;
 };

@@ -7,6 +7,7 @@ namespace bvsweep::limits {
 
 constexpr std::size_t axis_values = 100'000;
 constexpr std::size_t cells = 2'000'000;
+constexpr std::size_t variants = 10'000;       // combinations of the further axes
 constexpr std::size_t trials = 1'000'000'000;  // the exact sums have room for this many
 constexpr std::size_t samples = 1'000'000'000;
 constexpr std::size_t features = 20'000;

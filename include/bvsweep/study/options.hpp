@@ -27,6 +27,9 @@ std::string file(const Settings& settings, std::string_view name);
 
 }  // namespace identity
 
+/// The largest value of a setting that gives a model of its own.
+enum class Ceiling { none, one, inputs, samples };
+
 /// An option of `run`, for the command line, study files, the help text, resuming and merging.
 struct Option {
     enum class Group { simulation, table, model, basis, learner, trials, control };
@@ -38,8 +41,11 @@ struct Option {
     std::string_view fallback;    ///< the default; empty if there is none or it depends on others
     Identity identity;
     std::string_view help;
+    Ceiling ceiling = Ceiling::none;
 
     [[nodiscard]] bool is_flag() const { return value_name.empty(); }
+    /// Whether a list of values makes it a further axis of the grid.
+    [[nodiscard]] bool makes_an_axis() const;
 };
 
 /// Those that say where and for how long a study runs. A result does not store them.

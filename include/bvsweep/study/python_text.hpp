@@ -9,6 +9,9 @@ namespace bvsweep {
 
 class Settings;
 
+/// Whether it can be part of a name in Python.
+bool is_word_letter(char letter);
+
 /// The EXPR of a truth that is written `python:EXPR`.
 std::optional<std::string> python_truth(std::string_view truth);
 

@@ -14,10 +14,18 @@ std::optional<Resampling> resolve_resampling(const Settings& settings);
 /// A study with `--data` needs `table` for its defaults; one read from a result has them already.
 Study resolve_study(Settings settings, std::optional<TableShape> table = std::nullopt);
 
-/// The parts of `resolve_study` that choose the learner and its axes, and the rule of --tune.
-/// `inputs` is unknown for a table that is not loaded.
+/// The part of `resolve_study` for settings without lists; it leaves out the grid and the tuning.
+/// In a list of --dim, K may go up to `most_inputs`, and stands for all inputs where there are
+/// fewer.
+Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
+                      std::size_t most_inputs);
+
+/// The part of that which chooses the learner and its axes. `inputs` is unknown for a table that
+/// is not loaded.
 void resolve_model(Study& study, std::optional<std::size_t> inputs,
                    const std::optional<TableShape>& table);
+
+/// Reads --tune, and marks the tuned axes of the study's grid.
 void resolve_tuning(Study& study);
 
 /// The part of `resolve_study` that reads the options of a simulated truth.

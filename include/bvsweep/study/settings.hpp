@@ -19,6 +19,8 @@ public:
     void set_default(std::string_view name, std::string_view value);
     /// Copies the value that `other` has, if any, with its place.
     void take(const Settings& other, std::string_view name);
+    /// Changes a value that was given, and keeps its place.
+    void replace(std::string_view name, std::string value);
     void erase(std::string_view name);
 
     [[nodiscard]] bool has(std::string_view name) const;

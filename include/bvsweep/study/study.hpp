@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "bvsweep/basis/basis.hpp"
 #include "bvsweep/study/grid.hpp"
 #include "bvsweep/study/learner_kind.hpp"
+#include "bvsweep/study/parameters.hpp"
 #include "bvsweep/study/settings.hpp"
 #include "bvsweep/study/table_options.hpp"
 
@@ -63,9 +66,12 @@ struct Resampling : TableRequest {
 struct Tuning {
     enum class Rule { loo, gcv, cv };
     Rule rule = Rule::cv;
-    std::size_t folds = 0;  ///< of `cv`
-    bool over_k = false;
-    bool over_lambda = false;
+    std::size_t folds = 0;               ///< of `cv`
+    std::vector<std::string> axes = {};  ///< by name, in the grid's order
+
+    [[nodiscard]] bool is_over(std::string_view axis) const {
+        return std::ranges::count(axes, axis) > 0;
+    }
 };
 
 /// What the axes mean to the study's learner; empty for one that it does not use.
@@ -83,6 +89,10 @@ struct Shard {
 };
 
 /// What was asked, checked and with every default filled in.
+///
+/// A list for a further setting makes several *variants*, which are studies with one value of it.
+/// Those that one learner fits together make a *substudy*. A plain study is its own one of each,
+/// and any other has the fields of its last variant.
 struct Study {
     Settings settings;  ///< reproduces the study, and says where each value came from
 
@@ -90,18 +100,36 @@ struct Study {
     std::optional<Resampling> resampling;
 
     const LearnerKind* learner = nullptr;
-    AxisMeanings axes;
+    AxisMeanings meanings;
     std::vector<Tally> tallies;
     std::optional<Tuning> tuning;
     const BasisKind* basis = nullptr;  ///< null unless the learner has one
     bool redraws_features = false;
+    /// Whether all fits that are compared are coefficients of one fixed set of features.
+    bool has_coefficients = false;
     /// The fits are linear in y and not random, so one at σ = 0 is their mean over the noise.
     bool is_linear_smoother = false;
     double period = 0;
     double width = 0;
     bool standardize = false;
     bool lambda_per_sample = false;
+    Parameters parameters;
+
+    std::vector<Intercept> intercepts;
+    std::vector<std::size_t> samples;
+    std::vector<double> sigmas;
+    std::vector<std::size_t> complexities;
+    std::vector<double> lambdas;
+    /// The values of the learner's `staged_by` option, which one fit passes in turn.
+    std::vector<std::size_t> stages{0};
+
     Grid grid;
+    /// With σ = 0 appended where the variance split needs it. Sums are kept for the cells of this
+    /// grid, and after those for the tuned results.
+    Grid fitted_grid;
+    std::vector<double> fitted_sigmas;
+    std::shared_ptr<const std::vector<Study>> own_substudies;
+    std::shared_ptr<const std::vector<Study>> own_variants;  ///< only of a substudy
 
     std::size_t trials = 0;
     double precision = 0;  ///< 0 for none
@@ -120,62 +148,61 @@ struct Study {
     [[nodiscard]] bool is_subsampled() const { return resampling && !resampling->with_replacement; }
     /// Whether two disjoint training sets are fitted, at a position of the n axis.
     [[nodiscard]] bool has_halves(std::size_t n) const {
-        return is_subsampled() && 2 * grid.samples[n] <= resampling->pool;
+        return is_subsampled() && 2 * samples[n] <= resampling->pool;
     }
 
     /// The number of features at position `k` of the K axis.
     [[nodiscard]] std::size_t features(std::size_t k) const {
-        return grid.complexities[k] * basis->features_per_k;
+        return complexities[k] * basis->features_per_k;
     }
 
     /// Whether noise is added at a position of the σ axis.
     [[nodiscard]] bool has_noise(std::size_t sigma) const;
 
-    /// Whether all fits that are compared are coefficients of one fixed set of features.
-    [[nodiscard]] bool has_coefficients() const {
-        return basis != nullptr && !redraws_features &&
-               (basis->nested || !tuning || !tuning->over_k);
-    }
     /// Otherwise fits are compared by their predictions at test points.
     [[nodiscard]] bool compares_coefficients() const {
-        return has_coefficients() && !is_subsampled();
+        return has_coefficients && !is_subsampled();
     }
-    /// `grid`, with σ = 0 appended where the variance split needs it. Sums are kept for its cells.
-    [[nodiscard]] Grid fitted_grid() const;
 
-    /// The position of σ = 0 in `fitted_grid()`, given `split_variance`.
+    /// The position of σ = 0 in `fitted_grid`, given `split_variance`.
     [[nodiscard]] std::size_t noiseless_sigma() const {
-        return grid.sigmas.front() == 0 ? 0 : grid.sigmas.size();
+        return sigmas.front() == 0 ? 0 : sigmas.size();
     }
 
-    /// `grid`, with only the last value of each tuned axis; empty without `tuning`. The sums of its
-    /// cells follow those of `fitted_grid()`.
-    [[nodiscard]] Grid tuned_grid() const;
-    /// The cells of `grid` that a cell of `tuned_grid()` picks from.
-    [[nodiscard]] CellBox candidates(const Cell& tuned) const;
-    /// The cell of `tuned_grid()` that has `cell` among its candidates.
-    [[nodiscard]] Cell tuned_cell(Cell cell) const {
-        cell.k = tuning->over_k ? 0 : cell.k;
-        cell.lambda = tuning->over_lambda ? 0 : cell.lambda;
-        return cell;
+    /// The tuned results have a row for each combination of the axes that are not tuned.
+    [[nodiscard]] std::size_t tuned_rows() const { return tuning ? grid.size(is_untuned_axis) : 0; }
+    [[nodiscard]] std::size_t tuned_row(std::size_t cell) const {
+        return grid.project(cell, is_untuned_axis);
     }
-    /// The one with the most terms, in whose coordinates the tuned cell's fits are compared.
-    [[nodiscard]] Cell largest_candidate(Cell tuned) const {
-        tuned.k = candidates(tuned).ks.end - 1;
-        return tuned;
+    /// It has the most terms, so the row's fits are compared in its coordinates.
+    [[nodiscard]] std::size_t last_candidate(std::size_t row) const {
+        return grid.embed(row, is_untuned_axis);
     }
+    /// The cells that a row picks from.
+    [[nodiscard]] std::vector<std::size_t> candidates(std::size_t row) const {
+        return grid.around(last_candidate(row), is_tuned_axis);
+    }
+
+    /// Each has an equal share of the cells, and they follow one another in the grid.
+    [[nodiscard]] std::span<const Study> substudies() const {
+        return own_substudies ? std::span(*own_substudies) : std::span(this, 1);
+    }
+    [[nodiscard]] std::span<const Study> variants() const {
+        return own_variants ? std::span(*own_variants) : std::span(this, 1);
+    }
+    /// So many in a row draw the same data.
+    [[nodiscard]] std::size_t substudies_a_problem() const {
+        return grid.size(is_model_axis) / substudies().front().grid.size(is_model_axis);
+    }
+    [[nodiscard]] std::size_t substudy_of(const Cell& cell) const;
+    [[nodiscard]] const Study& variant_of(const Cell& cell) const;
+
     /// The λ at a position of its axis, on the scale of the RSS of so many rows.
     [[nodiscard]] double penalty(std::size_t rows, std::size_t lambda) const;
 };
 
 /// One line for each option in which two studies differ, other than how far they are run.
 std::vector<std::string> differences(const Study& left, const Study& right);
-
-/// "K = 3, lambda = 0.1", with the other axes where they have more than one value.
-std::string describe(const Study& study, const Cell& cell);
-
-/// "7 cells (K = 7 to 13, lambda = 0)", for cells of `study.grid`.
-std::string describe_cells(const Study& study, const std::vector<std::size_t>& cells);
 
 /// Equal for two studies that draw the same training sets at equal n and σ, given equal files.
 std::string problem_identity(const Study& study);

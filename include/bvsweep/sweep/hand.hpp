@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "bvsweep/learn/learners.hpp"
 #include "bvsweep/state/state.hpp"
 #include "bvsweep/stats/block_log.hpp"
 #include "bvsweep/sweep/agenda.hpp"
@@ -18,7 +19,7 @@ namespace bvsweep {
 /// The state therefore always has whole blocks of every cell.
 class Hand {
 public:
-    Hand(const Agenda& agenda, Learner& learner, State& state, KeptFits& kept);
+    Hand(const Agenda& agenda, Learners& learners, State& state, KeptFits& kept);
 
     /// Fits the steps of `deal`, and starts none but the first after `seconds`. Returns how many it
     /// did. If a fit throws, they leave no trace. `poll` may call `settle`.
@@ -54,7 +55,7 @@ private:
     static void empty_log(Played& played, SumsFor sums_for);
 
     const Agenda& agenda_;
-    Learner& learner_;
+    Learners& learners_;
     State& state_;
     KeptFits& kept_;
     std::vector<Held*> in_play_;  ///< for each cell, its part of the deal under way, if any

@@ -13,15 +13,17 @@ namespace bvsweep {
 void record_fit(const KeptFit& fit, std::vector<double>& records);
 
 /// Extends `fits/` to the first `trials` with the recorded fits, and draws their training sets.
-void store_fits(const Problem& problem, const VectorPath& path, std::size_t trials,
-                const std::vector<std::vector<double>>& records, Datasets& datasets);
+/// `problems` are those of the substudies.
+void store_fits(const Study& study, std::span<const Problem> problems, const VectorPath& path,
+                std::size_t trials, const std::vector<std::vector<double>>& records,
+                Datasets& datasets);
 
 /// The fits of --keep-fits, on their way from the ranks that made them to the group `fits/`.
 class KeptFits {
 public:
     /// Only rank 0's `datasets` count. They may hold the fits of an earlier run. Collective.
-    KeptFits(const World& world, const Problem& problem, const VectorPath& path,
-             Datasets& datasets);
+    KeptFits(const World& world, const Study& study, std::span<const Problem> problems,
+             const VectorPath& path, Datasets& datasets);
 
     [[nodiscard]] IndexRange missing() const { return {trials, std::max(trials, wanted_)}; }
 
@@ -35,7 +37,8 @@ public:
 
 private:
     const World& world_;
-    const Problem& problem_;
+    const Study& study_;
+    std::span<const Problem> problems_;
     const VectorPath& path_;
     Datasets& datasets_;
     std::size_t wanted_;

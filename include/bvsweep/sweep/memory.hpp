@@ -10,6 +10,7 @@ struct MemoryEstimate {
     double per_rank = 0;  ///< everything, on the rank that needs most
 };
 
-MemoryEstimate estimate_memory(const Problem& problem, const Plan& plan);
+/// `problem` is the last substudy's, which has the most inputs.
+MemoryEstimate estimate_memory(const Study& study, const Problem& problem, const Plan& plan);
 
 }  // namespace bvsweep

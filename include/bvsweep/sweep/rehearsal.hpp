@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bvsweep/learn/learner.hpp"
+#include "bvsweep/learn/learners.hpp"
 #include "bvsweep/state/state.hpp"
 
 namespace bvsweep {
@@ -18,7 +18,7 @@ struct Rehearsal {
 
 /// Times a unit of every tile, for a few seconds at most, and from that the first `goal` trials and
 /// the kept fits. `state` is left with sums that mean nothing.
-Rehearsal rehearse(const Study& study, Learner& learner, std::size_t goal, State& state,
+Rehearsal rehearse(const Study& study, Learners& learners, std::size_t goal, State& state,
                    const Poll& poll);
 
 }  // namespace bvsweep

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bvsweep/core/clock.hpp"
-#include "bvsweep/learn/learner.hpp"
+#include "bvsweep/learn/learners.hpp"
 #include "bvsweep/parallel/world.hpp"
 #include "bvsweep/state/state.hpp"
 #include "bvsweep/sweep/kept_fits.hpp"
@@ -40,7 +40,7 @@ struct SweepEnding {
 
 /// The one loop: compute, check the precision, and call for checkpoints. Each rank is left with its
 /// part of the sums and of the kept fits, not yet saved. Collective.
-SweepEnding run_sweep(const World& world, const Study& study, Learner& learner,
+SweepEnding run_sweep(const World& world, const Study& study, Learners& learners,
                       const SweepControl& control, State& state, KeptFits& kept);
 
 }  // namespace bvsweep

@@ -13,7 +13,7 @@ namespace bvsweep {
 std::string load_python_truth(const Study& study);
 
 /// Reads `inputs[input * count + i]`.
-void evaluate_python_truth(const double* inputs, std::size_t count, std::size_t dimension,
+void evaluate_python_truth(const Study& study, const double* inputs, std::size_t count,
                            double* out);
 
 }  // namespace bvsweep

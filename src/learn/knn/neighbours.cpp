@@ -42,7 +42,7 @@ Neighbours::Neighbours(const Study& study, std::size_t dimension, const VectorPa
       search_(BVSWEEP_OF_PATH(path, make_neighbour_search)()) {}
 
 std::span<const std::size_t> Neighbours::searched(const CellBox& cells, std::size_t rows) const {
-    const auto ks = std::span(study_->grid.complexities).subspan(cells.ks.begin, cells.ks.size());
+    const auto ks = std::span(study_->complexities).subspan(cells.ks.begin, cells.ks.size());
     return {ks.begin(), std::lower_bound(ks.begin(), ks.end(), rows)};
 }
 

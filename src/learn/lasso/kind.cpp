@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::array lasso_options{
     Option{Option::Group::learner, "l1-ratio", "", "R", "1", identity::words,
-           "the share of the penalty on absolute weights; below 1, the elastic net"}};
+           "the share of the penalty on absolute weights; below 1, the elastic net", Ceiling::one}};
 
 double l1_ratio_of(const Study& study) {
     return study.settings.parse("l1-ratio", parse_number, Interval{0, 1});
@@ -37,7 +37,7 @@ std::string table_lasso_penalties(const Study& study, const TableShape& table) {
 }
 
 void resolve_lasso(Study& study, std::optional<std::size_t> /*inputs*/) {
-    study.axes.lambda = l1_ratio_of(study) < 1 ? "elastic net penalty" : "lasso penalty";
+    study.meanings.lambda = l1_ratio_of(study) < 1 ? "elastic net penalty" : "lasso penalty";
     study.tallies = {{"nonzero", "mean number of non-zero weights"}};
     if (!study.simulation.beta.empty() && study.basis->inputs == BasisKind::Inputs::first_k) {
         study.tallies.push_back(
@@ -64,6 +64,7 @@ LearnerKind lasso_kind() {
         .has_basis = true,
         .defaults_to_all_inputs = true,
         .scaling = LearnerKind::Scaling::on_tables,
+        .squares_inputs = true,
         .options = lasso_options,
         .failure_mark = "not optimal",
         .failure_advice =

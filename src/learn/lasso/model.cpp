@@ -60,7 +60,7 @@ public:
             form_.load(task);
             design_.load(poll);
         }
-        const auto [ks, lambdas] = task.cells;
+        const auto [ks, lambdas, stages] = task.cells;
         for (std::size_t k = ks.begin; k < ks.end; ++k) {
             if (!ridge_) {
                 follow_path(task, k, out);

@@ -31,9 +31,6 @@ NetworkTraining read_training(const Settings& settings) {
     const std::vector<std::string_view> activations{"tanh", "relu"};
     const NetworkTraining training{
         static_cast<Activation>(settings.parse("activation", parse_choice, activations)),
-        lowercase(trim(settings.text("steps"))) == "auto"
-            ? 0
-            : settings.parse("steps", parse_count, 1U, most_steps),
         settings.parse("learning-rate", parse_number, Interval{0, largest_rate})};
     if (training.rate == 0) {
         settings.refuse("learning-rate", "it must be above 0");
@@ -44,10 +41,13 @@ NetworkTraining read_training(const Settings& settings) {
 void resolve_network(Study& study, std::optional<std::size_t> /*inputs*/) {
     Settings& settings = study.settings;
     read_training(settings);
-    if (study.grid.complexities.back() > most_units) {
+    if (lowercase(trim(settings.text("steps"))) != "auto") {
+        study.stages = settings.parse("steps", parse_count_axis, 1U, most_steps);
+    }
+    if (study.complexities.back() > most_units) {
         settings.refuse("complexity", "the limit is " + counted(most_units, "hidden unit"));
     }
-    if (study.grid.lambdas.back() > largest_decay) {
+    if (study.lambdas.back() > largest_decay) {
         settings.refuse("lambda", fmt::format("a network is trained in single precision, so the "
                                               "limit is {:g}",
                                               largest_decay));
@@ -85,13 +85,18 @@ LearnerKind network_kind() {
         .lambda_scale = "sum",
         .smallest_k = 1,
         .scaling = LearnerKind::Scaling::with_free_intercept,
+        .squares_inputs = true,
         .draws_by_input = true,
         .options = network_options,
+        .staged_by = "steps",
         .failure_mark = "training diverged",
         .failure_advice =
             "training diverged in some trials: it overflowed, or ended worse than it began. "
             "Lower --learning-rate, or use --standardize.",
         .steadier = "more samples or a larger lambda",
+        // A table's target is standardised and noisy, and at 0.01 a wide network only interpolates.
+        .table_lambdas = [](const Study&,
+                            const TableShape&) { return std::string("0.1,1,10,100"); },
         .resolve = resolve_network,
         .make_model = make_network,
     };

@@ -1,6 +1,7 @@
 #include "bvsweep/learn/network/network.hpp"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -11,8 +12,8 @@
 namespace bvsweep {
 namespace {
 
-/// Without --steps, the steps double from the first of these to the last, until training settles.
-constexpr IndexRange automatic_steps{2000, 16'000};
+/// Without --steps, a network stops at the first of these at which it has settled.
+constexpr std::array<std::size_t, 4> automatic_steps{2000, 4000, 8000, 16'000};
 
 /// scikit-learn's start: uniform on ±√(6 / (inputs + outputs)) of the parameter's layer. The units
 /// of every width come from one stream, so that neighbouring widths start much alike.
@@ -75,15 +76,16 @@ public:
         constexpr std::size_t lanes = 16;
         std::size_t bundles = 0;
         for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
-            const std::size_t width = study_.grid.complexities[k];
+            const std::size_t width = study_.complexities[k];
             bundles += divide_up(cells.lambdas.size(), networks_side_by_side(width, lanes)) *
                        divide_up(width, lanes);
         }
         const auto inputs = static_cast<double>(inputs_);
         const auto rows = static_cast<double>(samples + points);
-        const std::size_t steps = training_.steps > 0 ? training_.steps : automatic_steps.end / 2;
+        const std::size_t steps =
+            is_automatic() ? automatic_steps.back() / 2 : study_.stages.back();
         const double passes = as_double(steps * (samples + 8)) + rows;
-        const auto widest = static_cast<double>(study_.grid.complexities[cells.ks.end - 1]);
+        const auto widest = static_cast<double>(study_.complexities[cells.ks.end - 1]);
         const auto outputs = static_cast<double>(std::min(cells.lambdas.size(), lanes));
         return {static_cast<double>(bundles) * passes * (3 + inputs / 4),
                 4 * rows * (inputs + 1 + outputs) + widest * (32 * (inputs + 2) + 256)};
@@ -93,7 +95,7 @@ public:
         data_.load(task, study_.standardize);
         const IndexRange lambdas = task.cells.lambdas;
         for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end; ++k) {
-            const NetworkShape shape{task.training.dimension, study_.grid.complexities[k],
+            const NetworkShape shape{task.training.dimension, study_.complexities[k],
                                      training_.activation, task.intercept};
             const std::vector<float> start = starting_parameters(shape, task.random);
             const double saturated = saturated_share(shape, start, data_.training());
@@ -105,7 +107,7 @@ public:
                 }
                 networks.trainer =
                     BVSWEEP_OF_PATH(path_, make_network_trainer)(shape, start, networks.penalties);
-                fit_together(networks, out, poll);
+                fit_together(networks, task.cells.stage_size(), out, poll);
                 poll();
             }
         }
@@ -117,6 +119,8 @@ private:
         double residual_squares = 0;
         double objective = 0;
     };
+
+    [[nodiscard]] bool is_automatic() const { return study_.stages.back() == 0; }
 
     std::vector<Standing> measure(const SideBySide& networks, const Poll& poll) {
         const NetworkRows rows = data_.training();
@@ -140,7 +144,8 @@ private:
         return standings;
     }
 
-    void fit_together(const SideBySide& networks, const FitOutput& out, const Poll& outer_poll) {
+    void fit_together(const SideBySide& networks, std::size_t stage_size, const FitOutput& out,
+                      const Poll& outer_poll) {
         const FlushedDenormals flushed;
         const Poll poll = [&] { flushed.call_outside(outer_poll); };
         const NetworkRows rows = data_.training();
@@ -152,24 +157,35 @@ private:
             spread > 0 ? data_.target_moments().squares / (spread * spread) : 0;
         const double of_zero =
             std::inner_product(rows.targets, rows.targets + rows.count, rows.targets, 0.0);
-        const auto [first, last] =
-            training_.steps > 0 ? IndexRange{training_.steps, training_.steps} : automatic_steps;
+        const auto ends =
+            is_automatic() ? std::span<const std::size_t>(automatic_steps) : study_.stages;
+        // Progress is judged by the objective at the start, halfway and at the end.
+        std::map<std::size_t, std::vector<Standing>> after_steps{{0, measure(networks, poll)}};
+        for (const std::size_t steps : ends) {
+            after_steps.insert({{steps / 2, {}}, {steps, {}}});
+        }
+        auto reached = after_steps.begin();
+        const std::vector<Standing>& start = reached->second;
 
-        const std::vector<Standing> start = measure(networks, poll);
-        trainer.train(rows, first / 2, training_.rate, poll);
-        std::vector<Standing> end = measure(networks, poll);
-        std::vector<bool> is_done(end.size());
+        std::vector<bool> is_done(start.size());
         // Each network is taken when it has settled itself, however long its neighbours go on.
-        for (std::size_t steps = first; std::ranges::count(is_done, false) > 0; steps *= 2) {
-            trainer.train(rows, steps - steps / 2, training_.rate, poll);
-            const std::vector<Standing> halfway = std::exchange(end, measure(networks, poll));
+        for (std::size_t stage = 0; stage < ends.size() && std::ranges::count(is_done, false) > 0;
+             ++stage) {
+            while (reached->first < ends[stage]) {
+                const std::size_t taken = reached++->first;
+                trainer.train(rows, reached->first - taken, training_.rate, poll);
+                reached->second = measure(networks, poll);
+            }
+            const std::vector<Standing>& halfway = after_steps[ends[stage] / 2];
+            const std::vector<Standing>& end = reached->second;
             outputs_.resize(end.size() * points.count);
             trainer.predict(points, outputs_.data(), poll);
             for (std::size_t network = 0; network < end.size(); ++network) {
                 if (is_done[network]) {
                     continue;
                 }
-                const std::size_t cell = networks.first_cell + network;
+                const std::size_t cell =
+                    (is_automatic() ? 0 : stage * stage_size) + networks.first_cell + network;
                 const TrainingProgress progress{start[network].objective,
                                                 halfway[network].objective, end[network].objective,
                                                 of_zero, of_constant};
@@ -180,7 +196,7 @@ private:
                 out.failed[cell] = failed ? 1 : 0;
                 out.tallies[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
                 out.tallies[2 * cell + 1] = networks.saturated;
-                is_done[network] = failed || steps == last || progress.settled();
+                is_done[network] = is_automatic() && (failed || progress.settled());
             }
         }
     }

@@ -19,32 +19,14 @@
 namespace bvsweep {
 namespace {
 
-/// The values that the estimator's names take in one cell. Those of unused axes are empty.
-struct EstimatorArguments {
-    std::string k;
-    std::string lambda;
-    std::string intercept;
-
-    [[nodiscard]] std::string as_line() const { return k + "," + lambda + "," + intercept; }
-
-    /// ", K = 3, lambda_ = 0.1", or nothing if no axis is used.
-    [[nodiscard]] std::string as_list() const {
-        std::string text;
-        for (const auto& [name, value] :
-             {std::pair{"K", k}, std::pair{"lambda_", lambda}, std::pair{"intercept", intercept}}) {
-            if (!value.empty()) {
-                text += fmt::format(", {} = {}", name, value);
-            }
-        }
-        return text;
+/// ", K = 3, lambda_ = 0.1", or nothing.
+std::string in_words(const Parameters& arguments) {
+    std::string text;
+    for (const auto& [name, value] : arguments) {
+        text += fmt::format(", {} = {}", name, value);
     }
-
-    /// "with K = 3, lambda_ = 0.1: ", or nothing.
-    [[nodiscard]] std::string as_prefix() const {
-        const std::string list = as_list();
-        return list.empty() ? list : fmt::format("with{}: ", list.substr(1));
-    }
-};
+    return text;
+}
 
 void require_usable(std::span<const double> predictions, std::size_t cell) {
     constexpr double largest = 1e100;  // its square, summed over points and trials, is still finite
@@ -62,7 +44,10 @@ void require_usable(std::span<const double> predictions, std::size_t cell) {
 class PythonModel final : public Model {
 public:
     explicit PythonModel(const Problem& problem)
-        : study_(problem.study()), table_(problem.table()), dimension_(problem.dimension()) {}
+        : study_(problem.study()),
+          table_(problem.table()),
+          dimension_(problem.dimension()),
+          parameters_(mentioned_in(study_.settings.text("estimator"), study_.parameters)) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override {
@@ -71,11 +56,10 @@ public:
         // the worker, some cells stay together and share one.
         constexpr double nanoseconds_per_fit = 1e9;
         const std::size_t together = samples * dimension_ <= 20'000 ? 4 : 1;
-        constexpr double interpreter_bytes = 150e6;
         constexpr double copies = 5;  // in the messages, and for the estimator to overwrite
         const auto values = static_cast<double>((samples + points) * (dimension_ + cells.size()));
         return {nanoseconds_per_fit * static_cast<double>(std::max(cells.size(), together)),
-                interpreter_bytes + copies * values * sizeof(double)};
+                copies * values * sizeof(double)};
     }
 
     void prepare(const Poll& poll) override {
@@ -83,21 +67,19 @@ public:
             return;
         }
         Worker& worker = Worker::of_this_rank();
-        const auto name_if_used = [](std::string_view use, std::string_view name) {
-            return use.empty() ? "" : name;
-        };
+        std::string names;
+        for (const Parameter& argument : arguments(Intercept::free, 0, 0)) {
+            names += argument.name + " ";
+        }
         try {
-            worker.define(
-                {"estimator", study_.settings.text("estimator"), name_if_used(study_.axes.k, "K"),
-                 name_if_used(study_.axes.lambda, "lambda_"),
-                 name_if_used(study_.axes.intercept, "intercept")},
-                poll, worker.uncounted_warnings());
+            worker.define({"estimator", study_.settings.text("estimator"), names}, poll,
+                          worker.uncounted_warnings());
         } catch (const PythonError& error) {
             study_.settings.refuse("estimator", error.what());
         }
-        for (const Intercept intercept : study_.grid.intercepts) {
-            for (std::size_t k = 0; k < study_.grid.complexities.size(); ++k) {
-                for (std::size_t lambda = 0; lambda < study_.grid.lambdas.size(); ++lambda) {
+        for (const Intercept intercept : study_.intercepts) {
+            for (std::size_t k = 0; k < study_.complexities.size(); ++k) {
+                for (std::size_t lambda = 0; lambda < study_.lambdas.size(); ++lambda) {
                     check(arguments(intercept, k, lambda), poll);
                 }
             }
@@ -129,25 +111,32 @@ public:
         return {{"estimator_packages", versions_.value_or("")}};
     }
 
+    [[nodiscard]] bool is_worth_keeping() const override { return true; }
+
     std::vector<Notice> take_notices() override { return std::exchange(notices_, {}); }
 
 private:
-    [[nodiscard]] EstimatorArguments arguments(Intercept intercept, std::size_t k,
-                                               std::size_t lambda) const {
-        const auto text_if_used = [](std::string_view use, const auto& value) {
-            return use.empty() ? std::string() : fmt::format("{}", value);
+    /// The values that the estimator's names take in one cell.
+    [[nodiscard]] Parameters arguments(Intercept intercept, std::size_t k,
+                                       std::size_t lambda) const {
+        Parameters all;
+        const auto add = [&](std::string_view use, const char* name, const auto& value) {
+            all.insert(all.end(), use.empty() ? 0 : 1, {name, fmt::to_string(value)});
         };
-        return {text_if_used(study_.axes.k, study_.grid.complexities[k]),
-                text_if_used(study_.axes.lambda, study_.grid.lambdas[lambda]),
-                text_if_used(study_.axes.intercept, name_of(intercept))};
+        add(study_.meanings.k, "K", study_.complexities[k]);
+        add(study_.meanings.lambda, "lambda_", study_.lambdas[lambda]);
+        add(study_.meanings.intercept, "intercept", name_of(intercept));
+        all.insert(all.end(), parameters_.begin(), parameters_.end());
+        return all;
     }
 
-    void check(const EstimatorArguments& cell, const Poll& poll) const {
+    void check(const Parameters& cell, const Poll& poll) const {
         WorkerWarnings repeated_by_fits;
         try {
-            Worker::of_this_rank().ask({"check", cell.as_line()}, poll, repeated_by_fits);
+            Worker::of_this_rank().ask({"check", format_parameters(cell)}, poll, repeated_by_fits);
         } catch (const PythonError& error) {
-            study_.settings.refuse("estimator", cell.as_prefix() + error.what());
+            const std::string place = cell.empty() ? "" : "with" + in_words(cell).substr(1) + ": ";
+            study_.settings.refuse("estimator", place + error.what());
         }
     }
 
@@ -170,7 +159,9 @@ private:
         const CellBox& cells = task.cells;
         std::string lines;
         for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-            lines += arguments(task.intercept, cells.k(cell), cells.lambda(cell)).as_line() + "\n";
+            lines +=
+                format_parameters(arguments(task.intercept, cells.k(cell), cells.lambda(cell))) +
+                "\n";
         }
         const std::size_t rows = task.training.count;
         WorkerWarnings warnings;
@@ -200,7 +191,7 @@ private:
         read_numbers(answer, predictions_);
         for (const auto& [step, text] : warnings) {
             const std::size_t cell = std::min(step, cells.size() - 1);  // or else after the last
-            notices_.push_back({text, cells.k(cell), cells.lambda(cell)});
+            notices_.push_back({text, cell});
         }
     }
 
@@ -208,12 +199,13 @@ private:
         const std::size_t cell = std::min(Worker::of_this_rank().step(), task.cells.size() - 1);
         return fmt::format(
             "trial {}, n = {}{}", task.random.trial, task.training.count,
-            arguments(task.intercept, task.cells.k(cell), task.cells.lambda(cell)).as_list());
+            in_words(arguments(task.intercept, task.cells.k(cell), task.cells.lambda(cell))));
     }
 
     const Study& study_;
     const TableRows& table_;
     std::size_t dimension_;
+    Parameters parameters_;
     /// The worker has a table's rows, and needs their encoded values only for some estimators.
     bool sends_values_ = !study_.resampling;
     /// Of the requests that have ended, by their number of rows and their cells.

@@ -21,8 +21,8 @@ bool has_full_rank_inputs(const Study& study) {
 /// The order up to which the moments of a trial's error are finite, by a sufficient condition.
 double finite_moments(const Study& study, const Cell& cell) {
     const Distribution& inputs = study.simulation.inputs;
-    const Intercept intercept = study.grid.intercepts[cell.intercept];
-    const auto n = static_cast<double>(study.grid.samples[cell.n]);
+    const Intercept intercept = study.intercepts[cell.intercept];
+    const auto n = static_cast<double>(study.samples[cell.n]);
     const auto terms =
         static_cast<double>(study.features(cell.k) + (intercept == Intercept::none ? 0 : 1));
     if (study.basis->polynomial_span && terms > 1 && n > 1) {
@@ -42,7 +42,7 @@ Caution predict_caution(const Study& study, const Cell& cell) {
     constexpr double negligible_penalty = 1e-30;  // far below the rounding of any usual Gram matrix
     // Without noise an interpolant can stay bounded, and only the trials can tell.
     if (!study.has_noise(cell.sigma) || study.simulation.inputs.kind == Distribution::Kind::grid ||
-        study.penalty(study.grid.samples[cell.n], cell.lambda) > negligible_penalty) {
+        study.penalty(study.samples[cell.n], cell.lambda) > negligible_penalty) {
         return Caution::none;
     }
     const double order = finite_moments(study, cell);
@@ -61,20 +61,11 @@ std::string table_penalties(const Study& study, const TableShape& table) {
     return fmt::format("log:1e{}:1e{}:{}", lowest, highest, 4 * (highest - lowest) + 1);
 }
 
-void resolve(Study& study, std::optional<std::size_t> /*inputs*/) {
-    study.is_linear_smoother = study.has_coefficients();
-}
-
 std::unique_ptr<Learner> make(const Problem& problem, const VectorPath& path) {
     const Study& study = problem.study();
-    const auto by_trial = [&](Giving giving) {
-        return learn_by_trial(problem, path, make_ridge_model(problem, path), giving);
-    };
-    if (!study.has_coefficients()) {
-        return by_trial(Giving::all_cells);
-    }
-    return learn_in_lanes(problem, path, cut_into_tiles(study, problem.dimension()),
-                          study.tuning ? by_trial(Giving::tuned_cells) : nullptr);
+    return learn_in_lanes(
+        problem, path, cut_into_tiles(study, problem.dimension()),
+        study.tuning ? learn_by_trial(problem, path, Giving::tuned_cells) : nullptr);
 }
 
 }  // namespace
@@ -89,6 +80,8 @@ LearnerKind ridge_kind() {
             .lambda_scale = "sum",
             .has_basis = true,
             .scaling = LearnerKind::Scaling::on_tables,
+            .is_linear = true,
+            .squares_inputs = true,
             .scores_itself = true,
             .failure_mark = "ill-conditioned",
             .failure_advice =
@@ -96,7 +89,6 @@ LearnerKind ridge_kind() {
                 "a larger lambda, a smaller K, or a better scaled basis such as legendre.",
             .steadier = "a larger lambda or more samples",
             .table_lambdas = table_penalties,
-            .resolve = resolve,
             .predict_caution = predict_caution,
             .make_model = make_ridge_model,
             .make_batched = make};

@@ -21,11 +21,10 @@ double solver_bytes(const Problem& problem, const std::vector<Tile>& tiles,
         double& largest = tile.wide ? wide : tall;
         // `Tile::bytes` decides the blocks, and so stays, but it counts products of σ with σ.
         const double terms = as_double(study.features(tile.ks.end - 1) + 1);
-        const double share = terms / (terms + as_double(study.grid.sigmas.size() - 1));
+        const double share = terms / (terms + as_double(study.sigmas.size() - 1));
         largest = std::max(largest, share * tile.bytes);
     }
-    const std::size_t columns =
-        study.features(study.grid.complexities.size() - 1) + problem.dimension();
+    const std::size_t columns = study.features(study.complexities.size() - 1) + problem.dimension();
     return (tall + wide) * (as_double(block_trials) + most_lanes / 2) +
            sizeof(double) * most_lanes * TrainingSource::chunk_rows * as_double(columns);
 }
@@ -36,7 +35,7 @@ double measure_bytes(const Problem& problem) {
     const double rows = study.resampling ? as_double(problem.table().test().size()) : HUGE_VAL;
     double projections = 0;
     double largest = 0;
-    for (std::size_t k = 0; k < study.grid.complexities.size(); ++k) {
+    for (std::size_t k = 0; k < study.complexities.size(); ++k) {
         const double terms = as_double(study.features(k) + 1);
         largest = terms * std::min(terms, rows);
         projections = (study.basis->nested ? 0 : projections) + largest;
@@ -50,7 +49,7 @@ public:
                 std::unique_ptr<Learner> tuner)
         : problem_(problem),
           study_(problem.study()),
-          fitted_(study_.fitted_grid()),
+          fitted_(study_.fitted_grid),
           path_(path),
           tiles_(std::move(tiles)),
           tuner_(std::move(tuner)) {
@@ -58,7 +57,7 @@ public:
         for (const Tile& tile : tiles_) {
             plan_.tile_costs.push_back(tile.cost / multiply_adds_a_nanosecond);
         }
-        for (std::size_t k = 0; k < fitted_.complexities.size(); ++k) {
+        for (std::size_t k = 0; k < study_.complexities.size(); ++k) {
             plan_.terms.push_back(study_.features(k) + 1);
         }
         plan_.blocking = choose_blocking(study_, tiles_);
@@ -125,7 +124,7 @@ private:
         const Cell cell = fitted_.cell(fits.cell);
         gather(fits, {0, trials});
         deviations_ = {};
-        test_sample_->add_linear(cell.k, coefficients_, fitted_.sigmas[cell.sigma],
+        test_sample_->add_linear(cell.k, coefficients_, study_.fitted_sigmas[cell.sigma],
                                  deviations_.data(), 0);
         fits.summary.test_deviations = deviations_;
         fits.summary.tested = trials;
@@ -135,20 +134,21 @@ private:
         const Cell cell = fitted_.cell(fits.cell);
         const std::vector<double>& features = *unit.tile->point_features;
         const std::size_t points = study_.points.size();
-        for (std::size_t trial = 0; cell.sigma < study_.grid.sigmas.size() && trial < unit.trials;
+        for (std::size_t trial = 0; cell.sigma < study_.sigmas.size() && trial < unit.trials;
              ++trial) {
             gather(fits, {trial, trial + 1});
             std::vector predictions(points, coefficients_.front());
             for (std::size_t i = 0; i < study_.features(cell.k) * points; ++i) {
                 predictions[i % points] += coefficients_[1 + i / points] * features[i];
             }
-            receiver.keep({cell, unit.first_trial + trial, coefficients_, predictions});
+            receiver.keep(
+                {study_.grid.index(cell), unit.first_trial + trial, coefficients_, predictions});
         }
     }
 
     const Problem& problem_;
     const Study& study_;
-    Grid fitted_;
+    const Grid& fitted_;
     const VectorPath& path_;
     std::vector<Tile> tiles_;
     std::unique_ptr<Learner> tuner_;

@@ -14,8 +14,8 @@ public:
     CostModel(const Study& study, std::size_t dimension)
         : study_(study),
           dimension_(static_cast<double>(dimension)),
-          sides_(static_cast<double>(study.fitted_grid().sigmas.size())),
-          intercepts_(static_cast<double>(study.grid.intercepts.size())) {}
+          sides_(static_cast<double>(study.fitted_sigmas.size())),
+          intercepts_(static_cast<double>(study.intercepts.size())) {}
 
     /// What every tile of the same design has to repeat.
     [[nodiscard]] double setup(const Tile& tile) const {
@@ -33,7 +33,7 @@ public:
         const double largest = terms(tile.ks.end - 1);
         const auto lambdas = static_cast<double>(tile.lambdas.size());
         const auto points = static_cast<double>(study_.points.size());
-        const bool has_zero = study_.grid.lambdas[tile.lambdas.begin] == 0;
+        const bool has_zero = study_.lambdas[tile.lambdas.begin] == 0;
         double cost = 0;
         if (tile.wide) {
             cost = (tile.spectral ? (has_zero ? 1 : 0) : lambdas) * 1.4 * n * n * largest;
@@ -65,7 +65,7 @@ public:
 
 private:
     [[nodiscard]] double samples(const Tile& tile) const {
-        return static_cast<double>(study_.grid.samples[tile.n]);
+        return static_cast<double>(study_.samples[tile.n]);
     }
     [[nodiscard]] double terms(std::size_t k) const {
         return static_cast<double>(study_.features(k) + 1);
@@ -119,10 +119,9 @@ Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
     blocking.block_trials =
         std::bit_floor(static_cast<std::size_t>(std::clamp(fitting, 8.0, 1024.0)));
 
-    const Grid grid = study.fitted_grid();
-    const std::size_t cells_per_k = grid.size() / grid.complexities.size();
+    const std::size_t cells_per_k = study.fitted_grid.size() / study.complexities.size();
     double terms = 0;
-    for (std::size_t k = 0; k < grid.complexities.size(); ++k) {
+    for (std::size_t k = 0; k < study.complexities.size(); ++k) {
         terms += static_cast<double>((study.features(k) + 1) * cells_per_k);
     }
     const auto affordable = static_cast<std::size_t>(std::clamp(3e6 / terms, 8.0, 64.0));
@@ -132,18 +131,18 @@ Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
 
 std::vector<Tile> cut_into_tiles(const Study& study, std::size_t dimension) {
     const CostModel model(study, dimension);
-    const std::size_t sizes = study.grid.complexities.size();
+    const std::size_t sizes = study.complexities.size();
     std::vector<Tile> tiles;
-    for (std::size_t n = 0; n < study.grid.samples.size(); ++n) {
+    for (std::size_t n = 0; n < study.samples.size(); ++n) {
         std::size_t tall = 0;
-        while (tall < sizes && study.features(tall) < study.grid.samples[n]) {
+        while (tall < sizes && study.features(tall) < study.samples[n]) {
             ++tall;
         }
         const auto add = [&](IndexRange ks) {
             Tile tile;
             tile.n = n;
             tile.ks = ks;
-            tile.lambdas = {0, study.grid.lambdas.size()};
+            tile.lambdas = {0, study.lambdas.size()};
             tile.wide = ks.begin >= tall;
             add_design(model, tile, tiles);
         };

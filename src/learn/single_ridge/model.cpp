@@ -47,7 +47,7 @@ public:
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
         form_.load(task);
-        const auto [ks, lambdas] = task.cells;
+        const auto [ks, lambdas, stages] = task.cells;
         penalties_.clear();
         for (std::size_t lambda = lambdas.begin; lambda < lambdas.end; ++lambda) {
             penalties_.push_back(study_.penalty(task.training.count, lambda));

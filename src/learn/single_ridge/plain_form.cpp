@@ -17,7 +17,7 @@ using RawArray = Eigen::Map<const Eigen::ArrayXd>;
 }  // namespace
 
 PlainForm::PlainForm(const Problem& problem) : problem_(problem) {
-    const std::size_t largest = problem.study().grid.complexities.size() - 1;
+    const std::size_t largest = problem.study().complexities.size() - 1;
     const auto basis = problem.make_basis(largest);
     for (std::size_t feature = 0; feature < problem.study().features(largest); ++feature) {
         rounding_floors_.push_back(basis->rounding_floor(feature));

@@ -15,8 +15,8 @@ FitEffort Forest::effort(std::size_t samples, std::size_t points, const CellBox&
     const auto rows = static_cast<double>(samples);
     const double values = rows * static_cast<double>(dimension_);
     const double places = rows + static_cast<double>(points);
-    const auto quads = static_cast<double>(divide_up(cells.size(), quad_size));
-    const auto depth = static_cast<double>(study_->grid.complexities[cells.ks.end - 1]);
+    const auto quads = static_cast<double>(divide_up(cells.stage_size(), quad_size));
+    const auto depth = static_cast<double>(study_->complexities[cells.ks.end - 1]);
     const double levels = std::min(depth, 1.5 * static_cast<double>(std::bit_width(samples)));
     const double nodes = std::min(2 * rows, std::exp2(std::min(depth, 40.0) + 1));
 
@@ -31,7 +31,7 @@ FitEffort Forest::effort(std::size_t samples, std::size_t points, const CellBox&
 
 void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
     Pacer pacer(poll);
-    const std::size_t depth = study_->grid.complexities[task.cells.ks.end - 1];
+    const std::size_t depth = study_->complexities[task.cells.ks.end - 1];
     const std::size_t places = task.points.count + (task.wants_residuals ? task.training.count : 0);
     list_prunings(task);
     leaves_.resize(places);
@@ -40,7 +40,8 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
     sums_.resize((prunings_.size() - 1) * stride + places);
     sorted_.sort(task.training, pacer);
 
-    for (std::size_t t = 0; t < trees_; ++t) {
+    for (std::size_t t = 0, stage = 0; t < trees_; ++t) {
+        const bool ends_stage = t + 1 == study_->stages[stage];
         const Tree& tree = grower_.grow(sorted_, task.targets, depth, task.random.bits(t), pacer);
         tree.find_leaves(task.points, leaves_.data(), pacer);
         if (task.wants_residuals) {
@@ -58,32 +59,34 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
                     sums[i][c] += prediction[c];
                 }
             }
-            if (t + 1 == trees_) {
-                report(task, quad, sums, out);
+            if (ends_stage) {
+                report(task, stage, quad, sums, out);
             }
             pacer.advance(places + 4 * tree.means.size());
         }
+        stage += ends_stage ? 1 : 0;
     }
 }
 
 void Forest::list_prunings(const FitTask& task) {
     const CellBox& cells = task.cells;
-    prunings_.assign(divide_up(cells.size(), quad_size), {});
+    prunings_.assign(divide_up(cells.stage_size(), quad_size), {});
     for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
         for (std::size_t lambda = cells.lambdas.begin; lambda < cells.lambdas.end; ++lambda) {
             const std::size_t cell = cells.index(k, lambda);
             Prunings& quad = prunings_[cell / quad_size];
-            quad.depths[cell % quad_size] = static_cast<double>(study_->grid.complexities[k]);
+            quad.depths[cell % quad_size] = static_cast<double>(study_->complexities[k]);
             quad.leaf_costs[cell % quad_size] = study_->penalty(task.training.count, lambda);
         }
     }
 }
 
-void Forest::report(const FitTask& task, std::size_t quad, const CellQuad* sums,
+void Forest::report(const FitTask& task, std::size_t stage, std::size_t quad, const CellQuad* sums,
                     const FitOutput& out) const {
-    const double share = 1 / static_cast<double>(trees_);
-    const std::size_t first = quad * quad_size;
-    for (std::size_t c = 0; c < std::min(quad_size, task.cells.size() - first); ++c) {
+    const double share = 1 / static_cast<double>(study_->stages[stage]);
+    const std::size_t cells = task.cells.stage_size();
+    const std::size_t first = stage * cells + quad * quad_size;
+    for (std::size_t c = 0; c < std::min(quad_size, cells - quad * quad_size); ++c) {
         double* const values = out.of(first + c);
         for (std::size_t i = 0; i < task.points.count; ++i) {
             values[i] = sums[i][c] * share;

@@ -22,7 +22,7 @@ constexpr std::array forest_options{
     Option{Option::Group::learner, "trees", "", "COUNT", "100", identity::words,
            "trees in a forest"},
     Option{Option::Group::learner, "split-inputs", "", "COUNT", "all", identity::words,
-           "inputs tried at each split; all is bagging"},
+           "inputs tried at each split; all is bagging", Ceiling::inputs},
     min_leaf_option};
 
 std::size_t parse_split_inputs(std::string_view text, std::optional<std::size_t> inputs) {
@@ -34,10 +34,6 @@ std::size_t parse_split_inputs(std::string_view text, std::optional<std::size_t>
         throw InputError(fmt::format("it is more than the number of inputs, which is {}", *inputs));
     }
     return count;
-}
-
-std::size_t tree_count(const Study& study) {
-    return study.settings.parse("trees", parse_count, 1U, most_trees);
 }
 
 GrowthRules tree_rules(const Study& study) {
@@ -55,23 +51,24 @@ GrowthRules forest_rules(const Study& study, std::optional<std::size_t> inputs) 
 }
 
 void resolve_tree(Study& study, std::optional<std::size_t> /*inputs*/) {
+    study.stages = {1};
     tree_rules(study);
 }
 
 void resolve_forest(Study& study, std::optional<std::size_t> inputs) {
-    tree_count(study);
+    study.stages = study.settings.parse("trees", parse_count_axis, 1U, most_trees);
     forest_rules(study, inputs);
 }
 
 std::unique_ptr<Model> make_tree(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
-    return std::make_unique<Forest>(study, problem.dimension(), 1, tree_rules(study));
+    return std::make_unique<Forest>(study, problem.dimension(), tree_rules(study));
 }
 
 std::unique_ptr<Model> make_forest(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
     const std::size_t inputs = problem.dimension();
-    return std::make_unique<Forest>(study, inputs, tree_count(study), forest_rules(study, inputs));
+    return std::make_unique<Forest>(study, inputs, forest_rules(study, inputs));
 }
 
 }  // namespace
@@ -93,6 +90,7 @@ LearnerKind forest_kind() {
     kind.name = "forest";
     kind.description = "the mean of trees grown on bootstrap samples";
     kind.options = forest_options;
+    kind.staged_by = "trees";
     kind.resolve = resolve_forest;
     kind.make_model = make_forest;
     return kind;

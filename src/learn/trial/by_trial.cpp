@@ -37,18 +37,18 @@ struct PointSet {
 
 class TrialLearner final : public Learner {
 public:
-    TrialLearner(const Problem& problem, const VectorPath& path, std::shared_ptr<Model> model,
-                 Giving giving)
+    TrialLearner(const Problem& problem, const VectorPath& path, Giving giving,
+                 std::shared_ptr<Models> models)
         : problem_(problem),
           study_(problem.study()),
-          model_(std::move(model)),
+          models_(models ? std::move(models) : std::make_shared<Models>(problem, path)),
           gives_all_(giving == Giving::all_cells),
           sets_(problem, path.math),
-          runner_(problem, path.math, *model_),
+          runner_(problem, path.math, *models_),
           validation_(study_, runner_),
           tuned_(study_) {
-        std::vector<std::size_t> points(study_.grid.samples.size());
-        if (!study_.has_coefficients()) {
+        std::vector<std::size_t> points(study_.samples.size());
+        if (!study_.has_coefficients) {
             rule_ = choose_test_points(problem);
             for (std::size_t n = 0; n < points.size(); ++n) {
                 // The same in every fold, whose plans must agree.
@@ -57,18 +57,18 @@ public:
                                                               : rule_.sets[set_of(n)].size);
             }
         }
-        planned_ = plan_trials(problem, *model_, giving, points);
+        planned_ = plan_trials(problem, *models_, giving, points);
     }
 
     [[nodiscard]] const Plan& plan() const override { return planned_.plan; }
 
     [[nodiscard]] TestMeasure build_measure(const Poll& poll, Turn turn) const override {
-        return study_.has_coefficients() ? build_test_measure(problem_, poll, turn)
-                                         : measure_at_points(problem_, rule_, poll);
+        return study_.has_coefficients ? build_test_measure(problem_, poll, turn)
+                                       : measure_at_points(problem_, rule_, poll);
     }
 
     void prepare(const TestMeasure& measure, const Poll& poll) override {
-        model_->prepare(poll);
+        models_->prepare(poll);
         std::vector<std::vector<double>> roots;
         for (const TestPoints& points : rule_.sets) {
             if (points.size != measure.projections.at(roots.size()).terms()) {
@@ -96,7 +96,7 @@ public:
                 blame_fit(study_, tile, unit.first_trial + trial);
             }
         }
-        pass_on_notices(study_, tile, *model_, receiver);
+        pass_on_notices(tile, runner_, receiver);
         for (std::size_t index = 0; gives_all_ && index < tile.cells.size(); ++index) {
             deliver(tile, unit, index, receiver);
             poll();
@@ -106,7 +106,7 @@ public:
         }
     }
 
-    [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
+    [[nodiscard]] Fingerprints fingerprints() const override { return models_->fingerprints(); }
 
 private:
     [[nodiscard]] std::size_t set_of(std::size_t n) const { return rule_.sets.size() > 1 ? n : 0; }
@@ -118,8 +118,8 @@ private:
     }
 
     [[nodiscard]] std::size_t stride(const TrialTile& tile) const {
-        return study_.has_coefficients() ? study_.features(tile.cells.ks.end - 1) + 1
-                                         : points(tile).count;
+        return study_.has_coefficients ? study_.features(tile.calls[0].cells.ks.end - 1) + 1
+                                       : points(tile).count;
     }
 
     FitOutput fit_into(Fits& fits, const TrialTile& tile, const TrainingSet& set,
@@ -128,7 +128,7 @@ private:
             study_.tuning && study_.tuning->rule != Tuning::Rule::cv && order.random.repeat == 0;
         const FitOutput out =
             fits.open(tile.cells.size(), stride(tile), study_.tallies.size(), has_scores);
-        if (study_.has_coefficients()) {
+        if (study_.has_coefficients) {
             runner_.fit_coefficients(set, order, out, poll);
         } else {
             runner_.fit_predictions(set, order, points(tile), out, poll);
@@ -139,12 +139,10 @@ private:
     /// `trial` counts from the unit's first.
     void fit_trial(const TrialTile& tile, const Unit& unit, std::size_t trial,
                    const FitReceiver& receiver, const Poll& poll) {
-        const Grid& grid = study_.grid;
-        const double sigma = grid.sigmas[tile.sigma];
-        FitOrder order{
-            grid.intercepts[tile.intercept], tile.cells, {study_.seed, unit.first_trial + trial}};
+        const double sigma = study_.sigmas[tile.sigma];
+        FitOrder order{tile.calls, {study_.seed, unit.first_trial + trial}};
         const auto draw = [&](std::size_t repeat) -> const TrainingSet& {
-            return sets_.draw(order.random.trial, grid.samples[tile.n], sigma, repeat, poll);
+            return sets_.draw(order.random.trial, study_.samples[tile.n], sigma, repeat, poll);
         };
         const TrainingSet& set = draw(0);
         const FitOutput first = fit_into(fits_[gives_all_ ? trial : 0], tile, set, order, poll);
@@ -164,11 +162,11 @@ private:
         const auto measure_gaps = [&](const TrainingSet& rows, std::vector<double>& gaps) {
             const FitOutput second = fit_into(refits_, tile, rows, order, poll);
             for (std::size_t i = 0; i < tile.cells.size(); ++i) {
-                const Cell cell = tile.cell_at(i);
+                const Cell cell = study_.grid.cell(tile.cells[i]);
                 gaps[i * unit.trials + trial] = summariser_->gap(cell, first.of(i), second.of(i));
             }
         };
-        if (varies_by_itself(study_, *model_)) {
+        if (models_->are_random()) {
             order.random.repeat = 1;
             measure_gaps(set, learner_gaps_);
         }
@@ -181,8 +179,8 @@ private:
     /// `index` is the cell's place in the tile.
     void deliver(const TrialTile& tile, const Unit& unit, std::size_t index,
                  const FitReceiver& receiver) {
-        const Cell cell = tile.cell_at(index);
-        const std::size_t number = study_.grid.index(cell);
+        const std::size_t number = tile.cells[index];
+        const Cell cell = study_.grid.cell(number);
         views_.clear();
         tallies_.assign(study_.tallies.size(), 0);
         for (std::size_t trial = 0; trial < unit.trials; ++trial) {
@@ -193,9 +191,8 @@ private:
                 tallies_[i] += out.tallies[index * tallies_.size() + i];
             }
             if (receiver.keep) {
-                const std::size_t terms =
-                    study_.has_coefficients() ? study_.features(cell.k) + 1 : 0;
-                receiver.keep({cell,
+                const std::size_t terms = study_.has_coefficients ? study_.features(cell.k) + 1 : 0;
+                receiver.keep({number,
                                unit.first_trial + trial,
                                {out.of(index), terms},
                                summariser_->at_points(cell.n, views_.back())});
@@ -204,7 +201,7 @@ private:
         BlockSummary block = summariser_->summarise(cell, unit.first_trial, views_, true);
         block.tallies = tallies_;
         if (!learner_gaps_.empty()) {
-            const bool has_noise = study_.grid.sigmas[cell.sigma] > 0;
+            const bool has_noise = study_.sigmas[cell.sigma] > 0;
             block.learner_gaps = {&learner_gaps_[index * unit.trials], unit.trials};
             block.noise_gaps = has_noise ? std::span(&noise_gaps_[index * unit.trials], unit.trials)
                                          : block.learner_gaps;
@@ -214,7 +211,7 @@ private:
 
     const Problem& problem_;
     const Study& study_;
-    std::shared_ptr<Model> model_;
+    std::shared_ptr<Models> models_;
     bool gives_all_;
     PointRule rule_;  ///< without sets where fits are coefficients
     TrialPlan planned_;
@@ -234,8 +231,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Learner> learn_by_trial(const Problem& problem, const VectorPath& path,
-                                        std::shared_ptr<Model> model, Giving giving) {
-    return std::make_unique<TrialLearner>(problem, path, std::move(model), giving);
+                                        Giving giving, std::shared_ptr<Models> models) {
+    return std::make_unique<TrialLearner>(problem, path, giving, std::move(models));
 }
 
 }  // namespace bvsweep

@@ -23,14 +23,14 @@ public:
         : problem_(problem),
           study_(problem.study()),
           table_(problem.table()),
-          model_(study_.learner->make_model(problem, path)),
+          models_(problem, path),
           subsampler_(study_, table_),
           sets_(problem, path.math),
-          runner_(problem, path.math, *model_),
+          runner_(problem, path.math, models_),
           validation_(study_, runner_) {
-        const std::vector points(study_.grid.samples.size(),
+        const std::vector points(study_.samples.size(),
                                  table_.most_test_rows() + study_.points.size());
-        planned_ = plan_trials(problem, *model_, Giving::all_cells, points);
+        planned_ = plan_trials(problem, models_, Giving::all_cells, points);
         for (std::size_t tile = 0; tile < planned_.tiles.size(); ++tile) {
             const double sets = study_.has_halves(planned_.tiles[tile].n) ? 2 : 1;
             planned_.plan.tile_costs[tile] *= sets * as_double(table_.folds);
@@ -50,7 +50,7 @@ public:
     }
 
     void prepare(const TestMeasure& /*measure*/, const Poll& poll) override {
-        model_->prepare(poll);
+        models_.prepare(poll);
     }
 
     void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
@@ -68,10 +68,10 @@ public:
                 blame_fit(study_, tile, trial);
             }
         }
-        pass_on_notices(study_, tile, *model_, receiver);
+        pass_on_notices(tile, runner_, receiver);
     }
 
-    [[nodiscard]] Fingerprints fingerprints() const override { return model_->fingerprints(); }
+    [[nodiscard]] Fingerprints fingerprints() const override { return models_.fingerprints(); }
 
 private:
     /// The fits of a fold: to its first set, to the second half, and to the first set again.
@@ -81,16 +81,9 @@ private:
         return table_.folds > 1 ? table_.rows() : table_.test().size();
     }
 
-    [[nodiscard]] std::vector<Cell> tuned_cells(const TrialTile& tile) const {
-        return study_.tuning ? tile.tuned_cells(*study_.tuning) : std::vector<Cell>{};
-    }
-
     [[nodiscard]] FitOrder order_of(const TrialTile& tile, std::size_t trial, std::size_t fold,
                                     Role role) const {
-        return {study_.grid.intercepts[tile.intercept],
-                tile.cells,
-                {study_.seed, trial, fold * roles + role},
-                role != refit};
+        return {tile.calls, {study_.seed, trial, fold * roles + role}, role != refit};
     }
 
     void open_fold(std::size_t fold) {
@@ -107,16 +100,17 @@ private:
         }
     }
 
-    void fit_set(const RowList& places, const FitOrder& order, Role role, const Poll& poll) {
+    void fit_set(const TrialTile& tile, const RowList& places, const FitOrder& order, Role role,
+                 const Poll& poll) {
         const TrainingSet& set = sets_.gather(places);
         const bool is_scored = study_.tuning && role != refit;
         const bool scores_itself = is_scored && study_.tuning->rule != Tuning::Rule::cv;
         TileFits& own = fits_.at(role);
         own.rows = places.size();
-        const FitOutput out = own.fits.open(order.cells.size(), test_.inputs().count,
+        const FitOutput out = own.fits.open(tile.cells.size(), test_.inputs().count,
                                             study_.tallies.size(), scores_itself);
         runner_.fit_predictions(set, order, test_.inputs(), out, poll);
-        own.scores.resize(order.cells.size());
+        own.scores.resize(tile.cells.size());
         if (scores_itself) {
             std::copy_n(out.scores, own.scores.size(), own.scores.begin());
         } else if (is_scored) {
@@ -136,25 +130,24 @@ private:
     }
 
     /// Its one tally is the winning score.
-    [[nodiscard]] FoldFit pick_of(Role role, const TrialTile& tile, const Cell& tuned) const {
-        const CellBox candidates = study_.candidates(tuned);
+    [[nodiscard]] FoldFit pick_of(Role role, const TunedRow& tuned) const {
         const std::vector<double>& scores = fits_.at(role).scores;
-        const auto [k, lambda] = pick_cell(study_, candidates, tile.cells, scores);
-        FoldFit pick = fit_of(role, tile.cells.index(k, lambda));
-        pick.tallies = {&scores[tile.cells.index(k, lambda)], 1};
-        pick.choice = candidates.index(k, lambda);
+        const auto [choice, place] = tuned.pick(scores);
+        FoldFit pick = fit_of(role, place);
+        pick.tallies = {&scores[place], 1};
+        pick.choice = choice;
         return pick;
     }
 
     void fit_trial(const TrialTile& tile, std::size_t trial, const FitReceiver& receiver,
                    const Poll& poll) {
-        const std::vector<Cell> tuned = tuned_cells(tile);
+        const std::vector<TunedRow>& tuned = tile.tuned;
         const std::size_t sets = study_.has_halves(tile.n) ? 2 : 1;
-        const bool refits = sets == 2 && study_.split_variance && varies_by_itself(study_, *model_);
+        const bool refits = sets == 2 && study_.split_variance && models_.are_random();
         std::vector sums(tile.cells.size(),
                          FoldSums(study_.points.size(), study_.tallies.size(), 0));
-        std::vector tuned_sums(
-            tuned.size(), FoldSums(0, 1, tuned.empty() ? 0 : study_.candidates(tuned[0]).size()));
+        std::vector tuned_sums(tuned.size(),
+                               FoldSums(0, 1, tuned.empty() ? 0 : tuned[0].candidates.size()));
         Groups sizes{};
         for (std::size_t fold = 0; fold < table_.folds; ++fold) {
             open_fold(fold);
@@ -162,12 +155,12 @@ private:
                 ++sizes[group];
             }
             const std::array<RowList, 2> rows = subsampler_.training_rows(fold, tile.n);
-            fit_set(rows[0], order_of(tile, trial, fold, first_set), first_set, poll);
+            fit_set(tile, rows[0], order_of(tile, trial, fold, first_set), first_set, poll);
             if (sets == 2) {
-                fit_set(rows[1], order_of(tile, trial, fold, second_half), second_half, poll);
+                fit_set(tile, rows[1], order_of(tile, trial, fold, second_half), second_half, poll);
             }
             if (refits) {
-                fit_set(rows[0], order_of(tile, trial, fold, refit), refit, poll);
+                fit_set(tile, rows[0], order_of(tile, trial, fold, refit), refit, poll);
             }
             const Role last = sets == 2 ? second_half : first_set;
             for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -178,17 +171,15 @@ private:
                 }
             }
             for (std::size_t i = 0; i < tuned.size(); ++i) {
-                const std::array both{pick_of(first_set, tile, tuned[i]),
-                                      pick_of(last, tile, tuned[i])};
+                const std::array both{pick_of(first_set, tuned[i]), pick_of(last, tuned[i])};
                 tuned_sums[i].add(test_, std::span(both).first(sets));
             }
         }
         for (std::size_t i = 0; i < sums.size(); ++i) {
-            receiver.take(study_.grid.index(tile.cell_at(i)), sums[i].finish(trial, sizes));
+            receiver.take(tile.cells[i], sums[i].finish(trial, sizes));
         }
         for (std::size_t i = 0; i < tuned.size(); ++i) {
-            receiver.take(study_.grid.size() + study_.tuned_grid().index(tuned[i]),
-                          tuned_sums[i].finish(trial, sizes));
+            receiver.take(study_.grid.size() + tuned[i].row, tuned_sums[i].finish(trial, sizes));
         }
     }
 
@@ -198,31 +189,35 @@ private:
         open_fold(0);
         const RowList rows = subsampler_.training_rows(0, tile.n)[0];
         const FitOrder order = order_of(tile, trial, 0, first_set);
-        fit_set(rows, order, first_set, poll);
-        const TileFits& own = fits_[first_set];
-        for (std::size_t i = 0; i < tile.cells.size(); ++i) {
-            KeptFit kept{tile.cell_at(i), trial};
-            kept.predictions = {fit_of(first_set, i).predictions + test_.size(), test_.points};
-            if (study_.tuning) {
-                const FoldFit pick = pick_of(first_set, tile, study_.tuned_cell(kept.cell));
-                kept.score = {&own.scores[i], 1};
-                kept.is_chosen = pick.predictions == fit_of(first_set, i).predictions;
-            }
-            receiver.keep(kept);
+        fit_set(tile, rows, order, first_set, poll);
+        const std::span<const double> scores = fits_[first_set].scores;
+        std::vector<bool> is_chosen(tile.cells.size());
+        for (const TunedRow& tuned : tile.tuned) {
+            is_chosen[tuned.pick(scores).place] = true;
         }
-        const auto [ks, lambdas] = tile.cells;
-        for (std::size_t k = ks.begin; study_.has_coefficients() && k < ks.end; ++k) {
-            FitOrder part = order;
+        for (std::size_t i = 0; i < tile.cells.size(); ++i) {
+            receiver.keep(
+                {.cell = tile.cells[i],
+                 .trial = trial,
+                 .predictions = {fit_of(first_set, i).predictions + test_.size(), test_.points},
+                 .score = scores.subspan(i, study_.tuning ? 1 : 0),
+                 .is_chosen = is_chosen[i]});
+        }
+
+        const CellBox& box = tile.calls[0].cells;
+        FitCall part = tile.calls[0];
+        for (std::size_t k = box.ks.begin; study_.has_coefficients && k < box.ks.end; ++k) {
             part.cells.ks = {k, k + 1};
-            part.wants_all_digits = true;
             const std::size_t terms = study_.features(k) + 1;
             const FitOutput out =
-                fits_[refit].fits.open(lambdas.size(), terms, study_.tallies.size());
-            runner_.fit_coefficients(sets_.gather(rows), part, out, poll);
+                fits_[refit].fits.open(box.lambdas.size(), terms, study_.tallies.size());
+            runner_.fit_coefficients(sets_.gather(rows), {{&part, 1}, order.random, true, true},
+                                     out, poll);
             const std::unique_ptr<Basis> basis = problem_.make_basis(k);
-            for (std::size_t i = 0; i < lambdas.size(); ++i) {
+            for (std::size_t i = 0; i < box.lambdas.size(); ++i) {
                 basis->to_raw({out.of(i), terms});
-                receiver.keep({tile.cell(k, lambdas.begin + i), trial, {out.of(i), terms}});
+                receiver.keep(
+                    {tile.cells[box.index(k, box.lambdas.begin + i)], trial, {out.of(i), terms}});
             }
         }
     }
@@ -230,7 +225,7 @@ private:
     const Problem& problem_;
     const Study& study_;
     const TableRows& table_;
-    std::unique_ptr<Model> model_;
+    Models models_;
     TrialPlan planned_;
     Subsampler subsampler_;
     TrainingSets sets_;

@@ -79,7 +79,7 @@ void Summariser::summarise_points(std::size_t n, std::span<const FitView> fits) 
 }
 
 void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> fits) {
-    const double sigma = study_.grid.sigmas[cell.sigma];
+    const double sigma = study_.sigmas[cell.sigma];
     deviations_.assign(group_count, 0);
     if (!roots_.empty()) {
         for (const FitView& fit : fits) {
@@ -98,9 +98,8 @@ void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> 
 
 void Summariser::mark_failures(const Cell& cell, std::span<const FitView> fits,
                                BlockSummary& block) {
-    const auto test = roots_.empty()
-                          ? cancellation_.test(cell.n, cell.k, study_.grid.sigmas[cell.sigma])
-                          : std::nullopt;
+    const auto test = roots_.empty() ? cancellation_.test(cell.n, cell.k, study_.sigmas[cell.sigma])
+                                     : std::nullopt;
     const auto cancels = [&](std::size_t trial) {
         double rounding = 0;
         for (std::size_t j = 0; j <= study_.features(fits[trial].k); ++j) {
@@ -155,7 +154,7 @@ BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
     block.mean = mean_;
     block.spread = spread_of(distances_);
     block.distances = distances_;
-    block.train_loss /= static_cast<double>(trials * study_.grid.samples[cell.n]);
+    block.train_loss /= static_cast<double>(trials * study_.samples[cell.n]);
     block.points = points_;
     block.coordinates = coordinates_.data();
     block.batch_stride = terms;

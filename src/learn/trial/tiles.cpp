@@ -4,39 +4,34 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 namespace bvsweep {
 namespace {
 
 class Planner {
 public:
-    Planner(const Problem& problem, const Model& model, Giving giving,
+    Planner(const Problem& problem, Models& models, Giving giving,
             const std::vector<std::size_t>& points)
         : study_(problem.study()),
           dimension_(as_double(problem.dimension())),
-          model_(model),
+          models_(models),
           gives_all_(giving == Giving::all_cells),
           points_(points) {}
 
     TrialPlan make() {
-        const Grid& grid = study_.grid;
-        const std::size_t sizes = grid.complexities.size();
+        const std::size_t sizes = study_.complexities.size();
         const bool splits_k = study_.compares_coefficients() && !study_.basis->nested;
         const std::size_t together = splits_k ? 1 : sizes;
-        const std::size_t slice = sizes * grid.lambdas.size();
-        for (std::size_t first = 0; first < grid.size(); first += slice) {
-            const Cell cell = grid.cell(first);
+        for (TrialTile& tile : whole_tiles()) {
             for (std::size_t k = 0; k < sizes; k += together) {
-                add_pieces({cell.intercept,
-                            cell.n,
-                            cell.sigma,
-                            {{k, k + together}, {0, grid.lambdas.size()}}},
-                           4096);
+                add_pieces(narrowed(tile, &CellBox::ks, {k, k + together}), 4096);
             }
         }
+
         Plan& plan = made_.plan;
         for (std::size_t k = 0; k < sizes; ++k) {
-            plan.terms.push_back(values(grid.samples.size() - 1, k));
+            plan.terms.push_back(values(study_.samples.size() - 1, k));
         }
         // A subsampled trial is many fits, and has its variance in itself.
         plan.blocking =
@@ -56,19 +51,64 @@ private:
         return study_.compares_coefficients() ? study_.features(k) + 1 : points_[n];
     }
 
-    /// Of one call of the model, with the features that it needs.
+    /// One for each n, σ, variant and intercept, or for all of those that a trial picks between.
+    [[nodiscard]] std::vector<TrialTile> whole_tiles() const {
+        const CellBox box{
+            {0, study_.complexities.size()}, {0, study_.lambdas.size()}, {0, study_.stages.size()}};
+        std::vector<TrialTile> tiles;
+        std::map<std::size_t, std::size_t> tile_of_row;
+        const std::size_t cells =
+            study_.grid.index({.further = study_.variants().size() * box.stages.end});
+        for (std::size_t first = 0; first < cells; first += box.stage_size()) {
+            if (const Cell cell = study_.grid.cell(first); cell.further % box.stages.end == 0) {
+                const auto [known, is_new] =
+                    tile_of_row.emplace(study_.tuned_row(first), tiles.size());
+                if (is_new) {
+                    tiles.push_back({cell.n, cell.sigma, {}});
+                }
+                tiles[known->second].calls.push_back(
+                    {cell.further / box.stages.end, cell.intercept, box});
+            }
+        }
+        return tiles;
+    }
+
+    static TrialTile narrowed(TrialTile tile, IndexRange CellBox::*axis, IndexRange range) {
+        for (FitCall& call : tile.calls) {
+            call.cells.*axis = range;
+        }
+        return tile;
+    }
+
+    static std::size_t size_of(const TrialTile& tile) {
+        return tile.calls.size() * tile.calls[0].cells.size();
+    }
+
     [[nodiscard]] FitEffort effort(const TrialTile& tile, std::size_t samples,
                                    std::size_t points) const {
-        if (study_.basis == nullptr) {
-            return model_.effort(samples, points, tile.cells);
+        FitEffort total;
+        for (const FitCall& call : tile.calls) {
+            const FitEffort own = effort(call, samples, points);
+            total = {total.nanoseconds + own.nanoseconds, std::max(total.bytes, own.bytes)};
+        }
+        return total;
+    }
+
+    /// With the features that it needs.
+    [[nodiscard]] FitEffort effort(const FitCall& call, std::size_t samples,
+                                   std::size_t points) const {
+        const Study& variant = study_.variants()[call.variant];
+        const Model& model = models_[call.variant];
+        if (variant.basis == nullptr) {
+            return model.effort(samples, points, call.cells);
         }
         FitEffort total;
-        const auto [ks, lambdas] = tile.cells;
-        const std::size_t together = study_.basis->nested ? ks.size() : 1;
+        const IndexRange ks = call.cells.ks;
+        const std::size_t together = variant.basis->nested ? ks.size() : 1;
         for (std::size_t k = ks.begin; k < ks.end; k += together) {
-            const CellBox part{{k, k + together}, lambdas};
-            const FitEffort own = model_.effort(samples, 0, part);
-            const double features = as_double(study_.features(part.ks.end - 1));
+            const CellBox part{{k, k + together}, call.cells.lambdas};
+            const FitEffort own = model.effort(samples, 0, part);
+            const double features = as_double(variant.features(part.ks.end - 1));
             total.nanoseconds += own.nanoseconds + features * (as_double(samples + points) * 2 +
                                                                as_double(points * part.size()) / 8);
             total.bytes =
@@ -78,14 +118,14 @@ private:
     }
 
     [[nodiscard]] double cost(const TrialTile& tile) const {
-        const std::size_t samples = study_.grid.samples[tile.n];
+        const std::size_t samples = study_.samples[tile.n];
         const double drawing = 12 * as_double(samples) * (dimension_ + 2);
-        const double terms = as_double(values(tile.n, tile.cells.ks.end - 1));
+        const double terms = as_double(values(tile.n, tile.calls[0].cells.ks.end - 1));
         const double summary = 30 + terms * (study_.compares_coefficients() ? 2 + terms / 20 : 2);
         double total = drawing + effort(tile, samples, points_[tile.n]).nanoseconds +
-                       (gives_all_ ? as_double(tile.cells.size()) * summary : 0);
+                       (gives_all_ ? as_double(size_of(tile)) * summary : 0);
         if (study_.split_variance && gives_all_) {
-            total *= (study_.resampling ? 1 : 2) + (varies_by_itself(study_, model_) ? 1 : 0);
+            total *= (study_.resampling ? 1 : 2) + (models_.are_random() ? 1 : 0);
         }
         if (const std::size_t folds = study_.tuning ? study_.tuning->folds : 0; folds > 0) {
             const std::size_t held_out = samples / folds;
@@ -99,31 +139,55 @@ private:
         constexpr double shortest_to_split = 1e6;
         const double whole = cost(tile);
         const Tuning tuning = study_.tuning.value_or(Tuning{});
-        for (const auto& [axis, is_tuned] : {std::pair(&CellBox::ks, tuning.over_k),
-                                             std::pair(&CellBox::lambdas, tuning.over_lambda)}) {
-            const IndexRange range = tile.cells.*axis;
-            if (is_tuned || range.size() == 1 || most == 1 || whole < shortest_to_split) {
+        for (const auto& [axis, name] :
+             {std::pair(&CellBox::ks, "K"), std::pair(&CellBox::lambdas, "lambda_")}) {
+            const IndexRange range = tile.calls[0].cells.*axis;
+            if (tuning.is_over(name) || range.size() == 1 || most == 1 ||
+                whole < shortest_to_split) {
                 continue;
             }
-            TrialTile low = tile;
-            TrialTile high = tile;
-            (low.cells.*axis).end = (high.cells.*axis).begin = range.begin + range.size() / 2;
+            const std::size_t middle = range.begin + range.size() / 2;
+            const TrialTile low = narrowed(tile, axis, {range.begin, middle});
+            const TrialTile high = narrowed(tile, axis, {middle, range.end});
             if (cost(low) + cost(high) < 1.04 * whole) {
                 add_pieces(low, most / 2);
                 add_pieces(high, most / 2);
                 return;
             }
         }
-        made_.tiles.push_back(tile);
+        list_cells(made_.tiles.emplace_back(tile));
         made_.plan.tile_costs.push_back(whole);
-        const std::size_t samples = study_.grid.samples[tile.n];
-        const double fit = sizeof(double) * as_double(values(tile.n, tile.cells.ks.end - 1) + 4);
-        trial_bytes_ =
-            std::max(trial_bytes_, fit * as_double(gives_all_ ? tile.cells.size() + 1 : 2));
+
+        const std::size_t samples = study_.samples[tile.n];
+        const double fit =
+            sizeof(double) * as_double(values(tile.n, tile.calls[0].cells.ks.end - 1) + 4);
+        trial_bytes_ = std::max(trial_bytes_, fit * as_double(gives_all_ ? size_of(tile) + 1 : 2));
         fit_bytes_ = std::max(fit_bytes_, effort(tile, samples, points_[tile.n]).bytes +
-                                              fit * as_double(tile.cells.size()) +
+                                              fit * as_double(size_of(tile)) +
                                               sizeof(double) * as_double(samples) *
                                                   (dimension_ + 2) * (tuning.folds > 0 ? 2 : 1));
+    }
+
+    void list_cells(TrialTile& tile) const {
+        const Grid& grid = study_.grid;
+        for (const auto& [variant, intercept, box] : tile.calls) {
+            for (std::size_t i = 0; i < box.size(); ++i) {
+                tile.cells.push_back(
+                    grid.index({intercept, tile.n, tile.sigma, box.k(i), box.lambda(i),
+                                variant * study_.stages.size() + box.stage(i)}));
+            }
+        }
+        std::map<std::size_t, std::vector<TunedRow::Candidate>> rows;
+        for (std::size_t place = 0; study_.tuning && place < tile.cells.size(); ++place) {
+            const std::size_t cell = tile.cells[place];
+            rows[study_.tuned_row(cell)].push_back({grid.project(cell, is_tuned_axis), place});
+        }
+        for (auto& [row, candidates] : rows) {
+            std::ranges::sort(candidates, {}, [&](const TunedRow::Candidate& own) {
+                return std::pair(grid.complexity(tile.cells[own.place]), own.choice);
+            });
+            tile.tuned.push_back({row, std::move(candidates)});
+        }
     }
 
     /// Slow or large fits go in pairs, the fewest that have a variance, so that all ranks find work
@@ -140,7 +204,7 @@ private:
 
     const Study& study_;
     double dimension_;
-    const Model& model_;
+    Models& models_;
     bool gives_all_;
     const std::vector<std::size_t>& points_;
     TrialPlan made_;
@@ -150,30 +214,36 @@ private:
 
 }  // namespace
 
-TrialPlan plan_trials(const Problem& problem, const Model& model, Giving giving,
+TrialPlan plan_trials(const Problem& problem, Models& models, Giving giving,
                       const std::vector<std::size_t>& points) {
-    return Planner(problem, model, giving, points).make();
+    return Planner(problem, models, giving, points).make();
 }
 
-void pass_on_notices(const Study& study, const TrialTile& tile, Model& model,
-                     const FitReceiver& receiver) {
-    for (const auto& [text, k, lambda] : model.take_notices()) {
+TunedRow::Candidate TunedRow::pick(std::span<const double> scores) const {
+    constexpr double clearly_lower = 1 - 1e-12;  // equal fits may differ by rounding
+    Candidate best = candidates.front();
+    double lowest = HUGE_VAL;
+    for (const Candidate& candidate : candidates) {
+        if (scores[candidate.place] < clearly_lower * lowest) {
+            lowest = scores[candidate.place];
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+void pass_on_notices(const TrialTile& tile, ModelRunner& runner, const FitReceiver& receiver) {
+    for (const auto& [text, place] : runner.take_notices()) {
         if (receiver.warn) {
-            receiver.warn(
-                {Warning::Kind::raised, 1, {study.grid.index(tile.cell(k, lambda))}, text});
+            receiver.warn({Warning::Kind::raised, 1, {tile.cells[place]}, text});
         }
     }
 }
 
 void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial) {
-    const auto blame = [&](IndexRange indices, std::string_view cause) {
-        std::vector<std::size_t> cells;
-        for (std::size_t i = indices.begin; i < indices.end; ++i) {
-            cells.push_back(study.grid.index(tile.cell_at(i)));
-        }
-        const std::string place = cells.size() == 1
-                                      ? describe(study, study.grid.cell(cells.front()))
-                                      : describe_cells(study, cells);
+    const auto blame = [&](const std::vector<std::size_t>& cells, std::string_view cause) {
+        const std::string place = cells.size() == 1 ? describe(study.grid, cells.front())
+                                                    : describe_cells(study.grid, cells);
         return std::runtime_error(fmt::format("trial {}, {}: {}", trial, place, cause));
     };
     try {
@@ -183,14 +253,10 @@ void blame_fit(const Study& study, const TrialTile& tile, std::size_t trial) {
     } catch (const Interrupted&) {
         throw;
     } catch (const CellFailure& error) {
-        throw blame({error.index, error.index + 1}, error.what());
+        throw blame({tile.cells[error.index]}, error.what());
     } catch (const std::exception& error) {
-        throw blame({0, tile.cells.size()}, describe_failure(error));
+        throw blame(tile.cells, describe_failure(error));
     }
-}
-
-bool varies_by_itself(const Study& study, const Model& model) {
-    return model.is_random() || study.redraws_features;
 }
 
 }  // namespace bvsweep

@@ -6,53 +6,47 @@
 
 namespace bvsweep {
 
-TunedBlock::TunedBlock(const Study& study)
-    : study_(study), tuned_grid_(study.tuned_grid()), first_cell_(study.fitted_grid().size()) {}
-
 void TunedBlock::open(const TrialTile& tile, const Unit& unit, std::size_t stride) {
-    tile_ = tile;
+    tile_ = &tile;
     unit_ = unit;
-    const std::vector<Cell> places = tile.tuned_cells(*study_.tuning);
-    cells_.resize(places.size());
-    for (std::size_t i = 0; i < cells_.size(); ++i) {
-        TunedCell& tuned = cells_[i];
-        tuned.cell = places[i];
-        tuned.values.resize(unit.trials * stride);
-        tuned.picks.resize(unit.trials);
-        tuned.choices.assign(study_.candidates(tuned.cell).size(), 0);
-        tuned.score = 0;
+    rows_.resize(tile.tuned.size());
+    for (Picks& picks : rows_) {
+        picks.values.resize(unit.trials * stride);
+        picks.fits.resize(unit.trials);
+        picks.choices.assign(tile.tuned.front().candidates.size(), 0);
+        picks.score = 0;
     }
 }
 
 void TunedBlock::add(std::size_t trial, const FitOutput& fits, std::span<const double> scores,
                      const FitReceiver& receiver) {
-    for (TunedCell& tuned : cells_) {
-        const CellBox candidates = study_.candidates(tuned.cell);
-        const auto [k, lambda] = pick_cell(study_, candidates, tile_.cells, scores);
-        const std::size_t picked = tile_.cells.index(k, lambda);
-        double* const copy = &tuned.values[trial * fits.stride];
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        Picks& picks = rows_[row];
+        const auto [choice, picked] = tile_->tuned[row].pick(scores);
+        double* const copy = &picks.values[trial * fits.stride];
         std::copy_n(fits.of(picked), fits.stride, copy);
-        tuned.picks[trial] = {copy, k, fits.residual_squares[picked], fits.failed[picked]};
-        tuned.choices[candidates.index(k, lambda)] += 1;
-        tuned.score += scores[picked];
-        for (std::size_t i = 0; receiver.keep && i < candidates.size(); ++i) {
-            const Cell cell = tile_.cell(candidates.k(i), candidates.lambda(i));
-            const std::size_t own = tile_.cells.index(cell.k, cell.lambda);
-            receiver.keep({.cell = cell,
+        picks.fits[trial] = {copy, study_.grid.cell(tile_->cells[picked]).k,
+                             fits.residual_squares[picked], fits.failed[picked]};
+        picks.choices[choice] += 1;
+        picks.score += scores[picked];
+        for (std::size_t i = 0; receiver.keep && i < picks.choices.size(); ++i) {
+            const std::size_t place = tile_->tuned[row].candidates[i].place;
+            receiver.keep({.cell = tile_->cells[place],
                            .trial = unit_.first_trial + trial,
-                           .score = scores.subspan(own, 1),
-                           .is_chosen = own == picked});
+                           .score = scores.subspan(place, 1),
+                           .is_chosen = place == picked});
         }
     }
 }
 
 void TunedBlock::deliver(Summariser& summariser, const FitReceiver& receiver) {
-    for (const TunedCell& tuned : cells_) {
-        BlockSummary block = summariser.summarise(study_.largest_candidate(tuned.cell),
-                                                  unit_.first_trial, tuned.picks, false);
-        block.tallies = {&tuned.score, 1};
-        block.choices = tuned.choices;
-        receiver.take(first_cell_ + tuned_grid_.index(tuned.cell), block);
+    for (std::size_t index = 0; index < rows_.size(); ++index) {
+        const std::size_t row = tile_->tuned[index].row;
+        BlockSummary block = summariser.summarise(study_.grid.cell(study_.last_candidate(row)),
+                                                  unit_.first_trial, rows_[index].fits, false);
+        block.tallies = {&rows_[index].score, 1};
+        block.choices = rows_[index].choices;
+        receiver.take(study_.fitted_grid.size() + row, block);
     }
 }
 

@@ -36,25 +36,4 @@ void CrossValidation::score(const TrainingSet& set, FitOrder order, std::span<do
     }
 }
 
-std::pair<std::size_t, std::size_t> pick_cell(const Study& study, const CellBox& candidates,
-                                              const CellBox& box, std::span<const double> scores) {
-    constexpr double clearly_lower = 1 - 1e-12;  // equal fits may differ by rounding
-    const auto [ks, lambdas] = candidates;
-    const auto simplest_k = [&](IndexRange range, std::size_t rank) {
-        return study.learner->larger_k_is_simpler ? range.end - 1 - rank : range.begin + rank;
-    };
-    std::pair best(simplest_k(ks, 0), lambdas.end - 1);
-    double lowest = HUGE_VAL;
-    for (std::size_t rank = 0; rank < ks.size(); ++rank) {
-        const std::size_t k = simplest_k(ks, rank);
-        for (std::size_t lambda = lambdas.end; lambda-- > lambdas.begin;) {
-            if (const double score = scores[box.index(k, lambda)]; score < clearly_lower * lowest) {
-                lowest = score;
-                best = {k, lambda};
-            }
-        }
-    }
-    return best;
-}
-
 }  // namespace bvsweep

@@ -29,7 +29,7 @@ TEST_CASE("every basis keeps the contract") {
     const Study study = study_from("inputs = uniform:-1:2\nbasis = " + std::string(kind.name) +
                                    (is_linear ? "\nK = 0,1" : "\nK = 0,5,24"));
     const Problem problem(study, {});
-    const std::size_t last = study.grid.complexities.size() - 1;
+    const std::size_t last = study.complexities.size() - 1;
     const std::vector x{-4.0, -1.0, -0.3, 0.5, 1.7, 2.0, 3.0};
     const std::vector<double> all = features_at(problem, last, x);
 

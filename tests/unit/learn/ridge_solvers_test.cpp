@@ -39,7 +39,7 @@ VectorXd reference_fit(MatrixXd design, VectorXd targets, Intercept intercept, d
 void check_kept_fits(const Problem& problem, const Datasets& kept) {
     const Study& study = problem.study();
     const Grid& grid = study.grid;
-    const std::size_t samples = grid.samples.front();
+    const std::size_t samples = study.samples.front();
     const auto rows = static_cast<Index>(samples);
     const std::size_t most_terms = kept.at("fits/term").size();
     for (std::size_t fit = 0; fit < grid.size() * study.kept_fits; ++fit) {
@@ -56,10 +56,10 @@ void check_kept_fits(const Problem& problem, const Datasets& kept) {
             design,
             Eigen::Map<const VectorXd>(
                 &kept.at("fits/targets")[(cell.sigma * study.kept_fits + trial) * samples], rows),
-            grid.intercepts[cell.intercept], grid.lambdas[cell.lambda]);
+            study.intercepts[cell.intercept], study.lambdas[cell.lambda]);
         const Eigen::Map<const VectorXd> found(&kept.at("fits/coefficients")[fit * most_terms],
                                                design.cols());
-        CAPTURE(describe(study, cell), trial);
+        CAPTURE(describe(grid, grid.index(cell)), trial);
         REQUIRE((found - expected).norm() <= 1e-7 * expected.norm() + 1e-15);
     }
 }
@@ -76,7 +76,7 @@ Datasets keep_fits(const Problem& problem, const VectorPath& path, Learner& lear
         }
     }
     Datasets kept;
-    store_fits(problem, path, trials, {records}, kept);
+    store_fits(problem.study(), {&problem, 1}, path, trials, {records}, kept);
     return kept;
 }
 

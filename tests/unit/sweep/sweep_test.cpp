@@ -14,7 +14,7 @@ TEST_CASE("the tiles cover each cell once") {
     std::vector<int> visits(study.grid.size());
     for (const Tile& tile : cut_into_tiles(study, 1)) {
         for (std::size_t k = tile.ks.begin; k < tile.ks.end; ++k) {
-            CHECK(tile.wide == (study.features(k) >= study.grid.samples[tile.n]));
+            CHECK(tile.wide == (study.features(k) >= study.samples[tile.n]));
             for (std::size_t lambda = tile.lambdas.begin; lambda < tile.lambdas.end; ++lambda) {
                 ++visits[study.grid.index({0, tile.n, 0, k, lambda})];
             }

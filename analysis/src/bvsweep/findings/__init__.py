@@ -3,7 +3,7 @@
 from typing import Any
 
 from bvsweep import cells, study
-from bvsweep.cells import Result
+from bvsweep.cells import Cell, Result
 from bvsweep.comparison import Runs, one_or_several, shared_problems
 from bvsweep.findings.intercept import cost_of_the_penalty
 from bvsweep.findings.rivals import comparison_findings
@@ -16,20 +16,18 @@ from bvsweep.wording import trial_count
 def explain(data: Runs, **where: Any) -> list[str]:
     """The findings of the report, for one model or for several, as `standings` takes them.
 
-    They are about the largest n and sigma, unless the keywords name others.
+    They are about the last problem, with the largest n and sigma, unless the keywords name another.
     """
     data = one_or_several(data)
     if isinstance(data, Result):
-        problem = shared_problems({"the result": data}, where)[-1]
-        return findings(data, problem["n"], problem["sigma"])
+        return findings(data, shared_problems({"the result": data}, where)[-1])
     return comparison_findings(data, shared_problems(data, where))
 
 
-def findings(data: Result, n: int, sigma: float) -> list[str]:
-    """Sentences on one n and sigma."""
+def findings(data: Result, problem: Cell) -> list[str]:
+    """Sentences on one problem."""
     if int(data.attrs["trials"]) == 0:
         return ["The file holds no trials yet."]
-    problem = {"n": n, "sigma": sigma}
     return [
         *about_the_winner(data, problem),
         *cost_of_the_penalty(data, problem),

@@ -23,7 +23,7 @@ def cost_of_the_penalty(data: Result, problem: Cell) -> Iterator[str]:
         other = leader(data, {**problem, "intercept": mode}) if mode in modes else None
         if free is None or other is None:
             continue
-        gap = difference(Losses(data, cell_of(free)), Losses(data, cell_of(other)))
+        gap = difference(Losses(data, cell_of(data, free)), Losses(data, cell_of(data, other)))
         is_swept = cells.varies(data, "K") or cells.varies(data, "lambda_")
         setting = ", with each model at its own best cell," * is_swept
         text = f"{act}{setting} {_effect(gap, free['loss'])}."
@@ -42,7 +42,7 @@ def _effect(gap: Difference, loss: float) -> str:
 
 def _at_equal_penalties(data: Result, free: Row) -> str:
     """The best cells may hide the cost behind a small λ, so also compare at each λ."""
-    held = cells.without(cell_of(free), "intercept", "lambda_")
+    held = cells.without(cell_of(data, free), "intercept", "lambda_")
     plane = cells.surfaces(data).sel(held).sel(intercept=["free", "penalized"])
     plane = plane.isel(lambda_=(plane["caution"] == 0).all("intercept").values)
     penalties = xr.DataArray(plane["lambda_"].values)

@@ -1,7 +1,7 @@
 """Pieces that several findings use."""
 
 from bvsweep import cells
-from bvsweep.cells import PROBLEM, Result
+from bvsweep.cells import Result
 from bvsweep.pairing import Difference
 from bvsweep.ranking import Row, cell_of
 from bvsweep.trust import loss_error
@@ -14,7 +14,7 @@ def loss_of(row: Row) -> str:
 
 def model_of(data: Result, row: Row) -> str:
     """Such as "K = 3, λ = 0.1", with the intercept's mode if the study has several."""
-    cell = cells.without(cell_of(row), *PROBLEM)
+    cell = cells.without(cell_of(data, row), *cells.problem_axes(data))
     model = describe(data, cells.without(cell, "intercept"))
     if not cells.varies(data, "intercept"):
         return model

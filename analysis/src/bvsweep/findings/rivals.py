@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from bvsweep import study
-from bvsweep.cells import AXES, PROBLEM, Cell, Result, varies
+from bvsweep.cells import Cell, Result, model_axes, varies
 from bvsweep.comparison import Entry, entries, mismatch
 from bvsweep.findings.phrases import loss_of, percent, size_of
 from bvsweep.ranking import Row
@@ -124,7 +124,7 @@ def _fairness(ranked: Sequence[Entry]) -> Iterator[str]:
     oracles = [
         entry.name
         for entry in ranked
-        if not entry.tuned and any(varies(entry.data, axis) for axis in AXES if axis not in PROBLEM)
+        if not entry.tuned and any(varies(entry.data, axis) for axis in model_axes(entry.data))
     ]
     if tuned and oracles:
         yield (

@@ -8,14 +8,14 @@ from bvsweep.findings.phrases import loss_of, model_of, percent
 from bvsweep.ranking import Row, cell_of, leader
 from bvsweep.tidy import tuned_rows
 from bvsweep.trust import caution_names
-from bvsweep.wording import SYMBOLS, describe, listing, number, with_error
+from bvsweep.wording import describe, listing, number, symbol, with_error
 
 
 def cost_of_tuning(data: Result, problem: Cell) -> Iterator[str]:
     picked = study.tuned_axes(data)
     if not picked:
         return
-    act = f"Choosing {listing([SYMBOLS[axis] for axis in picked])} by {data.attrs['tune']}"
+    act = f"Choosing {listing([symbol(axis) for axis in picked])} by {data.attrs['tune']}"
     winner = leader(data, problem, tuned=True)
     if winner is None:
         level = tuned_rows(data, problem)["caution"].min()
@@ -26,7 +26,7 @@ def cost_of_tuning(data: Result, problem: Cell) -> Iterator[str]:
         f"{act} from each training set gives a loss of {loss_of(winner)}"
         f"{f' with {model}' * bool(model)}. {_regret(winner)}"
     )
-    shares = cells.group(data, "tuned")["chosen"].sel(cell_of(winner)).stack(choice=picked)
+    shares = cells.group(data, "tuned")["chosen"].sel(cell_of(data, winner)).stack(choice=picked)
     favourite = shares.isel(choice=int(shares.values.argmax()))
     choice = describe(data, {axis: favourite[axis].item() for axis in picked})
     yield (

@@ -13,13 +13,13 @@ from bvsweep.ranking import Row, cell_of, leader, simplest_rows, split_row, tied
 from bvsweep.tidy import cell_rows
 from bvsweep.trust import caution_names, could_be_zero, error_of, loss_error, shown
 from bvsweep.wording import (
-    SYMBOLS,
     VARIANCE_PARTS,
     counted,
     describe,
     listing,
     number,
     quantity_name,
+    symbol,
     with_error,
 )
 
@@ -114,11 +114,13 @@ def _ties(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
         yield "There are too few trials to tell which cells tie with it."
         return
     tying = tied_rows(data, rows)
-    others = [row for row in tying.to_dict("records") if cell_of(row) != cell_of(winner)]
+    others = [
+        row for row in tying.to_dict("records") if cell_of(data, row) != cell_of(data, winner)
+    ]
     if not others:
         yield "No other cell ties with it: each is over two paired standard errors behind."
         return
-    swept = [axis for axis in cells.AXES if rows[axis].nunique() > 1]
+    swept = [axis for axis in cells.axes(data) if rows[axis].nunique() > 1]
     if len(others) <= _MOST_NAMED:
         which = "; ".join(describe(data, {axis: row[axis] for axis in swept}) for row in others)
     else:
@@ -131,14 +133,14 @@ def _ties(data: Result, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
 
 
 def _span(data: Result, axis: str, values: list[Any]) -> str:
-    if axis == "intercept" or len(values) == 1:
+    if cells.has_words(data, axis) or len(values) == 1:
         return " or ".join(describe(data, {axis: value}) for value in values)
-    return f"{SYMBOLS[axis]} from {number(values[0])} to {number(values[-1])}"
+    return f"{symbol(axis)} from {number(values[0])} to {number(values[-1])}"
 
 
 def _alternatives(data: Result, problem: Cell, rows: pd.DataFrame, winner: Row) -> Iterator[str]:
     simple = simplest_rows(data, rows).to_dict("records")[0]
-    if cell_of(simple) != cell_of(winner):
+    if cell_of(data, simple) != cell_of(data, winner):
         yield (
             f"The simplest model within one standard error of the trials has "
             f"{model_of(data, simple)}, with a loss of {loss_of(simple)}."
@@ -160,6 +162,6 @@ def _edges(data: Result, winner: Row) -> Iterator[str]:
         if len(values) > 2 and winner[axis] == values.max():
             is_columns = axis == "K" and data.attrs["basis"] == "linear"
             more = "more inputs" if is_columns else "a larger one"
-            yield f"The best {SYMBOLS[axis]} is the largest tried, so {more} may do better."
+            yield f"The best {symbol(axis)} is the largest tried, so {more} may do better."
         elif len(values) > 2 and axis == "lambda_" and winner[axis] == values.min() > 0:
             yield "The best λ is the smallest tried, so a smaller one may do better."

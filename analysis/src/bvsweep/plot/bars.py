@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bvsweep import cells
-from bvsweep.cells import AXES, Result
+from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
@@ -33,7 +33,7 @@ def decomposition(
 ) -> Axes:
     """One bar for each of up to twelve cells, split into bias², variance and noise."""
     dataset = cells.narrow(data, where)
-    varying = [axis for axis in AXES if cells.varies(dataset, axis)]
+    varying = [axis for axis in cells.axes(data) if cells.varies(dataset, axis)]
     shared = choose(dataset, {}, *varying)
     if dataset["loss"].size > MOST_BARS:
         raise SelectionError(
@@ -41,7 +41,7 @@ def decomposition(
         )
     rows = cell_rows(dataset, {}).to_dict("records")
     names = [describe(data, {axis: row[axis] for axis in varying}) or "loss" for row in rows]
-    ax = stacked_bars(ax, data, names, rows)
+    ax = stacked_bars(ax, data, list(map(labels.literal, names)), rows)
     text = labels.heading("The parts of the loss", labels.context(data, shared))
     return labels.finish(ax, text, title, legend)
 

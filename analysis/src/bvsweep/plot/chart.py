@@ -15,7 +15,7 @@ from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.marks import Curve, Frame
 from bvsweep.plot.scales import ErrorAxis, SweepAxis, YScale
-from bvsweep.wording import SYMBOLS, number
+from bvsweep.wording import symbol
 
 _DASHES = ("-", "--", "-.", ":")
 
@@ -30,6 +30,7 @@ class Layer:
     xlabel: str
     ylabel: str
     curves: Sequence[Curve]
+    words: tuple[str, ...] = ()  # the values along, if they are no numbers
     signed: bool = False  # whether the curves are differences
     tight: bool = False  # whether the vertical axis may leave out 0
     yscale: YScale | None = None
@@ -53,7 +54,7 @@ def draw(ax: Axes | None, added: Sequence[Layer], title: Choice, legend: Choice)
     layers = (*layers_on(ax), *added)
     first = layers[0]
     for layer in layers:
-        if (layer.along, layer.signed) != (first.along, first.signed):
+        if (layer.along, layer.words, layer.signed) != (first.along, first.words, first.signed):
             raise SelectionError(
                 f"these axes show {first.ylabel} against {first.along}, "
                 f"so they cannot show {layer.ylabel} against {layer.along} too"
@@ -86,9 +87,9 @@ def draw_panels(
 
 def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best: bool) -> None:
     first, curves = layers[0], list(_told_apart(layers))
-    across = SweepAxis(first.along, np.unique(np.concatenate([curve.x for curve in curves])))
+    across = SweepAxis(np.unique(np.concatenate([curve.x for curve in curves])), first.words)
     frame = Frame(ax, across, up)
-    ax.set_xlabel(_agreed([layer.xlabel for layer in layers], SYMBOLS[first.along]))
+    ax.set_xlabel(_agreed([layer.xlabel for layer in layers], symbol(first.along)))
     ax.set_ylabel(_agreed([layer.ylabel for layer in layers], "squared error"))
     if first.signed:
         ax.axhline(0, color=canvas.GREY, linewidth=canvas.line_width(0.5))
@@ -102,7 +103,9 @@ def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best:
         frame.strip(np.where(np.isin(across.values, marked[0].x[~marked[0].sound]), 1.0, 0.0))
     stars = [curve.x[curve.least] for curve in curves if curve.starred and curve.least is not None]
     if stars:
-        place = f", {SYMBOLS[first.along]} = {number(stars[0])}" * (name_best and len(stars) == 1)
+        place = f", {symbol(first.along)} = {across.label(stars[0])}" * (
+            name_best and len(stars) == 1
+        )
         labels.key(ax, f"best{place}", **canvas.star())
     for layer in layers:
         for label, position in layer.rules.items():

@@ -14,7 +14,7 @@ from bvsweep.plot import canvas, chart, labels, quantities
 from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
-from bvsweep.plot.slices import at_split_size, sweep, sweep_axis
+from bvsweep.plot.slices import at_split_size, sweep, sweep_axis, words_on
 from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
 
 
@@ -33,7 +33,7 @@ def tradeoff(
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """Loss, bias², variance and noise, or other `curves`, against "K", "lambda_", "n" or "sigma".
+    """Loss, bias², variance and noise, or other `curves`, against any axis, such as "K" or "n".
 
     They are averaged over x, or taken at the `--at` point `x`. `lambda_="best"` takes the best λ
     at each point, and so for K. With `relative`, each curve is drawn less its value at the best
@@ -139,7 +139,7 @@ def sweep_layer(
     what, ylabel = "The trade-off", "squared error"
     if names is None:
         names = quantities.usual_names(data, values)
-        if relative and along != "sigma":
+        if relative and along in cells.model_axes(data):
             names = [name for name in names if name != "noise"]
     elif len(names) == 1:
         ylabel = quantity_name(data, names[0])
@@ -156,4 +156,5 @@ def sweep_layer(
         curves = [replace(curve, starred=False) for curve in curves]
         curves.append(replace(loss, name=name, colour=canvas.GREEN, marker="D"))
     context = labels.context(data, cell)
-    return Layer(what, context, along, axis_name(data, along), ylabel, curves, signed=relative)
+    xlabel, words = axis_name(data, along), words_on(data, along)
+    return Layer(what, context, along, xlabel, ylabel, curves, words, signed=relative)

@@ -25,6 +25,7 @@ def threshold(data: Result, cell: Cell) -> float | None:
     if study.learner(data) != "ridge" or rows is None:
         return None
     curve = cells.surfaces(data)[["features"]].sortby("K")
+    curve = curve.sel({axis: cell[axis] for axis in cells.further_axes(data)})
     terms = floats(curve, "features").ravel() + (cell["intercept"] != "none")
     if not terms[0] < rows < terms[-1]:
         return None

@@ -13,8 +13,8 @@ from bvsweep.cells import Cell, Floats, Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels, modes
 from bvsweep.plot.labels import Choice
-from bvsweep.plot.slices import at_split_size, choose, spread_out
-from bvsweep.wording import intercept_name
+from bvsweep.plot.slices import at_split_size, choose, spread_out, sweep_axis
+from bvsweep.wording import describe, intercept_name, symbol
 
 _MOST_CURVES = 30
 _MOST_PANELS = 16
@@ -48,7 +48,7 @@ def fits(
     for single in singles:
         width = canvas.line_width(0.45)
         ax.plot(x, single, color=canvas.BLUE, alpha=0.45, linewidth=width, label="single fits")
-    truth = _draw_truth(ax, data)
+    truth = _draw_truth(ax, data, cell)
     anchor = np.concatenate([truth, mean - spread, mean + spread]) if not len(truth) else truth
     _frame(ax, data, anchor, np.concatenate([singles.ravel(), mean - spread, mean + spread]))
     what = "Fits to different training sets" + labels.caution_note(data, cell)
@@ -57,6 +57,7 @@ def fits(
 
 def fits_by_size(
     data: Result,
+    along: str = "K",
     *,
     trial: int | None = None,
     title: Choice = True,
@@ -64,26 +65,27 @@ def fits_by_size(
     ax: Iterable[Axes] | None = None,
     **where: Any,
 ) -> list[Axes]:
-    """The fit to one training set at each K (at most 16), with the data and the truth."""
-    cell = choose(data, where, "K")
+    """The fit to one training set at each K, or each value of another model axis (at most 16)."""
+    along = sweep_axis(data, along, cells.model_axes(data))
+    cell = choose(data, where, along)
     kept = _kept_trial(data, trial).sel(cell)
-    sizes = spread_out(kept["K"].values.tolist(), _MOST_PANELS)
+    sizes = spread_out(kept[along].values.tolist(), _MOST_PANELS)
     columns = 5 if len(sizes) in (5, 9, 10, 13, 14, 15) else 3 if len(sizes) == 6 else 4
     axes = canvas.panels(ax, len(sizes), columns, (2.5, 2.0))
     layout = axes[0].get_gridspec()
     columns = layout.ncols if layout else columns
     for index, (panel, size) in enumerate(zip(axes, sizes, strict=True)):
-        fit = kept.sel(K=size)
+        fit = kept.sel({along: size})
         panel.plot(fit["x"], fit["prediction"], color=canvas.VERMILION, zorder=3, label="fit")
-        anchor = np.concatenate([_draw_truth(panel, data), _draw_samples(panel, fit, 0.45)])
+        anchor = np.concatenate([_draw_truth(panel, data, cell), _draw_samples(panel, fit, 0.45)])
         _frame(panel, data, anchor, floats(kept, "prediction").ravel(), reach=0.15)
-        labels.set_title(panel, f"K = {size}")
+        labels.set_title(panel, labels.literal(describe(data, {along: size})))
         if ax is None and index % columns:
             panel.set_ylabel("")
             panel.tick_params(labelleft=False)
         if ax is None and index + columns < len(sizes):
             panel.set_xlabel("")
-    text = _heading(data, "One training set, fitted at each K", cell, kept)
+    text = _heading(data, f"One training set, fitted at each {symbol(along)}", cell, kept)
     return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
 
@@ -112,7 +114,9 @@ def intercept_fits(
         fit = kept.sel(intercept=mode)
         style: dict[str, Any] = {"color": colour, "ls": dashes, "lw": canvas.line_width(1.3)}
         ax.plot(fit["x"], fit["prediction"], label=intercept_name(data, mode), **style)
-    anchor = np.concatenate([_draw_truth(ax, data), _draw_samples(ax, kept.isel(intercept=0), 0.7)])
+    anchor = np.concatenate(
+        [_draw_truth(ax, data, cell), _draw_samples(ax, kept.isel(intercept=0), 0.7)]
+    )
     _frame(ax, data, anchor, floats(kept, "prediction").ravel(), reach=np.inf)
     what = f"One training set, fitted with each way of treating {modes.subject(data)}"
     return labels.finish(ax, _heading(data, what, cell, kept), title, legend)
@@ -144,11 +148,11 @@ def _most_telling_penalty(data: Result, kept: xr.Dataset, cell: Cell) -> float:
     return float(kept["lambda_"].values[(np.nan_to_num(np.min(gaps, axis=0)) * fits_well).argmax()])
 
 
-def _draw_truth(ax: Axes, data: Result) -> Floats:
-    pointwise = cells.group(data, "pointwise")
+def _draw_truth(ax: Axes, data: Result, cell: Cell) -> Floats:
+    pointwise = cells.group(data, "pointwise").sel(cell)
     if "truth" not in pointwise:
         return np.empty(0)
-    truth = pointwise["truth"].isel(dict.fromkeys(cells.AXES, 0), missing_dims="ignore")
+    truth = pointwise["truth"].isel(dict.fromkeys(cells.axes(data), 0), missing_dims="ignore")
     width = canvas.line_width(0.8)
     ax.plot(truth["x"], truth, "--", color=canvas.INK, linewidth=width, zorder=4, label="truth")
     return np.asarray(truth.values, dtype=float)

@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bvsweep import cells, plot, study
-from bvsweep.cells import PROBLEM, Cell, Result, varies, without
-from bvsweep.comparison import entries, shared_problems
+from bvsweep.cells import Cell, Result, varies, without
+from bvsweep.comparison import entries, problem_axes, shared_problems
 from bvsweep.plot import modes
 from bvsweep.plot.bars import MOST_BARS
 from bvsweep.plot.descent import threshold
 from bvsweep.plot.quantities import tally_names
-from bvsweep.plot.slices import SWEEP_AXES, at_point, choose, featured_points, sweep_axis
+from bvsweep.plot.slices import at_point, choose, featured_points, sweep_axis
 from bvsweep.plot.tuning import usual_axis
-from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
+from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name, symbol
 
 # Fewer points, joined by straight lines, would misdraw the truth and the fits.
 _LEAST_POINTS_FOR_CURVE = 5
@@ -87,15 +87,16 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         caption = "How far each run is behind the winner. A bar that crosses 0 is a tie."
         draw = partial(plot.compare_differences, runs, **where)
         yield Exhibit("compare-differences", caption, draw)
-    for axis in PROBLEM:
-        if ranked and any(_is_swept(data, axis) for data in runs.values()):
+    for axis in problem_axes(runs):
+        all_have_it = all(axis in data.coords for data in runs.values())
+        if ranked and all_have_it and any(_is_swept(data, axis) for data in runs.values()):
             caption = f"Each run's least loss against the {axis_name(ranked[0].data, axis)}."
             draw = partial(plot.compare_losses, runs, axis, **without(where, axis))
             yield Exhibit(f"compare-losses-{axis}", caption, draw)
     swept = {
         name: data
         for name, data in runs.items()
-        if (varies(data, "K") or varies(data, "lambda_")) and int(data.attrs["trials"])
+        if _swept_model_axes(data) and int(data.attrs["trials"])
     }
     if swept:
         problem = shared_problems(runs, where)[-1]
@@ -103,6 +104,10 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         yield Exhibit(
             "compare-tradeoffs", caption, partial(plot.compare_tradeoffs, swept, **problem)
         )
+
+
+def _swept_model_axes(data: Result) -> list[str]:
+    return [axis for axis in study.swept_axes(data) if axis in cells.model_axes(data)]
 
 
 def _is_swept(data: Result, axis: str) -> bool:
@@ -116,7 +121,7 @@ def _points(data: Result) -> cells.Floats:
 
 
 def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
-    axes = [axis for axis in SWEEP_AXES if _is_swept(data, axis)]
+    axes = [axis for axis in study.sweep_axes(data) if _is_swept(data, axis)]
     featured = [] if study.from_table(data) else featured_points(_points(data))
     parts = f"Loss, {quantity_name(data, 'bias2')} and variance"
     for axis in axes:
@@ -146,7 +151,7 @@ def _tuning(data: Result, where: Cell) -> Iterator[Exhibit]:
 
 
 def _intercepts(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
-    along = sweep_axis(data, None, modes.ORDER)
+    along = sweep_axis(data, None, modes.order(data))
     if varies(data, "intercept") and _is_swept(data, along):
         rest = without(where, "intercept", along)
         caption = f"The same trade-off for each way of treating {modes.subject(data)}."
@@ -168,7 +173,7 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
     if any(part in data.data_vars and data[part].notnull().any() for part in VARIANCE_PARTS):
         caption = "Where the variance comes from."
         yield Exhibit("variance-parts", caption, partial(plot.variance_parts, data, along, **rest))
-    along = max(SWEEP_AXES, key=lambda axis: data.sizes.get(axis, 1))
+    along = max(study.sweep_axes(data), key=lambda axis: data.sizes.get(axis, 1))
     if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
         meanings = (f"{name}: {data[name].attrs['long_name']}" for name in tally_names(data))
         caption = f"What the learner counts in each fit ({'; '.join(meanings)})."
@@ -181,18 +186,20 @@ def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:
     if cells.narrow(data, where)["loss"].size <= MOST_BARS:
         caption = "The loss of each cell, split into its parts."
         yield Exhibit("decomposition", caption, partial(plot.decomposition, data, **where))
-    if not varies(data, "K"):
-        return
-    rest = without(where, "K")
-    if varies(data, "lambda_"):
+    swept, rest = _swept_model_axes(data), without(where, "K")
+    if varies(data, "K") and varies(data, "lambda_"):
         caption = "What the best penalty for each K gains over a fixed one."
         yield Exhibit("best-lambda", caption, partial(plot.best_lambda, data, **rest))
-        caption = "Every pair of K and λ. Darker is smaller."
-        yield Exhibit("surfaces", caption, partial(plot.surfaces, data, **without(rest, "lambda_")))
-    if varies(data, "n"):
-        draw = partial(plot.loss_by_samples, data, **without(rest, "n"))
-        yield Exhibit("loss-by-samples", "The best K for each amount of data.", draw)
-    if threshold(data, choose(data, rest, "K")) is not None:
+    if len(swept) > 1:
+        caption = f"Every pair of {symbol(swept[0])} and {symbol(swept[1])}. Darker is smaller."
+        yield Exhibit(
+            "surfaces", caption, partial(plot.surfaces, data, **without(where, *swept[:2]))
+        )
+    if swept and swept[0] != "lambda_" and varies(data, "n"):
+        draw = partial(plot.loss_by_samples, data, swept[0], **without(where, swept[0], "n"))
+        caption = f"The best {symbol(swept[0])} for each amount of data."
+        yield Exhibit("loss-by-samples", caption, draw)
+    if varies(data, "K") and threshold(data, choose(data, rest, "K")) is not None:
         caption = (
             "At the threshold the model has as many terms as there are distinct samples. "
             "The median stays meaningful where the mean diverges."

@@ -1,6 +1,6 @@
-"""Surfaces over K and λ."""
+"""Surfaces over two axes, such as K and λ."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,24 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from bvsweep import cells, study
-from bvsweep.cells import Cell, Floats, Mask, Result, floats
+from bvsweep.cells import Cell, Floats, Mask, Result
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.quantities import is_part, tally_names
 from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
-from bvsweep.plot.slices import at_split_size, choose, in_order
+from bvsweep.plot.slices import at_split_size, choose, in_order, places, sweep_axis, words_on
 from bvsweep.trust import competes, could_be_zero, is_sound, shown
-from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, describe, number, quantity_name
+from bvsweep.wording import (
+    VARIANCE_PARTS,
+    axis_name,
+    capitalized,
+    describe,
+    listing,
+    number,
+    quantity_name,
+    symbol,
+)
 
 _QUANTITIES = ("bias2", "variance", "loss", "train_loss", "excess_loss", *VARIANCE_PARTS)
 _FLOOR_COLOUR = "#D9D9D9"
@@ -35,28 +44,31 @@ def heatmap(
     data: Result,
     quantity: str = "loss",
     *,
+    along: Sequence[str] | None = None,
     title: Choice = True,
     legend: Choice = True,
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """One surface over K and λ, with a star on the best cell of the slice.
+    """One surface over the two axes `along`, with a star on the best cell of the slice.
 
     Cells under caution are hatched and do not set the colour scale.
     """
     available = [name for name in (*_QUANTITIES, *tally_names(data)) if name in data.data_vars]
     if quantity not in available:
         raise SelectionError(f"cannot map {quantity!r}; choose from {', '.join(available)}")
-    cell = choose(data, where, "K", "lambda_")
+    pair = plane_axes(data, along)
+    cell = choose(data, where, *pair)
     ax = canvas.one_axes(ax)
-    cell = _draw(ax, data, cell, quantity)
-    what = f"{capitalized(quantity_name(data, quantity))} over K and λ"
+    cell = _draw(ax, data, pair, cell, quantity)
+    what = f"{capitalized(quantity_name(data, quantity))} over {listing(list(map(symbol, pair)))}"
     return labels.finish(ax, labels.heading(what, labels.context(data, cell)), title, legend)
 
 
 def surfaces(
     data: Result,
     *,
+    along: Sequence[str] | None = None,
     title: Choice = True,
     legend: Choice = True,
     ax: Iterable[Axes] | None = None,
@@ -66,22 +78,37 @@ def surfaces(
 
     A table's noise would flatten the first and the last, so they show the excess over their least.
     """
-    cell = choose(data, where, "K", "lambda_")
+    pair = plane_axes(data, along)
+    cell = choose(data, where, *pair)
     axes = canvas.panels(ax, 3, 3, (3.8, 3.2))
     for panel, quantity in zip(axes, ("bias2", "variance", "loss"), strict=True):
         as_excess = study.from_table(data) and quantity != "variance"
-        size = _draw(panel, data, cell, quantity, as_excess)["n"]
-        name = quantity_name(data, quantity) + f" at n = {size:,}" * (size != cell["n"])
+        size = _draw(panel, data, pair, cell, quantity, as_excess).get("n")
+        name = quantity_name(data, quantity) + f" at n = {size or 0:,}" * (size != cell.get("n"))
         labels.set_title(panel, name + ", above its least" * as_excess)
-    text = labels.heading("The surfaces over K and λ", labels.context(data, cell))
+    text = labels.heading(
+        f"The surfaces over {listing(list(map(symbol, pair)))}", labels.context(data, cell)
+    )
     return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
 
-def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = False) -> Cell:
+def plane_axes(data: Result, along: Sequence[str] | None = None) -> list[str]:
+    """The axes across and up: those named, or the model's first two that are swept."""
+    if along is None:
+        swept = [axis for axis in study.swept_axes(data) if axis in cells.model_axes(data)]
+        return swept[:2] if len(swept) > 1 else ["K", "lambda_"]
+    if isinstance(along, str) or len(set(along)) != 2:
+        raise SelectionError("a surface runs along two axes, as in along=('K', 'n')")
+    return [sweep_axis(data, axis) for axis in along]
+
+
+def _draw(
+    ax: Axes, data: Result, pair: list[str], cell: Cell, quantity: str, as_excess: bool = False
+) -> Cell:
     """Returns the slice that it drew, which for a part of a table's loss is that of the halves."""
     drawn = at_split_size(data, cell) if is_part(quantity) else cell
     plane = cells.surfaces(data).sel(drawn).drop_dims("quantile")
-    plane = in_order(plane, "K", "lambda_").transpose("lambda_", "K", ...)
+    plane = in_order(plane, *pair).transpose(*pair[::-1], ...)
     values, sound = shown(plane, quantity), is_sound(plane)
     if as_excess:
         values = values - values[sound if sound.any() else ~sound].min()
@@ -91,11 +118,16 @@ def _draw(ax: Axes, data: Result, cell: Cell, quantity: str, as_excess: bool = F
     _cover(ax, floor, f"{quantity_name(data, quantity)} could be 0", facecolor=_FLOOR_COLOUR)
     # The wash lets dark strokes show on the dark end of the colour scale.
     _cover(ax, ~sound, "under caution", facecolor=(1, 1, 1, 0.3), edgecolor="#555555", hatch="///")
-    _label_axes(ax, data, plane)
-    if competes(plane).any():
+    _label_axes(ax, data, plane, *pair)
+    if competes(plane).any() and set(pair) <= set(cells.model_axes(data)):
         winner = cells.without(choose(data, cell), *cell)
-        place = [plane[axis].values.tolist().index(winner[axis]) for axis in ("K", "lambda_")]
-        ax.plot(*place, label=f"best, {describe(data, winner)}", clip_on=False, **canvas.star())
+        place = [plane[axis].values.tolist().index(winner[axis]) for axis in pair]
+        ax.plot(
+            *place,
+            label=labels.literal(f"best, {describe(data, winner)}"),
+            clip_on=False,
+            **canvas.star(),
+        )
     return drawn
 
 
@@ -139,23 +171,25 @@ def _cover(ax: Axes, where: Mask, label: str, **style: Any) -> None:
         ax.add_artist(shape)
 
 
-def _label_axes(ax: Axes, data: Result, plane: xr.Dataset) -> None:
+def _label_axes(ax: Axes, data: Result, plane: xr.Dataset, across: str, up: str) -> None:
     """Every cell is drawn the same size, which gives λ = 0 a row like any other."""
-    sizes, penalties = floats(plane, "K"), floats(plane, "lambda_")
-    columns = list(range(0, len(sizes), -(-len(sizes) // most_ticks(ax))))
-    ax.set_xticks(columns, [number(sizes[column]) for column in columns])
-    rows = _penalty_ticks(penalties)
-    ax.set_yticks(rows, [tick_label(penalties[row]) for row in rows])
-    if penalties[0] == 0 and len(penalties) > 1:
+    x, y = places(plane, across), places(plane, up)
+    x_names = words_on(plane, across) or [number(value) for value in x]
+    y_names = words_on(plane, up) or [tick_label(value) for value in y]
+    columns = list(range(0, len(x), -(-len(x) // most_ticks(ax))))
+    ax.set_xticks(columns, [x_names[column] for column in columns])
+    rows = _row_ticks(y)
+    ax.set_yticks(rows, [y_names[row] for row in rows])
+    if up == "lambda_" and y[0] == 0 and len(y) > 1:
         ax.axhline(0.5, color="white", linewidth=canvas.line_width())
-    ax.set(xlabel=axis_name(data, "K"), ylabel=axis_name(data, "lambda_"))
+    ax.set(xlabel=axis_name(data, across), ylabel=axis_name(data, up))
 
 
-def _penalty_ticks(penalties: Floats) -> list[int]:
+def _row_ticks(values: Floats) -> list[int]:
     """The rows to label: the first, and the powers of ten if the grid has enough of them."""
-    rows = list(range(len(penalties)))
-    decades = [row for row in rows if f"{penalties[row]:.6e}".startswith("1.000000e")]
+    rows = list(range(len(values)))
+    decades = [row for row in rows if f"{values[row]:.6e}".startswith("1.000000e")]
     if len(rows) > _MOST_TICKS and len(decades) >= 3:
         rows = decades
     rows = rows[:: -(-len(rows) // _MOST_TICKS)]
-    return [0, *(row for row in rows if row > len(penalties) / 14)]
+    return [0, *(row for row in rows if row > len(values) / 14)]

@@ -36,7 +36,7 @@ def literal(text: str) -> str:
 
 def context(data: Result, cell: Mapping[str, Any]) -> tuple[str, ...]:
     """What a title says of the slice, since figures travel without their file."""
-    return (literal(study.name(data)), *terms(data, cell), trial_count(data))
+    return (literal(study.name(data)), *map(literal, terms(data, cell)), trial_count(data))
 
 
 def heading(what: str, facts: Sequence[str]) -> str:

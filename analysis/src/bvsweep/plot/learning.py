@@ -14,7 +14,7 @@ from bvsweep.plot import canvas, chart, labels
 from bvsweep.plot.curves import sweep_layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
-from bvsweep.plot.slices import BEST, choose, spread_out
+from bvsweep.plot.slices import BEST, choose, spread_out, sweep_axis
 from bvsweep.wording import describe
 
 _MOST_SIZES = 8
@@ -22,19 +22,21 @@ _MOST_SIZES = 8
 
 def loss_by_samples(
     data: Result,
+    along: str = "K",
     *,
     title: Choice = True,
     legend: Choice = True,
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """The loss against K for up to eight training-set sizes, with a star on each minimum."""
-    cell = choose(data, where, "K", "n")
+    """The loss against K or another axis, for up to eight training-set sizes."""
+    along = sweep_axis(data, along)
+    cell = choose(data, where, along, "n")
     sizes = spread_out(sorted(cells.surfaces(data)["n"].values.tolist()), _MOST_SIZES)
     shades = colormaps["viridis"](np.linspace(0.85, 0, len(sizes)))
     layers = [
         replace(
-            sweep_layer(data, "K", {**cell, "n": size}, ["loss"]),
+            sweep_layer(data, along, {**cell, "n": size}, ["loss"]),
             what="The loss for each training-set size",
             colour=to_hex(shade),
             tight=True,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bvsweep import cells
+from bvsweep import cells, study
 from bvsweep.cells import Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import difference
@@ -17,15 +17,19 @@ from bvsweep.plot.curves import sweep_layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import YScale
-from bvsweep.plot.slices import choose, losses_on, sweep, sweep_axis
+from bvsweep.plot.slices import choose, losses_on, places, sweep, sweep_axis, words_on
 from bvsweep.wording import axis_name, has_biases, intercept_name
 
-ORDER = ("lambda_", "n", "sigma", "K")
 STYLES = {
     "free": (canvas.BLUE, "o", "-"),
     "penalized": (canvas.VERMILION, "s", "-."),
     "none": (canvas.GREEN, "D", ":"),
 }
+
+
+def order(data: Result) -> list[str]:
+    """The axes to compare the modes along. They differ most along λ."""
+    return list(dict.fromkeys(["lambda_", "n", "sigma", *study.sweep_axes(data)]))
 
 
 def subject(data: Result) -> str:
@@ -44,7 +48,7 @@ def intercepts(
     **where: Any,
 ) -> list[Axes]:
     """The trade-off for each intercept mode, side by side on one scale."""
-    along = sweep_axis(data, along, ORDER)
+    along = sweep_axis(data, along, order(data))
     cell = choose(data, where, along, "intercept")
     layers = {
         intercept_name(data, mode): replace(
@@ -72,7 +76,7 @@ def intercept_cost(
         raise SelectionError(
             "the result has one intercept mode; give `intercept` (--intercept) several"
         )
-    along = sweep_axis(data, along, ORDER)
+    along = sweep_axis(data, along, order(data))
     cell = choose(data, where, along, "intercept")
     base, _ = sweep(data, {**cell, "intercept": first}, along)
     curves = []
@@ -81,9 +85,19 @@ def intercept_cost(
         cost = difference(losses_on(data, base), losses_on(data, other))
         caution = np.maximum(floats(base, "caution"), floats(other, "caution"))
         colour, marker, _ = STYLES[mode]
-        name, x = intercept_name(data, mode), floats(base, along)
+        name, x = intercept_name(data, mode), places(base, along)
         curves.append(Curve(name, x, cost.value, caution, colour, marker, error=cost.error))
     what = f"The loss beyond that with {intercept_name(data, first)}"
     context, xlabel = labels.context(data, cell), axis_name(data, along)
-    layer = Layer(what, context, along, xlabel, "extra loss", curves, signed=True, yscale=yscale)
+    layer = Layer(
+        what,
+        context,
+        along,
+        xlabel,
+        "extra loss",
+        curves,
+        words_on(data, along),
+        signed=True,
+        yscale=yscale,
+    )
     return chart.draw(ax, [layer], title, legend)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from bvsweep import study
-from bvsweep.cells import AXES, Floats, Result, floats
+from bvsweep import cells, study
+from bvsweep.cells import Floats, Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import difference
 from bvsweep.plot import canvas
 from bvsweep.plot.marks import Curve
-from bvsweep.plot.slices import losses_on
+from bvsweep.plot.slices import losses_on, places
 from bvsweep.trust import could_be_zero, error_of, shown
 from bvsweep.wording import VARIANCE_PARTS, quantity_name
 
@@ -44,7 +44,7 @@ def tally_names(data: Result) -> list[str]:
         if name not in (*_STYLES, *_OTHER_STATISTICS)
         and not str(name).endswith("_se")
         and name != "features"
-        and set(variable.dims) <= set(AXES)
+        and set(variable.dims) <= set(cells.axes(data))
     ]
 
 
@@ -64,7 +64,7 @@ def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str])
     if not names or not set(names) <= set(available):
         unknown = next((repr(name) for name in names if name not in available), "nothing")
         raise SelectionError(f"cannot draw {unknown}; choose from {', '.join(available)}")
-    x, caution = floats(sweep, along), floats(sweep, "caution")
+    x, caution = places(sweep, along), floats(sweep, "caution")
     curves = []
     for index, name in enumerate(names):
         colour, marker, dashes, weight = _STYLES.get(name, (*canvas.rival(index), "-", 1.0))
@@ -80,7 +80,7 @@ def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str])
                 dashes,
                 weight,
                 leads=name == "loss" or "loss" not in names,
-                starred=name == "loss" and along in ("K", "lambda_"),
+                starred=name == "loss" and along in cells.model_axes(data),
                 error=error_of(sweep, name) if f"{name}_se" in sweep else None,
                 median=floats(sweep, "median_loss")
                 if name == "loss" and "median_loss" in sweep and "median_loss" not in names

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bvsweep import cells
-from bvsweep.cells import PROBLEM, Cell, Result
-from bvsweep.comparison import Entry, Runs, entries, named, shared_problems
+from bvsweep import cells, study
+from bvsweep.cells import Cell, Result
+from bvsweep.comparison import Entry, Runs, entries, named, own_part, problem_axes, shared_problems
 from bvsweep.errors import SelectionError
 from bvsweep.plot import bars, canvas, chart, labels
 from bvsweep.plot.chart import Layer
@@ -20,8 +20,7 @@ from bvsweep.plot.curves import sweep_layer
 from bvsweep.plot.labels import Choice, literal
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import YScale
-from bvsweep.plot.slices import choose, sweep_axis
-from bvsweep.ranking import cell_of
+from bvsweep.plot.slices import choose, in_order, places, sweep_axis, words_on
 from bvsweep.trust import loss_error
 from bvsweep.wording import axis_name, terms, with_error
 
@@ -86,25 +85,31 @@ def compare_losses(
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """Each run's least loss against "n" or "sigma", at all the values that the run has."""
+    """Each run's least loss against an axis of the problem, at all the values that the run has."""
     runs = named(runs)
     first = next(iter(runs.values()))
-    varied = [axis for axis in PROBLEM if any(cells.varies(data, axis) for data in runs.values())]
-    along = sweep_axis(first, along or next(iter(varied), "n"), PROBLEM)
+    names = [
+        axis for axis in problem_axes(runs) if all(axis in data.coords for data in runs.values())
+    ]
+    varied = [axis for axis in names if any(cells.varies(data, axis) for data in runs.values())]
+    along = sweep_axis(first, along or next(iter(varied), "n"), names)
     if where.get(along) is not None:
         raise SelectionError(f"this figure runs along {along}, so {along} cannot be fixed")
     held = cells.without(shared_problems(runs, where, along)[-1], along)
     curves = []
     for index, (name, data) in enumerate(runs.items()):
-        x = np.sort(cells.surfaces(data)[along].values)
-        found = [entries({name: data}, {**held, along: value}, tuned) for value in x.tolist()]
+        line = in_order(cells.surfaces(data)[[along]], along)
+        x, values = places(line, along), line[along].values.tolist()
+        found = [entries({name: data}, {**held, along: value}, tuned) for value in values]
         loss = np.array([one[0].row["loss"] if one else np.nan for one in found])
         error = np.array([float(loss_error(one[0].row)) if one else np.nan for one in found])
         label = literal(name) + ", tuned" * (tuned and cells.has_group(data, "tuned"))
         colour, marker = canvas.rival(index)
-        curves.append(Curve(label, x * 1.0, loss, np.zeros(len(x)), colour, marker, error=error))
-    facts, xlabel = tuple(terms(first, held)), axis_name(first, along)
-    layer = Layer("Each run at its best", facts, along, xlabel, "loss", curves)
+        curves.append(Curve(label, x, loss, np.zeros(len(x)), colour, marker, error=error))
+    facts, xlabel = tuple(map(literal, terms(first, held))), axis_name(first, along)
+    layer = Layer(
+        "Each run at its best", facts, along, xlabel, "loss", curves, words_on(first, along)
+    )
     return chart.draw(ax, [replace(layer, tight=True, yscale=yscale)], title, legend)
 
 
@@ -117,24 +122,24 @@ def compare_tradeoffs(
     ax: Iterable[Axes] | None = None,
     **where: Any,
 ) -> list[Axes]:
-    """Each run's trade-off through its best cell, along its own K or λ, on one scale."""
+    """Each run's trade-off through its best cell, along its own first axis, on one scale."""
     runs = named(runs)
     problem = shared_problems(runs, where)[-1]
     layers = {}
     for name, data in runs.items():
         found = entries({name: data}, problem, tuned=False)
-        cell = cell_of(found[0].row) if found else choose(data, problem)
-        along = sweep_axis(data, None, ("K", "lambda_"))
+        cell = found[0].cell if found else choose(data, own_part(data, problem))
+        along = sweep_axis(data, None, [a for a in study.sweep_axes(data) if a not in problem])
         layer = sweep_layer(data, along, cells.without(cell, along))
-        model = terms(data, cells.without(cell, along, *PROBLEM, "intercept"))
-        layers[", ".join([literal(name), *model])] = replace(layer, yscale=yscale)
+        model = terms(data, cells.without(cell, along, *problem, "intercept"))
+        layers[literal(", ".join([name, *model]))] = replace(layer, yscale=yscale)
     return chart.draw_panels(ax, "The trade-off of each run", layers, title, legend)
 
 
 def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[Entry], list[str]]:
-    """The entries for the largest n and sigma that `where` leaves, and those two in words."""
+    """The entries for the last problem that `where` leaves, and that in words."""
     problem = shared_problems(runs, where)[-1]
     ranked = entries(runs, problem, tuned)
     if not ranked:
         raise SelectionError("no run has a sound cell, so there is nothing to compare")
-    return ranked, terms(ranked[0].data, problem)
+    return ranked, list(map(literal, terms(ranked[0].data, problem)))

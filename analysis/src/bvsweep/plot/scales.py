@@ -53,10 +53,10 @@ def _widest_gap(values: Floats) -> float:
 
 @dataclass(frozen=True)
 class SweepAxis:
-    """The horizontal axis for the sorted values of n, sigma, K or λ."""
+    """The horizontal axis for the sorted values of a setting, or for the places of its words."""
 
-    name: str
     values: Floats
+    words: tuple[str, ...] = ()
 
     @property
     def is_ordinal(self) -> bool:
@@ -67,7 +67,7 @@ class SweepAxis:
     @property
     def is_log(self) -> bool:
         positive = self.values[self.values > 0]
-        if self.is_ordinal or len(positive) < 2 or positive[-1] < 10 * positive[0]:
+        if self.words or self.is_ordinal or len(positive) < 2 or positive[-1] < 10 * positive[0]:
             return False
         return len(positive) == 2 or _widest_gap(np.log(positive)) < _widest_gap(positive)
 
@@ -89,10 +89,13 @@ class SweepAxis:
     def edges(self) -> Floats:
         """The boundaries between neighbouring values, with the two ends of the axis."""
         places = np.log(self.positions) if self.is_log else self.positions
-        margin = 0.035 * np.ptp(places) or 0.5 * abs(places[0]) or 0.5
+        margin = (0.4 if self.words else 0.035 * np.ptp(places)) or 0.5 * abs(places[0]) or 0.5
         middles = (places[1:] + places[:-1]) / 2
         edges = np.concatenate([[places[0] - margin], middles, [places[-1] + margin]])
         return np.exp(edges) if self.is_log else edges
+
+    def label(self, value: float) -> str:
+        return self.words[int(value)] if self.words else number(value)
 
     def place(self, values: Floats) -> Floats:
         """The positions of some of the axis's own values."""
@@ -106,7 +109,11 @@ class SweepAxis:
 
     def apply(self, ax: Axes) -> None:
         ax.set_xscale("log" if self.is_log else "linear")
-        if self.is_log:
+        if self.words:
+            is_crowded = sum(map(len, self.words)) > 8 * most_ticks(ax)
+            side = "right" if is_crowded else "center"
+            ax.set_xticks(self.values, self.words, rotation=30 * is_crowded, ha=side)
+        elif self.is_log:
             ax.xaxis.set_minor_locator(NullLocator())
             ticks = self._positive_ticks(most_ticks(ax))
             labels = [tick_label(tick) for tick in ticks]
@@ -117,7 +124,7 @@ class SweepAxis:
         elif self.is_ordinal or len(self.values) <= 4:
             step = -(-len(self.values) // most_ticks(ax))
             ax.set_xticks(self.positions[::step], [tick_label(v) for v in self.values[::step]])
-        elif self.name in ("K", "n"):
+        elif (self.values % 1 == 0).all():
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.set_xlim(self.edges[0], self.edges[-1])
 

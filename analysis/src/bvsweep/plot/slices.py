@@ -7,13 +7,13 @@ import numpy as np
 import xarray as xr
 
 from bvsweep import cells, study
-from bvsweep.cells import AXES, PROBLEM, Cell, Floats, Result
+from bvsweep.cells import Cell, Floats, Result
 from bvsweep.errors import SelectionError
 from bvsweep.pairing import Losses
+from bvsweep.plot.labels import literal
 from bvsweep.trust import ERROR_BAR_UNRELIABLE, competes
 
 BEST = "best"
-SWEEP_AXES = ("K", "lambda_", "n", "sigma")
 
 _FOR_RANKING = ["loss", "caution", "loss_quantile"]
 _FEW_POINTS = 3
@@ -22,7 +22,7 @@ _FEW_POINTS = 3
 def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     """A value for every axis but the `free` ones, along which the figure runs.
 
-    Unnamed axes take the first intercept mode, the largest n and sigma, and the best K and λ for
+    Unnamed axes take the first intercept mode, the last problem, and the best model for
     those. A figure along K takes the least usable λ, because a penalty hides the effect of size.
     """
     dataset = cells.surfaces(data)
@@ -32,8 +32,8 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     for axis in free:
         if axis in fixed:
             raise SelectionError(f"this figure runs along {axis}, so {axis} cannot be fixed")
-    for axis in PROBLEM:
-        fixed.setdefault(axis, dataset[axis].values.max().item())
+    for axis in cells.problem_axes(data):
+        fixed.setdefault(axis, in_order(dataset[[axis]], axis)[axis].values[-1].item())
     fixed.setdefault("intercept", str(dataset["intercept"].values[0]))
     if "K" in free and "lambda_" not in (*free, *fixed):
         fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))
@@ -41,8 +41,10 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     backwards = ["lambda_", "K"] if study.larger_k_is_simpler(data) else ["lambda_"]
     plane = in_order(dataset[_FOR_RANKING].sel(fixed), "K", "lambda_")
     plane = plane.isel(dict.fromkeys(backwards, slice(None, None, -1)), missing_dims="ignore")
-    winner = plane.isel(_best_places(plane, [axis for axis in AXES if axis not in fixed]))
-    return {axis: winner[axis].item() for axis in AXES if axis not in free}
+    winner = plane.isel(
+        _best_places(plane, [axis for axis in cells.axes(data) if axis not in fixed])
+    )
+    return {axis: winner[axis].item() for axis in cells.axes(data) if axis not in free}
 
 
 def at_split_size(data: Result, cell: Cell) -> Cell:
@@ -50,11 +52,13 @@ def at_split_size(data: Result, cell: Cell) -> Cell:
     return cell | {"n": study.split_size(data, cell["n"])} if "n" in cell else cell
 
 
-def sweep_axis(data: Result, along: str | None, order: Sequence[str] = SWEEP_AXES) -> str:
+def sweep_axis(data: Result, along: str | None, order: Sequence[str] = ()) -> str:
     """The axis that `along` names, or else the first one in `order` that has several values."""
+    order = order or [*study.sweep_axes(data), "intercept"]
     if along is None:
         return next((axis for axis in order if cells.varies(data, axis)), order[0])
-    along = "lambda_" if along == "lambda" else along
+    along = along.replace("-", "_")
+    along += "_" * (f"{along}_" in order)
     if along not in order:
         raise SelectionError(f"cannot draw along {along!r}; choose from {', '.join(order)}")
     return along
@@ -67,9 +71,9 @@ def sweep(
 
     An axis that `where` calls "best" takes its best value anew at each point.
     """
-    picked = [a for a in AXES if isinstance(where.get(a), str) and where[a] == BEST]
+    picked = [a for a in where if isinstance(where[a], str) and where[a] == BEST]
     for axis in picked:
-        if axis in (*PROBLEM, along):
+        if axis in (*cells.problem_axes(data), along):
             raise SelectionError(f"{axis} has no best value in a figure along {along}")
     cell = choose(data, cells.without(where, *picked), along, *picked)
     curve = at_point(data, x).sel(cell)
@@ -83,13 +87,27 @@ def sweep(
 
 def in_order(dataset: xr.Dataset, *axes: str) -> xr.Dataset:
     """With these axes rising. They mostly are already, and sorting would copy every dataset."""
-    unsorted = [a for a in axes if a in dataset.dims and (np.diff(dataset[a].values) < 0).any()]
+    numeric = [axis for axis in axes if axis in dataset.dims and not cells.has_words(dataset, axis)]
+    unsorted = [axis for axis in numeric if (np.diff(dataset[axis].values) < 0).any()]
     return dataset.sortby(unsorted) if unsorted else dataset
+
+
+def places(dataset: xr.Dataset, axis: str) -> Floats:
+    """Where the values of an axis lie in a figure. Words are evenly spaced."""
+    if cells.has_words(dataset, axis):
+        return np.arange(dataset[axis].size, dtype=float)
+    return cells.floats(dataset, axis)
+
+
+def words_on(data: Result, axis: str) -> tuple[str, ...]:
+    """None for an axis of numbers."""
+    words = np.atleast_1d(np.asarray(data[axis])) if cells.has_words(data, axis) else ()
+    return tuple(map(literal, words))
 
 
 def losses_on(data: Result, curve: xr.Dataset) -> Losses:
     """The cells of a `sweep`, or of one point of it, for paired differences."""
-    return Losses(data, {axis: xr.DataArray(curve[axis].values) for axis in AXES})
+    return Losses(data, {axis: xr.DataArray(curve[axis].values) for axis in cells.axes(data)})
 
 
 def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataArray]:
@@ -104,7 +122,8 @@ def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataAr
 
 def _least_usable_lambda(plane: xr.Dataset) -> float:
     """The least λ at which a quarter of the means can be trusted, or else the least of all."""
-    trusted = (plane["caution"] <= ERROR_BAR_UNRELIABLE).mean("K") >= 0.25
+    others = [axis for axis in plane.dims if axis != "lambda_"]
+    trusted = (plane["caution"] <= ERROR_BAR_UNRELIABLE).mean(others) >= 0.25
     penalties = plane["lambda_"].where(trusted) if trusted.any() else plane["lambda_"]
     return float(penalties.min())
 

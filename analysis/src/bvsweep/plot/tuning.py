@@ -15,15 +15,15 @@ from bvsweep.plot.curves import sweep_layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import SweepAxis, YScale
-from bvsweep.plot.slices import BEST, choose, sweep_axis
+from bvsweep.plot.slices import BEST, choose, in_order, places, sweep_axis, words_on
 from bvsweep.trust import competes, is_sound, loss_error
-from bvsweep.wording import SYMBOLS, axis_name, listing, number
+from bvsweep.wording import axis_name, listing, symbol
 
 
 def usual_axis(data: Result) -> str:
     """An axis that was not tuned, if one has several values, or else a tuned one."""
     picked = study.tuned_axes(data)
-    free = [axis for axis in ("K", "n", "sigma", "lambda_") if axis not in picked]
+    free = [axis for axis in study.sweep_axes(data) if axis not in picked]
     return sweep_axis(data, None, [*free, *reversed(picked)])
 
 
@@ -47,7 +47,7 @@ def tuned_loss(
     oracle = dict.fromkeys((axis for axis in picked if axis != along), BEST)
     layer = sweep_layer(data, along, cell | oracle, ["loss"])
     (fixed,) = layer.curves
-    values = results.sel(cell).sortby(along)
+    values = in_order(results.sel(cell), along)
 
     def spread(array: cells.Floats) -> cells.Floats:
         return np.broadcast_to(array, fixed.x.shape)
@@ -63,7 +63,7 @@ def tuned_loss(
     )
     name = f"oracle: the best {_symbols(picked)}"
     if along in picked:
-        name = ", ".join([f"fixed {SYMBOLS[along]}", *(f"best {SYMBOLS[axis]}" for axis in oracle)])
+        name = ", ".join([f"fixed {symbol(along)}", *(f"best {symbol(axis)}" for axis in oracle)])
     layer = replace(
         layer,
         what=f"Choosing {_symbols(picked)} from the training set",
@@ -88,33 +88,34 @@ def choices(
     results, picked = cells.group(data, "tuned"), study.tuned_axes(data)
     along = sweep_axis(data, along, picked[::-1])
     cell = _untuned_cell(data, where, along)
-    shares = results["chosen"].sel(cell).sum([axis for axis in picked if axis != along])
-    shares = shares.sortby(along)
-    across = SweepAxis(along, np.asarray(shares[along].values, dtype=float))
+    shares = in_order(results[["chosen"]].sel(cell), along)
+    shares = shares.sum([axis for axis in picked if axis != along])
+    across = SweepAxis(places(shares, along), words_on(data, along))
     ax = canvas.one_axes(ax)
     canvas.tidy_frame(ax)
     across.apply(ax)
     edges, label = across.edges, f"picked by {data.attrs['tune']}"
     style: dict[str, Any] = {"color": canvas.SKY, "edgecolor": "white", "align": "edge"}
     style["linewidth"] = 0.5 * (len(edges) < 100)
-    ax.bar(edges[:-1], shares.values, np.diff(edges), label=label, **style)
+    ax.bar(edges[:-1], floats(shares, "chosen"), np.diff(edges), label=label, **style)
     oracle = choose(data, cell)
     if competes(cells.surfaces(data).sel(oracle)):
+        position = shares[along].values.tolist().index(oracle[along])
         ax.axvline(
-            across.place(np.array([oracle[along]]))[0],
+            across.positions[position],
             color=canvas.INK,
             linestyle="--",
             linewidth=canvas.line_width(0.8),
-            label=f"oracle, {SYMBOLS[along]} = {number(oracle[along])}",
+            label=f"oracle, {symbol(along)} = {across.label(across.values[position])}",
         )
     ax.set(xlabel=axis_name(data, along), ylabel="share of the trials")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    text = labels.heading(f"The {SYMBOLS[along]} that each trial picks", labels.context(data, cell))
+    text = labels.heading(f"The {symbol(along)} that each trial picks", labels.context(data, cell))
     return labels.finish(ax, text, title, legend)
 
 
 def _symbols(axes: list[str]) -> str:
-    return listing([SYMBOLS[axis] for axis in axes])
+    return listing([symbol(axis) for axis in axes])
 
 
 def _untuned_cell(data: Result, where: dict[str, Any], along: str) -> Cell:

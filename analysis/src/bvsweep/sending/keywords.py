@@ -1,6 +1,7 @@
 """The keywords of one call, as the program's arguments; and its messages in the caller's terms."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bvsweep.errors import InputError
+from bvsweep.sending.grid import as_option, labelled, names_taken
 from bvsweep.sending.objects import Objects
 from bvsweep.sending.tables import COLUMN_LISTS, Table, take_tables
 
@@ -57,14 +59,22 @@ class Keywords:
 
 
 def _take_objects(options: dict[str, Any], tables: list[Table], scratch: Path) -> None:
-    objects = Objects()
+    grid = options.pop("param_grid", None)
+    grid = {} if grid is None else labelled(grid)
+    if isinstance(parameters := options.get("param") or [], str):
+        parameters = [parameters]
+    options["param"] = "; ".join(filter(None, [*parameters, as_option(grid)])) or None
+    objects = Objects(grid)
     for table in tables:
         objects.add_table(table.keyword, table.as_given())
     estimator, truth = options.get("estimator"), options.get("truth")
-    if estimator is not None and not isinstance(estimator, str):
-        options["estimator"] = objects.add("estimator", estimator)
+    of_truth = re.findall(r"\w+", f"{truth} {options.get('noise_scale')}")
     if callable(truth):
-        options["truth"] = "python:" + objects.add("truth", truth)
+        of_truth = names_taken(truth, grid)
+        options["truth"] = "python:" + objects.add("truth", truth, of_truth)
+    if estimator is not None and not isinstance(estimator, str):
+        names = [name for name in grid if name not in of_truth]
+        options["estimator"] = objects.add("estimator", estimator, names)
     has_python = estimator is not None or str(options.get("truth")).startswith("python:")
     if objects and options.get("python") is None:
         options["python"] = sys.executable  # another release of Python could not read the pickles

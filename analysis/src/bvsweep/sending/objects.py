@@ -7,6 +7,7 @@ import marshal
 import os
 import pickle
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -41,27 +42,31 @@ class _Pickler(cloudpickle.CloudPickler):  # type: ignore[misc]
 
 
 class Objects:
-    def __init__(self) -> None:
-        self._parcel = Parcel(settings=changed_settings())
+    def __init__(self, grid: Mapping[str, Any]) -> None:
+        self._grid = grid
+        self._parcel = Parcel(settings=changed_settings(), grid=cloudpickle.dumps(grid))
 
     def __bool__(self) -> bool:
         return bool(self._parcel.pickles)
 
-    def add(self, keyword: str, given: object) -> str:
-        """Returns the stand-in, by whose checksum a resume or merge notices another object."""
+    def add(self, keyword: str, given: object, names: Sequence[str]) -> str:
+        """Returns the stand-in, by whose checksum a resume or merge notices another object.
+
+        `names` are those of the grid that the object takes.
+        """
         pickled = io.BytesIO()
         pickler = _Pickler(pickled)
         try:
             if keyword == "estimator" and holds_a_fit(given):
                 given = unfitted_copy(given)
             pickler.dump(given)
-            digest = Digest(given)
+            digest = Digest([given, *(self._grid[name] for name in names)] if names else given)
         except Exception as error:
             raise InputError(
                 f"{keyword} cannot be sent to another process: {error}; make what cannot be "
                 "pickled inside a function, or import it from a module"
             ) from error
-        stand_in = f"<{_name_of(given)}, {digest.text}>"
+        stand_in = f"<{_name_of(given)}, {digest.text}{', of ' * bool(names)}{' '.join(names)}>"
         self._parcel.pickles[stand_in] = pickled.getvalue()
         for source in pickler.sources:
             if not os.path.exists(source) and (lines := linecache.getlines(source)):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bvsweep.worker import freshness, seeding
+from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array
 from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import Mistake, one_number_each
@@ -18,16 +19,9 @@ from bvsweep.worker.parts import is_users, parts
 from bvsweep.worker.rows import Rows
 
 OPTION_FOR_AXIS = {"K": "-K", "lambda_": "--lambda", "intercept": "--intercept"}
-NAMES = (*OPTION_FOR_AXIS, "seed")
+NAMES = (*OPTION_FOR_AXIS, "seed")  # and those of --param
 
 Values = Mapping[str, Any]
-
-
-class Intercept(str):
-    """The name of an intercept mode. "none" is false, so that `if intercept` does what it says."""
-
-    def __bool__(self) -> bool:
-        return self != "none"
 
 
 @dataclass(frozen=True)
@@ -41,15 +35,18 @@ class Recipe:
     given: object = None  # the object or function, unless it is text
 
     @classmethod
-    def from_text(cls, text: str) -> "Recipe":
-        expression = Expression(text, NAMES)
+    def from_text(cls, text: str, parameters: Collection[str]) -> "Recipe":
+        expression = Expression(text, (*NAMES, *parameters))
         return cls(expression.evaluate, expression.uses, expression.uses, is_text=True)
 
     @classmethod
-    def from_object(cls, given: Any) -> "Recipe":
+    def from_object(cls, given: Any, parameters: Collection[str]) -> "Recipe":
         """From an estimator, or from a function or class that makes one."""
         if not callable(given) or (hasattr(given, "fit") and not isinstance(given, type)):
-            return cls(lambda _: given, given=given)
+            return cls(
+                functools.partial(_with_parameters, given, parameters), (), parameters, given=given
+            )
+        names = (*NAMES, *parameters)
         signature = inspect.signature(given)
         needs = [
             name
@@ -57,24 +54,27 @@ class Recipe:
             if parameter.default is parameter.empty
             and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
-        if unknown := [name for name in needs if name not in NAMES]:
+        if unknown := [name for name in needs if name not in names]:
             raise Mistake(
                 f"its parameter '{unknown[0]}' has no value; name the parameters from "
-                f"{', '.join(NAMES)}"
+                f"{', '.join(names)}, or list its values in param_grid"
             )
-        takes = [name for name in NAMES if name in signature.parameters]
+        takes = [name for name in names if name in signature.parameters]
+        others: list[str] = []  # for its **keywords
+        if any(own.kind == own.VAR_KEYWORD for own in signature.parameters.values()):
+            others = [name for name in parameters if name not in takes]
 
         def build(values: Values) -> Any:
             bound = signature.bind_partial()
             bound.arguments.update({name: values[name] for name in takes if name in values})
-            return given(*bound.args, **bound.kwargs)
+            return given(*bound.args, **bound.kwargs, **{name: values[name] for name in others})
 
-        return cls(build, needs, takes, given=given)
+        return cls(build, needs, takes + others, given=given)
 
     def match(self, axes: Collection[str]) -> None:
         """Refuses a study whose axes are not those that the estimator uses."""
-        for name, option in OPTION_FOR_AXIS.items():
-            spelled = option if self.is_text else f"{name}="
+        for name in (*OPTION_FOR_AXIS, *axes):
+            spelled = OPTION_FOR_AXIS.get(name, f"--param {name}") if self.is_text else f"{name}="
             if name in self.needs and name not in axes:
                 raise Mistake(f"it uses {name}, which is not given; list its values with {spelled}")
             if name in axes and name not in self.takes:
@@ -85,6 +85,16 @@ class Recipe:
                     f"{spelled} is given, but the estimator does not use {name}, so its cells "
                     f"would all be the same; {remedy}, or leave {spelled} out"
                 )
+
+
+def _with_parameters(estimator: Any, names: Collection[str], values: Values) -> Any:
+    if not names:
+        return estimator
+    if not hasattr(estimator, "set_params"):
+        raise Mistake("it has no set_params method; give a function of the grid's names instead")
+    copy = freshness.unfitted_copy(estimator)
+    copy.set_params(**{name: values[name] for name in names})
+    return copy
 
 
 @dataclass
@@ -100,7 +110,7 @@ class _Handling:
 class Estimator:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._handlings: dict[tuple[Any, ...], _Handling] = {}
+        self._handlings: dict[str, _Handling] = {}
         #: The modules that the fingerprint covers, once it is taken.
         self.fingerprinted: Collection[str] = ()
         self._imports = Imports()
@@ -108,9 +118,9 @@ class Estimator:
         self._generators.add("", recipe.given)
         self._take_imports()
 
-    def check(self, cell: Values) -> _Handling:
+    def check(self, cell: Arguments) -> _Handling:
         """Builds the cell's estimator without fitting it, and refuses one that cannot be fresh."""
-        key = tuple(cell.values())
+        key = cell.text
         if key not in self._handlings:
             _require_regressor(self._build(cell, 0))
             self._take_imports()
@@ -124,7 +134,7 @@ class Estimator:
             self._handlings[key] = _Handling(must_copy, validates_itself)
         return self._handlings[key]
 
-    def fit_and_predict(self, cell: Values, bits: int, rows: Rows) -> Array:
+    def fit_and_predict(self, cell: Arguments, bits: int, rows: Rows) -> Array:
         handling = self.check(cell)
         make = functools.partial(self._fresh, cell, bits, handling)
         while True:

@@ -23,6 +23,8 @@ class Parcel:
     pickles: dict[str, bytes] = field(default_factory=dict)
     #: The frames or arrays and their targets, by the names of their column files.
     tables: dict[str, bytes] = field(default_factory=dict)
+    #: The values of `param_grid` by name and label, pickled.
+    grid: bytes = b""
     #: The lines of notebook cells, which are in no file, for tracebacks.
     cells: dict[str, list[str]] = field(default_factory=dict)
     #: What the sender has changed in its libraries, as with `sklearn.set_config`.

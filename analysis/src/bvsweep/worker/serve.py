@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array, Channel, as_part, as_rows
-from bvsweep.worker.estimator import Estimator, Intercept, Recipe, Values
-from bvsweep.worker.expression import Expression
+from bvsweep.worker.estimator import NAMES, Estimator, Recipe
 from bvsweep.worker.failures import describe
 from bvsweep.worker.given_table import GivenTable
 from bvsweep.worker.notices import Notices
@@ -23,7 +23,7 @@ from bvsweep.worker.parcel import Parcel, is_stand_in
 from bvsweep.worker.rows import ArrayRows
 from bvsweep.worker.seeding import replace_entropy, seed_global_generators
 from bvsweep.worker.table_fits import GivenRows, NeedsArrays, TableFits
-from bvsweep.worker.truth import Truth
+from bvsweep.worker.truth import Truths
 from bvsweep.worker.versions import Sources
 
 PROTOCOL = b"2"
@@ -39,7 +39,9 @@ class Session:
     def __init__(self) -> None:
         self._preloaded: Collection[str] = set(sys.modules)
         self._estimator: Estimator | None = None
-        self._truth: Truth
+        self._truths: Truths
+        self._grid: dict[str, dict[str, Any]] = {}
+        self._arguments = functools.cache(lambda text: Arguments(text.decode(), self._grid))
         self._table_fits: TableFits | None = None
         self._given: list[object] = []
         # Shared with the rank, which can then name the cell even if this process dies.
@@ -53,6 +55,7 @@ class Session:
         if parcel:
             self.parcel = pickle.loads(parcel)
             self.parcel.install()
+            self._grid = pickle.loads(self.parcel.grid) if self.parcel.grid else {}
         return []
 
     def table(
@@ -82,32 +85,30 @@ class Session:
 
     def truth(self, text: bytes) -> list[bytes]:
         seed_global_generators(0)  # a module may draw numbers as it loads
-        source = text.decode()
-        function = (
-            self.parcel.open(source) if is_stand_in(source) else Expression(source).evaluate({})
-        )
-        self._given.append(function)
-        self._truth = Truth(function)
+        self._truths = Truths(text.decode(), self.parcel)
+        self._given.append(self._truths.given)
         return []
 
-    def evaluate(self, dimension: bytes, points: bytes) -> list[bytes]:
-        return [self._truth(as_rows(points, int(dimension))).tobytes()]
+    def evaluate(self, arguments: bytes, dimension: bytes, points: bytes) -> list[bytes]:
+        truth = self._truths.with_arguments(self._arguments(arguments))
+        return [truth(as_rows(points, int(dimension))).tobytes()]
 
-    def estimator(self, text: bytes, *axes: bytes) -> list[bytes]:
+    def estimator(self, text: bytes, names: bytes) -> list[bytes]:
         seed_global_generators(0)
-        source = text.decode()
+        source, axes = text.decode(), names.decode().split()
+        parameters = [name for name in axes if name not in NAMES]
         if is_stand_in(source):
-            recipe = Recipe.from_object(self.parcel.open(source))
+            recipe = Recipe.from_object(self.parcel.open(source), parameters)
         else:
-            recipe = Recipe.from_text(source)
-        recipe.match([axis.decode() for axis in axes])
+            recipe = Recipe.from_text(source, parameters)
+        recipe.match(axes)
         self._given.append(recipe.given)
         self._estimator = Estimator(recipe)
         return []
 
     def check(self, cell: bytes) -> list[bytes]:
         assert self._estimator
-        self._estimator.check(_cell(cell))
+        self._estimator.check(self._arguments(cell))
         return []
 
     def versions(self) -> list[bytes]:
@@ -133,7 +134,7 @@ class Session:
         assert self._estimator
         repeats = with_training == b"1"
         arrays = ArrayRows(int(dimension), inputs, targets, points, repeats) if inputs else None
-        fit: Callable[[Values, int], Array]
+        fit: Callable[[Arguments, int], Array]
         if self._table_fits:
             places = np.frombuffer(fitted, np.uint32)
             rows = GivenRows(
@@ -154,26 +155,12 @@ class Session:
         for step, line in enumerate(cells.splitlines()):
             self._step[0] = step
             try:
-                predictions = fit(_cell(line), int(bits))
+                predictions = fit(self._arguments(line), int(bits))
             except NeedsArrays:
                 return []
             answers.append(predictions.tobytes())
             self.notices.end_fit()
         return [b"".join(answers)]
-
-
-@functools.cache
-def _cell(line: bytes) -> dict[str, Any]:
-    """From "K,lambda,intercept", in which an axis that the study does not use is empty."""
-    k, penalty, intercept = line.split(b",")
-    cell: dict[str, Any] = {}
-    if k:
-        cell["K"] = int(k)
-    if penalty:
-        cell["lambda_"] = float(penalty)
-    if intercept:
-        cell["intercept"] = Intercept(intercept.decode())
-    return cell
 
 
 def _leave_stop_signals_to_the_rank() -> None:

@@ -1,14 +1,14 @@
 """An estimator gets a table as it was given or, if it cannot take that, as an array of numbers."""
 
 import warnings
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array
-from bvsweep.worker.estimator import Estimator, Values
+from bvsweep.worker.estimator import Estimator
 from bvsweep.worker.failures import Mistake, describe
 from bvsweep.worker.given_table import GivenTable, Places, stack
 from bvsweep.worker.notices import Notices
@@ -57,10 +57,10 @@ class TableFits:
         self._has_levels = has_levels
         self._notices = notices
         #: For each cell that gets arrays, how it failed without them, until a fit has succeeded.
-        self._failures: dict[Hashable, str] = {}
+        self._failures: dict[str, str] = {}
 
     def fit_and_predict(
-        self, estimator: Estimator, cell: Values, bits: int, rows: GivenRows, arrays: Rows | None
+        self, estimator: Estimator, cell: Arguments, bits: int, rows: GivenRows, arrays: Rows | None
     ) -> Array:
         if estimator.check(cell).validates_itself and len(set(rows.fitted)) < len(rows.fitted):
             warnings.warn(
@@ -68,7 +68,7 @@ class TableFits:
                 "both sides of its folds, so it overfits; subsample, or let bvsweep tune it",
                 stacklevel=1,
             )
-        key = tuple(cell.values())
+        key = cell.text
         if key not in self._failures:
             try:
                 return estimator.fit_and_predict(cell, bits, rows)
@@ -91,7 +91,7 @@ class TableFits:
         self._failures[key] = ""
         return predictions
 
-    def _may_take_arrays(self, estimator: Estimator, cell: Values, error: Exception) -> bool:
+    def _may_take_arrays(self, estimator: Estimator, cell: Arguments, error: Exception) -> bool:
         """Judged on the whole table, so that all trials and ranks agree.
 
         A fault of one split, such as a level that its training rows lack, is no reason.

@@ -1,11 +1,33 @@
 """A Python function as the true function of a simulation."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
+from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array
+from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import Mistake, one_number_each
+from bvsweep.worker.parcel import Parcel, is_stand_in
+
+
+class Truths:
+    """The function for each value of its parameters."""
+
+    def __init__(self, source: str, parcel: Parcel) -> None:
+        self._source = source
+        self._made: dict[str, Truth] = {}
+        self.given = parcel.open(source) if is_stand_in(source) else None
+
+    def with_arguments(self, arguments: Arguments) -> "Truth":
+        if arguments.text not in self._made:
+            if self.given is None:
+                function = Expression(self._source, list(arguments)).evaluate(arguments)
+            else:
+                function = functools.partial(self.given, **arguments)
+            self._made[arguments.text] = Truth(function)
+        return self._made[arguments.text]
 
 
 class Truth:

@@ -19,7 +19,7 @@ struct RidgeUnit {
 
 /// The fits of one cell in a unit, valid during the call that receives them.
 struct CellFits {
-    std::size_t cell = 0;  ///< in the study's `fitted_grid()`
+    std::size_t cell = 0;  ///< in the study's `fitted_grid`
     BlockSummary summary;
     const double* coefficients = nullptr;
     std::size_t batch_stride = 0;

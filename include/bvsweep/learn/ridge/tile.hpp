@@ -35,7 +35,6 @@ struct Tile {
 std::vector<Tile> cut_into_tiles(const Study& study, std::size_t dimension);
 void attach_bases(std::vector<Tile>& tiles, const Problem& problem);
 
-/// Shards merge only with equal blockings, so this must never change for a released study.
 Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles);
 
 }  // namespace bvsweep

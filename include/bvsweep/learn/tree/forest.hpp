@@ -12,11 +12,12 @@ namespace bvsweep {
 
 /// The mean of some trees; the learner `tree` is a forest of one, grown without the bootstrap.
 /// Each tree is grown once, to the greatest depth asked for, and then pruned for every cell.
+/// The stages are numbers of trees.
 class Forest final : public Model {
 public:
     /// `study` must outlive this.
-    Forest(const Study& study, std::size_t dimension, std::size_t trees, const GrowthRules& rules)
-        : study_(&study), dimension_(dimension), trees_(trees), grower_(rules) {}
+    Forest(const Study& study, std::size_t dimension, const GrowthRules& rules)
+        : study_(&study), dimension_(dimension), trees_(study.stages.back()), grower_(rules) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override;
@@ -24,7 +25,7 @@ public:
 
 private:
     void list_prunings(const FitTask& task);
-    void report(const FitTask& task, std::size_t quad, const CellQuad* sums,
+    void report(const FitTask& task, std::size_t stage, std::size_t quad, const CellQuad* sums,
                 const FitOutput& out) const;
 
     const Study* study_;

@@ -2,51 +2,70 @@
 
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "bvsweep/learn/model.hpp"
+#include "bvsweep/learn/trial/models.hpp"
 #include "bvsweep/learn/trial/training_set.hpp"
 #include "bvsweep/problem/problem.hpp"
 
 namespace bvsweep {
 
-/// Which fits to make of a training set.
-struct FitOrder {
-    Intercept intercept = Intercept::free;
+/// One call of `Model::fit`.
+struct FitCall {
+    std::size_t variant = 0;
+    std::size_t intercept = 0;  ///< its position on that axis
     CellBox cells;
+};
+
+/// Which fits to make of a training set. The outputs of the calls follow one another.
+struct FitOrder {
+    std::span<const FitCall> calls;
     FitRandom random;
     bool wants_residuals = true;
     bool wants_all_digits = false;
 };
 
-/// Calls a `Model` on raw inputs, and computes the features for one that has a basis.
+/// Calls models on raw inputs, and computes the features for those that have a basis.
 class ModelRunner {
 public:
-    ModelRunner(const Problem& problem, const ArrayMath& math, Model& model)
-        : problem_(problem), study_(problem.study()), math_(math), model_(model) {}
+    ModelRunner(const Problem& problem, const ArrayMath& math, Models& models)
+        : problem_(problem), math_(math), models_(models) {}
 
-    /// For a model with a basis. If that is not nested, the order must have a single K.
+    /// For a single call, of a model with a basis. If that is not nested, it must have a single K.
     void fit_coefficients(const TrainingSet& set, const FitOrder& order, const FitOutput& out,
                           const Poll& poll);
 
-    /// For any model.
+    /// For any models.
     void fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
                          const FitOutput& out, const Poll& poll);
 
+    /// Those since the last call, with their cells' places among the outputs.
+    std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
+
 private:
-    void predict_linear(const CellBox& cells, Inputs points, const FitOutput& coefficients,
+    [[nodiscard]] const Study& study_of(const FitCall& call) const {
+        return problem_.study().variants()[call.variant];
+    }
+    [[nodiscard]] FitTask task_of(const TrainingSet& set, const FitOrder& order,
+                                  const FitCall& call) const;
+    void fit_with_basis(const TrainingSet& set, FitOrder order, const FitCall& call, Inputs points,
                         const FitOutput& out, const Poll& poll);
-    void choose_basis(std::size_t k, const FitRandom& random);
+    void predict_linear(const FitCall& call, Inputs points, const FitOutput& coefficients,
+                        const FitOutput& out, const Poll& poll);
+    void choose_basis(const FitCall& call, const FitRandom& random);
 
     const Problem& problem_;
-    const Study& study_;
     const ArrayMath& math_;
-    Model& model_;
-    std::map<std::size_t, std::unique_ptr<Basis>> bases_;  ///< by position on the K axis
-    const Basis* basis_ = nullptr;                         ///< of the last fit
+    Models& models_;
+    /// By variant, and position on the K axis.
+    std::map<std::pair<std::size_t, std::size_t>, std::unique_ptr<Basis>> bases_;
+    const Basis* basis_ = nullptr;  ///< of the last fit
     std::vector<double> features_;
     std::vector<double> coefficients_;
     std::vector<double> stretch_;
+    std::vector<Notice> notices_;
 };
 
 }  // namespace bvsweep

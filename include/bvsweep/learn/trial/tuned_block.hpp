@@ -8,10 +8,10 @@
 
 namespace bvsweep {
 
-/// What the trials of a block pick for each tuned cell of a tile.
+/// What the trials of a block pick for each tuned row of a tile.
 class TunedBlock {
 public:
-    explicit TunedBlock(const Study& study);
+    explicit TunedBlock(const Study& study) : study_(study) {}
 
     void open(const TrialTile& tile, const Unit& unit, std::size_t stride);
     /// Picks from one trial's fits, and keeps a copy of each pick. `trial` counts from the unit's
@@ -21,20 +21,17 @@ public:
     void deliver(Summariser& summariser, const FitReceiver& receiver);
 
 private:
-    struct TunedCell {
-        Cell cell;  ///< of the tuned grid
+    struct Picks {
         std::vector<double> values;
-        std::vector<FitView> picks;
+        std::vector<FitView> fits;
         std::vector<double> choices;
         double score = 0;  ///< summed over the trials
     };
 
     const Study& study_;
-    Grid tuned_grid_;
-    std::size_t first_cell_;  ///< the number that the sums give to the first tuned cell
-    TrialTile tile_;
+    const TrialTile* tile_ = nullptr;
     Unit unit_;
-    std::vector<TunedCell> cells_;
+    std::vector<Picks> rows_;
 };
 
 }  // namespace bvsweep

@@ -26,9 +26,4 @@ private:
     Fits fits_;
 };
 
-/// The candidate with the lowest score, or the simplest of those that tie. `scores` are of `box`.
-/// Returns positions on the K and λ axes.
-std::pair<std::size_t, std::size_t> pick_cell(const Study& study, const CellBox& candidates,
-                                              const CellBox& box, std::span<const double> scores);
-
 }  // namespace bvsweep

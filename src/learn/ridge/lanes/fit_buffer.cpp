@@ -58,7 +58,7 @@ void FitBuffer::open(const Job& job, std::size_t intercept, IndexRange ks, Index
             for (std::size_t lambda = lambdas_.begin; lambda < lambdas_.end; ++lambda) {
                 const Fit first = at(k, lambda, side, 0);
                 const Cell cell{intercept_, job.tile.n, side, k, lambda};
-                CellFits fits{job.grid.index(cell), summarise(job, cell, first),
+                CellFits fits{job.study.fitted_grid.index(cell), summarise(job, cell, first),
                               doubles(first.coefficients()), stride_ * lane_count};
                 job.receiver(fits);
             }
@@ -129,7 +129,7 @@ void FitBuffer::measure_distances(const Projection& projection, std::size_t term
 }
 
 void FitBuffer::mark_cancellation(const Job& job, const Cell& cell, Fit first) {
-    const auto test = cancellation_.test(cell.n, cell.k, job.grid.sigmas[cell.sigma]);
+    const auto test = cancellation_.test(cell.n, cell.k, job.study.fitted_sigmas[cell.sigma]);
     if (!test) {
         return;
     }

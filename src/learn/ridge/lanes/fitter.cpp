@@ -7,13 +7,10 @@ namespace {
 class LaneFitter final : public Fitter {
 public:
     LaneFitter(const Problem& problem, const TestMeasure& measure)
-        : study_(problem.study()),
-          grid_(study_.fitted_grid()),
-          reader_(problem),
-          buffer_(problem, measure) {}
+        : study_(problem.study()), reader_(problem), buffer_(problem, measure) {}
 
     void fit(const RidgeUnit& unit, const CellReceiver& receiver, const Poll& poll) override {
-        const Job job{study_, grid_, unit, *unit.tile, receiver, poll};
+        const Job job{study_, unit, *unit.tile, receiver, poll};
         if (unit.tile->wide) {
             wide_.solve(job, reader_, buffer_);
         } else {
@@ -23,7 +20,6 @@ public:
 
 private:
     const Study& study_;
-    Grid grid_;
     DesignReader reader_;
     FitBuffer buffer_;
     TallSolver tall_;

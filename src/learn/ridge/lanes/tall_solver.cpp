@@ -23,11 +23,11 @@ void TallSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) 
         reducer.reduce(batch, batches_[batch].system.design);
     }
     const IndexRange lambdas = job.tile.lambdas;
-    for (std::size_t intercept = 0; intercept < job.grid.intercepts.size(); ++intercept) {
+    for (std::size_t intercept = 0; intercept < job.study.intercepts.size(); ++intercept) {
         std::size_t safe = lambdas.begin;
         for (std::size_t batch = 0; batch < count; ++batch) {
             TallSystem& system = batches_[batch].system;
-            system.prepare(job, job.grid.intercepts[intercept]);
+            system.prepare(job, job.study.intercepts[intercept]);
             safe = std::max(safe,
                             job.first_safe_lambda(system.trace + system.unknowns.rounding_trace()));
             if (safe < lambdas.end) {

@@ -12,11 +12,11 @@ void WideSolver::solve(const Job& job, DesignReader& reader, FitBuffer& buffer) 
         batches_[batch].system.load(job, batch, reader);
     }
     const IndexRange lambdas = job.tile.lambdas;
-    for (std::size_t intercept = 0; intercept < job.grid.intercepts.size(); ++intercept) {
+    for (std::size_t intercept = 0; intercept < job.study.intercepts.size(); ++intercept) {
         std::size_t safe = lambdas.begin;
         for (std::size_t batch = 0; batch < job.batches(); ++batch) {
             WideSystem& system = batches_[batch].system;
-            system.prepare(job, job.grid.intercepts[intercept]);
+            system.prepare(job, job.study.intercepts[intercept]);
             safe = std::max(safe,
                             job.first_safe_lambda(system.trace + system.unknowns.rounding_trace()));
         }

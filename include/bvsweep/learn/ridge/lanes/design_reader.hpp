@@ -28,7 +28,7 @@ public:
             job.tile.basis->evaluate(drawn.inputs, count * lane_count,
                                      doubles(entries_.data() + count), lane_math());
             Lanes* target = entries_.data() + (1 + job.features()) * count;
-            for (const double sigma : job.grid.sigmas) {
+            for (const double sigma : job.study.fitted_sigmas) {
                 for (std::size_t at = 0; at < count * lane_count; at += lane_count) {
                     *target++ = Lanes::load_unaligned(drawn.signal + at) +
                                 sigma * Lanes::load_unaligned(drawn.noise + at);

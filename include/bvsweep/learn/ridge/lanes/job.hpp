@@ -10,21 +10,20 @@ namespace bvsweep::BVSWEEP_PATH {
 /// The unit in hand, as the solvers see it. A batch is one trial in each lane.
 struct Job {
     const Study& study;
-    const Grid& grid;  ///< the fitted one
     const RidgeUnit& unit;
     const Tile& tile;
     const CellReceiver& receiver;
     const Poll& poll;
 
     [[nodiscard]] std::size_t batches() const { return divide_up(unit.trials, lane_count); }
-    [[nodiscard]] std::size_t samples() const { return grid.samples[tile.n]; }
+    [[nodiscard]] std::size_t samples() const { return study.samples[tile.n]; }
     [[nodiscard]] std::size_t features() const { return study.features(tile.ks.end - 1); }
     [[nodiscard]] double penalty(std::size_t lambda) const {
         return study.penalty(samples(), lambda);
     }
 
     /// A fit is linear in its targets, so each σ is one more right-hand side.
-    [[nodiscard]] std::size_t sides() const { return grid.sigmas.size(); }
+    [[nodiscard]] std::size_t sides() const { return study.fitted_sigmas.size(); }
 
     /// The first of the tile's λ from which the normal equations are safe for a Gram matrix of
     /// this trace. Their condition number is at most trace/λ + 1, so they keep eight digits.
