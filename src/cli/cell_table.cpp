@@ -77,7 +77,7 @@ std::vector<Entry> common_entries(const Contender& contender) {
     const std::size_t half = has_two_sizes ? ranking.split_cell(cell) : cell;
     const std::size_t split = group.empty() ? half : study.tuned_row(half);
     const bool is_table = study.resampling.has_value();
-    const auto part = [&](const char* heading, const std::string& name, bool applies) {
+    const auto part = [&](const std::string& heading, const std::string& name, bool applies) {
         const double unbiased = results.value(group + name + "_unbiased", split);
         const double value = std::isnan(unbiased) ? results.value(group + name, split) : unbiased;
         const double errors = value / results.value(group + name + "_se", split);
@@ -98,7 +98,7 @@ std::vector<Entry> common_entries(const Contender& contender) {
                                !(axis.name == "n" && has_two_sizes)});
     }
     entries.insert(entries.end(),
-                   {part(is_table ? "bias² + noise" : "bias²", "bias2", true),
+                   {part(bias_name(study), "bias2", true),
                     part("variance", "variance", true),
                     part(is_table ? "from data" : "from inputs", "variance_design", true),
                     part("from noise", "variance_noise", !is_table),
@@ -121,7 +121,12 @@ std::vector<Entry> cell_entries(const Results& results, std::size_t index) {
          {"excess se", number(results.value("excess_loss_se", index), 2), shows_excess},
          {"median loss",
           number(results.value("loss_quantile", index * loss_probabilities.size() + 2), 3),
-          !results.study.is_subsampled()},
+          !results.study.is_subsampled() && !results.study.classifies()},
+         {"error rate", number(results.value("error_rate", index), 3),
+          std::ranges::any_of(results.study.metrics,
+                              [](MetricKind metric) {
+                                  return metric == MetricKind::brier || metric == MetricKind::log;
+                              })},
          {"", mark(results.study, results.value("caution", index))}});
     return entries;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bvsweep/cli/progress.hpp"
-#include "bvsweep/cli/signals.hpp"
 #include "bvsweep/cli/sizing.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/migration.hpp"
@@ -15,8 +14,6 @@
 #include "bvsweep/results/remarks.hpp"
 #include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/models.hpp"
-#include "bvsweep/study/resolve.hpp"
-#include "bvsweep/study/values.hpp"
 #include "bvsweep/sweep/raised_warnings.hpp"
 #include "bvsweep/sweep/sharing.hpp"
 
@@ -41,71 +38,34 @@ void record_table(const TableRows& rows, const TableFacts& facts, Results& resul
     }
 }
 
-std::unique_ptr<Worker> make_worker(const World& world, const Settings& settings,
-                                    const std::filesystem::path& study_file) {
-    WorkerSetup setup;
-    world.on_root([&] { setup = read_worker_setup(settings); });
-    world.share(setup.python);
-    world.share(setup.objects);
-    return std::make_unique<Worker>(settings, std::move(setup), study_file, stop_signalled);
-}
-
 }  // namespace
 
-SharedTable load_table(const World& world, const Settings& settings) {
-    SharedTable table;
-    const std::optional<Resampling> resampling = resolve_resampling(settings);
-    if (!resampling) {
-        return table;
-    }
-    const Poll poll = [] {
-        if (stop_signalled()) {
-            throw Interrupted();
-        }
-    };
-    TableRows& rows = table.rows;
-    world.on_root([&] {
-        std::tie(rows, table.facts) =
-            load_table_rows(*resampling, settings.parse("seed", parse_seed), poll);
-    });
-    world.share_value(rows.features);
-    world.share_value(rows.folds);
-    world.share_value(rows.test_part);
-    world.share_value(rows.groups_are_copies);
-    world.share(*rows.values);
-    for (const auto& list : {rows.groups, rows.order, rows.part_starts}) {
-        world.share(*list);
-    }
-    Message& parts = table.facts.estimator_table;
-    std::size_t count = parts.size();
-    world.share_value(count);
-    parts.resize(count);
-    for (std::string& part : parts) {
-        world.share(part);
-    }
-    return table;
-}
-
 ModelRun::ModelRun(const World& world, const Request& request, std::size_t index,
-                   const SharedTable& table, Message estimator_table)
-    : world_(world), request_(request), index_(index), table_(table.facts) {
-    const Settings& settings = request.models[index];
-    study_ = resolve_study(settings,
-                           settings.has("data") ? std::optional(table.rows.shape()) : std::nullopt);
-    worker_ = make_worker(world, settings, request.study_file);
-    worker_->set_table(std::move(estimator_table));
+                   ModelInputs inputs)
+    : world_(world),
+      request_(request),
+      index_(index),
+      inputs_(std::move(inputs)),
+      study_(inputs_.study()) {
+    const TableRows& rows = inputs_.table->rows;
+    inputs_.worker->choose();
     results_.study = study_;
     world.together([&] {
         for (const Study& substudy : study_.substudies()) {
-            problems_.emplace_back(substudy, table.rows);
+            problems_.emplace_back(substudy, rows);
         }
     });
+    results_.class_names = problems_.back().class_names();
     world.on_root([&] {
         for (const Problem& problem : problems_) {
-            require_usable_magnitudes(problem, table_);
+            if (problem.classes() != problems_.back().classes()) {
+                study_.settings.refuse("probability",
+                                       "its number of classes changes with a parameter");
+            }
+            require_usable_magnitudes(problem, table());
         }
         if (study_.resampling) {
-            record_table(table.rows, table_, results_);
+            record_table(rows, table(), results_);
         }
     });
 }
@@ -115,9 +75,9 @@ bool ModelRun::resume(StoredResult stored, Saver& saver) {
                          stored.results.study.precision == study_.precision;
     if (Provenance& earlier = stored.results.provenance;
         earlier.first_format_version < format_version && study_.resampling &&
-        earlier.data_checksum != table_.checksum &&
+        earlier.data_checksum != table().checksum &&
         earlier.data_checksum == checksum_in_release_1(*study_.resampling)) {
-        earlier.data_checksum = table_.checksum;
+        earlier.data_checksum = table().checksum;
     }
     request_.check_resume([&] {
         require_resumable(stored.results, stored.state, results_);
@@ -141,7 +101,7 @@ bool ModelRun::resume(StoredResult stored, Saver& saver) {
         stored.results.study = study_;
         stored.results.complete = false;
         if (study_.resampling) {
-            record_table(problems_.back().table(), table_, stored.results);
+            record_table(problems_.back().table(), table(), stored.results);
         }
     }
     if (request_.models.size() > 1) {
@@ -181,7 +141,7 @@ void ModelRun::plan(Saver& saver) {
 }
 
 void ModelRun::prepare(const Poll& poll) {
-    worker_->choose();
+    inputs_.worker->choose();
     bool has_measure = state_.has_measure();
     world_.share_value(has_measure);
     if (!has_measure) {
@@ -219,7 +179,7 @@ void ModelRun::warn() const {
 }
 
 void ModelRun::print_sizing(const Stopwatch& started, const Poll& poll) {
-    worker_->choose();
+    inputs_.worker->choose();
     if (request_.models.size() > 1) {
         print_result(fmt::format("\nModel {}:\n", model_name(study_.settings)));
     }
@@ -228,7 +188,7 @@ void ModelRun::print_sizing(const Stopwatch& started, const Poll& poll) {
 }
 
 SweepEnding ModelRun::sweep(SweepControl control, Saver& saver) {
-    worker_->choose();
+    inputs_.worker->choose();
     running_ = {};
     const bool speaks = world_.is_root() && !request_.quiet;
     if (speaks && request_.models.size() > 1) {
@@ -255,7 +215,7 @@ void ModelRun::save(Saver& saver) {
     if (kept_) {
         kept_->store();
     }
-    for (const auto& [step, text] : worker_->uncounted_warnings()) {
+    for (const auto& [step, text] : inputs_.worker->uncounted_warnings()) {
         add_warnings(state_.body_warnings, {{.kind = Warning::Kind::raised, .detail = text}});
     }
     gather_raised_warnings(world_, study_, state_);

@@ -106,6 +106,9 @@ Request read_request(const World& world, const Words& words) {
     if (settings.flag("resume")) {
         inherit_earlier_settings(world, request.output, settings);
     }
+    if (std::ranges::any_of(request.models, asks_for_classes)) {
+        std::ranges::for_each(request.models, choose_classes);
+    }
     bool is_shard = false;
     for (std::size_t index = 0; index < request.models.size(); ++index) {
         request.for_model(index, [&] {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <map>
 #include <numeric>
 #include <thread>
 
@@ -21,25 +20,13 @@ namespace {
 
 using Models = std::deque<ModelRun>;  // which never moves them
 using Positions = std::vector<std::size_t>;
-/// By whether they are read for an estimator, which takes other columns than a built-in learner.
-using Tables = std::map<bool, SharedTable>;
 
-Models load_models(const World& world, const Request& request, Tables& tables) {
+Models load_models(const World& world, const Request& request) {
     Models models;
-    for (std::size_t index = 0; index < request.models.size(); ++index) {
-        const Settings& settings = request.models[index];
-        const bool is_estimator = settings.has("estimator");
-        if (!tables.contains(is_estimator)) {
-            tables[is_estimator] = load_table(world, settings);
-        }
-        SharedTable& table = tables[is_estimator];
-        // Each estimator's worker keeps the columns, so the last model may take them.
-        Message& columns = table.facts.estimator_table;
-        const bool is_last = index + 1 == request.models.size();
-        request.for_model(index, [&] {
-            models.emplace_back(world, request, index, table,
-                                is_last ? std::move(columns) : columns);
-        });
+    for (ModelInputs& inputs : load_inputs(world, request)) {
+        const std::size_t index = models.size();
+        request.for_model(index,
+                          [&] { models.emplace_back(world, request, index, std::move(inputs)); });
     }
     return models;
 }
@@ -161,8 +148,7 @@ int run_study(const World& world, const Request& request, const Stopwatch& start
     };
 
     Saver saver(world, request);
-    Tables tables;
-    Models models = load_models(world, request, tables);
+    Models models = load_models(world, request);
     const Positions open = resume_models(world, request, models, saver);
     if (open.empty()) {
         return report(world, request, models, saver, true);

@@ -7,6 +7,7 @@
 
 #include "bvsweep/cli/cell_table.hpp"
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/results/declared.hpp"
 #include "bvsweep/results/standings.hpp"
 #include "bvsweep/study/models.hpp"
 
@@ -63,7 +64,7 @@ std::string verdict(const Standing& winner, const Standing& second, std::string_
 std::string format_one_problem(const Standings& standings) {
     const Standing& winner = standings.front();
     const Study& study = winner.best.results->study;
-    const std::string bias = study.resampling ? "bias² + noise" : "bias²";
+    const std::string bias = bias_name(study);
     std::vector<std::vector<std::string>> rows{
         {"model", bias, "variance", "loss", "behind by", "at"}};
     const bool has_halves = size_of(winner.split) != size_of(winner.best);
@@ -89,6 +90,9 @@ std::string format_one_problem(const Standings& standings) {
         return is_problem_axis(axis) && axis.name != "n";
     });
     title += rest.empty() ? "" : ", " + rest;
+    if (study.classifies() && study.metrics.size() == 1) {
+        title += ", metric = " + study.settings.text("metric");
+    }
     if (has_halves) {
         title += fmt::format(" and the split at n = {}", size_of(winner.split));
     }

@@ -49,15 +49,16 @@ std::string ties(const Results& results, const Ranking& ranking, std::size_t bes
 /// For a cell of a table that is too large for two disjoint training sets.
 std::string borrowed_split(const Results& results, const Ranking& ranking, std::size_t best) {
     const std::size_t half = ranking.split_cell(best);
-    if (half == best) {
+    if (half == best || std::isnan(results.value("variance", half))) {
         return "";
     }
     const auto part = [&](const std::string& name) {
         return with_error(results.value(name, half), results.value(name + "_se", half));
     };
     const Grid& grid = results.study.grid;
-    return fmt::format("  Its split, from halves of n = {}: bias² + noise {}, variance {}\n",
-                       results.study.samples[grid.cell(half).n], part("bias2"), part("variance"));
+    return fmt::format("  Its split, from halves of n = {}: {} {}, variance {}\n",
+                       results.study.samples[grid.cell(half).n], bias_name(results.study),
+                       part("bias2"), part("variance"));
 }
 
 /// One for each problem.
@@ -93,6 +94,9 @@ std::string format_axes(const Study& study) {
         if (axis.is_principal && is_model_axis(axis)) {
             text += fmt::format("; {}: {}", axis.label(), axis.meaning);
         }
+    }
+    if (study.classifies() && study.metrics.size() == 1) {
+        text += "; metric: " + study.settings.text("metric");
     }
     return text + ".\n";
 }

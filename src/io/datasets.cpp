@@ -22,7 +22,11 @@ std::string group_of(std::string_view path) {
 
 /// The grid's axes and those others that follow from the study. The rest are datasets of their
 /// group.
-std::optional<Axis> known_axis(const Study& study, const std::string& name) {
+std::optional<Axis> known_axis(const Results& results, const std::string& name) {
+    const Study& study = results.study;
+    if (name == "class_") {
+        return Axis{name, "class", {}, {}, results.class_names};
+    }
     if (const auto found = std::ranges::find(study.grid.axes, name, &Axis::name);
         found != study.grid.axes.end()) {
         return *found;
@@ -31,13 +35,15 @@ std::optional<Axis> known_axis(const Study& study, const std::string& name) {
         return Axis{
             name, "probability", {}, {loss_probabilities.begin(), loss_probabilities.end()}};
     }
-    return name == "x" ? std::optional(Axis{name, "input", {}, study.points}) : std::nullopt;
+    return name == "x" || name == "x1" || name == "x2"
+               ? std::optional(Axis{name, "input", {}, study.points})
+               : std::nullopt;
 }
 
 void write_axis(Hdf5File& file, const Results& results, const std::string& group,
                 const std::string& name) {
     const std::string path = group + name;
-    const std::optional<Axis> axis = known_axis(results.study, name);
+    const std::optional<Axis> axis = known_axis(results, name);
     if (!axis) {
         const std::vector<Declared> axes = declared_axes();
         const Declared& entry = *std::ranges::find(axes, name, &Declared::path);
@@ -70,6 +76,9 @@ void explain_cautions(Hdf5File& file, const std::string& path, const Study& stud
 // Each group has its own axes: xarray opens a group without its parent's.
 void write_datasets(Hdf5File& file, const Results& results) {
     std::set<std::string> written{""};
+    if (results.study.classifies()) {
+        write_axis(file, results, "", "class_");
+    }
     for (const Declared& entry : declared_arrays(results.study)) {
         const auto values = results.datasets.find(entry.path);
         if (values == results.datasets.end()) {
@@ -106,6 +115,9 @@ void write_datasets(Hdf5File& file, const Results& results) {
 void read_datasets(const Hdf5File& file, Results& results) {
     const Study& study = results.study;
     Datasets& datasets = results.datasets;
+    if (study.classifies()) {
+        results.class_names = file.read_labels("class_");
+    }
     for (const Declared& entry : declared_arrays(study)) {
         const std::string& path = entry.path;
         const std::string group = group_of(path);
@@ -114,7 +126,7 @@ void read_datasets(const Hdf5File& file, Results& results) {
         }
         std::size_t size = 1;
         for (const std::string& axis : entry.axis_names(study)) {
-            const std::optional<Axis> known = known_axis(study, axis);
+            const std::optional<Axis> known = known_axis(results, axis);
             if (!known) {
                 datasets[group + axis] = file.read<double>(group + axis);
             } else if (known->words.empty() && file.read<double>(group + axis) != known->numbers) {

@@ -59,8 +59,12 @@ SumSet read_sum_names(const Hdf5File& file) {
     if (version_of(file) < 3) {
         const bool has_extras =
             version_of(file) == 2 && file.read<std::int64_t>("state/header").at(extras_field) != 0;
-        return has_extras ? SumSet::all()
-                          : SumSet{Sum::train_loss, Sum::error, Sum::points, Sum::coordinates};
+        SumSet sums{Sum::train_loss, Sum::error, Sum::points, Sum::coordinates};
+        for (const Sum sum : {Sum::error_by_trials, Sum::distances, Sum::error_by_points,
+                              Sum::refits, Sum::choices, Sum::tallies}) {
+            sums.add(sum, has_extras);
+        }
+        return sums;
     }
     SumSet sums;
     for (const std::string& name : split(file.text_attribute("sums").value_or(""), ' ')) {

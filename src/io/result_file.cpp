@@ -67,6 +67,9 @@ Texts learner_texts(const Study& study) {
                 {"problem_axes", names(is_problem_axis)},
                 {"axes", names([](const Axis& axis) { return !axis.meaning.empty(); })},
                 {"simpler_k", study.learner->larger_k_is_simpler ? "larger" : "smaller"}};
+    if (study.classifies()) {
+        texts["metrics"] = replace_all(lowercase(trim(study.settings.text("metric"))), ",", " ");
+    }
     if (study.basis != nullptr) {
         texts["basis"] = lowercase(trim(study.settings.text("basis")));
     }

@@ -7,6 +7,7 @@ namespace bvsweep {
 // Each is defined in its learner's folder.
 LearnerKind ridge_kind();
 LearnerKind lasso_kind();
+LearnerKind logistic_kind();
 LearnerKind knn_kind();
 LearnerKind tree_kind();
 LearnerKind forest_kind();
@@ -15,8 +16,8 @@ LearnerKind python_kind();
 
 std::span<const LearnerKind> learner_kinds() {
     static const std::array kinds{
-        ridge_kind(),  lasso_kind(),   knn_kind(),    tree_kind(),
-        forest_kind(), network_kind(), python_kind(),
+        ridge_kind(), lasso_kind(),  logistic_kind(), knn_kind(),
+        tree_kind(),  forest_kind(), network_kind(),  python_kind(),
     };
     return kinds;
 }

@@ -33,7 +33,8 @@ void append_input_rows(const Covariance* covariance, double deviation, std::size
 }  // namespace
 
 bool has_exact_average(const Study& study) {
-    return !study.simulation.beta.empty() && study.basis->inputs == BasisKind::Inputs::first_k;
+    return !study.simulation.beta.empty() && study.simulation.test_inputs.code.empty() &&
+           study.basis->inputs == BasisKind::Inputs::first_k;
 }
 
 // For inputs of mean μ and covariance s² RᵀR, ⟨(b + w·x)²⟩ = (b + μ Σw)² + s² ‖R w‖².

@@ -14,7 +14,8 @@ namespace {
 
 /// The first packed number holds the rule, and the doubt times this.
 constexpr std::size_t doubt_factor = 16;
-/// A projection begins with 0 or 1.
+/// A projection begins with 0, with 1 if it is `independent`, or with this.
+constexpr std::size_t with_weights = 3;
 constexpr std::size_t end_of_measure = 2;
 
 std::string describe_rule(const TestMeasure& measure) {
@@ -78,10 +79,14 @@ std::vector<double> pack_measures(std::span<const TestMeasure> measures) {
         append(measure.point_truths);
         append(measure.point_noise_factors);
         for (const Projection& projection : measure.projections) {
-            values.push_back(projection.independent ? 1 : 0);
+            values.push_back(projection.weights.empty() ? (projection.independent ? 1 : 0)
+                                                        : with_weights);
             append(projection.factor);
             append(projection.target);
             append(projection.unexplained);
+            if (!projection.weights.empty()) {
+                append(projection.weights);
+            }
         }
         values.insert(values.end(), &measure == &measures.back() ? 0 : 1, end_of_measure);
     }
@@ -109,8 +114,9 @@ std::vector<TestMeasure> unpack_measures(std::span<const double> values) {
         measure.point_truths = take(number());
         measure.point_noise_factors = take(number());
         for (std::size_t form = 0; !values.empty() && (form = number()) != end_of_measure;) {
-            measure.projections.push_back(
-                {form != 0, take(number()), take(number()), take(number())});
+            measure.projections.push_back({form == 1, take(number()), take(number()),
+                                           take(number()),
+                                           take(form == with_weights ? number() : 0)});
         }
     }
     std::erase_if(measures, [](const TestMeasure& own) { return own.projections.empty(); });

@@ -45,6 +45,11 @@ private:
     double count_;
 };
 
+/// Whether quadrature can average over them.
+bool has_density(const Problem& problem, const Distribution& inputs) {
+    return problem.dimension() == 1 && inputs.code.empty();
+}
+
 /// Finds now what the trials would otherwise stumble on later.
 void check_training_inputs(const Problem& problem, const Poll& poll) {
     const Study& study = problem.study();
@@ -53,7 +58,7 @@ void check_training_inputs(const Problem& problem, const Poll& poll) {
         for (const std::size_t samples : study.samples) {
             noise_factor(problem, drawn_points(problem, inputs, samples), poll);
         }
-    } else if (problem.dimension() == 1) {
+    } else if (has_density(problem, inputs)) {
         QuadratureMaker(problem, inputs, poll).check(EvenPanels(0));
     } else {
         noise_factor(problem, drawn_points(problem, inputs, 256), poll);
@@ -70,6 +75,9 @@ TestMeasure begin_measure(const Problem& problem, const Poll& poll) {
         return measure;
     }
     check_training_inputs(problem, poll);
+    if (problem.classes() > 0) {
+        return measure;
+    }
     const TestChunk chunk = weighted_points(problem, {points, points}).chunk({0, points.size()});
     measure.point_truths = chunk.targets;
     for (const double scale : chunk.noise_scales) {
@@ -95,7 +103,8 @@ std::vector<TestPoints> grid_points(const Problem& problem) {
 }
 
 /// A fit may be a step function, but its expected error is smooth on the scale of the gaps between
-/// samples. So some hundreds of Gauss points serve, with more where the truth needs them.
+/// samples. So some hundreds of Gauss points serve, with more where the truth needs them. A main
+/// prediction stays a step function, and takes more.
 std::optional<PointRule> gauss_points(const Problem& problem) {
     constexpr std::size_t most_points = 20'000;
     const Study& study = problem.study();
@@ -104,7 +113,8 @@ std::optional<PointRule> gauss_points(const Problem& problem) {
     if (study.basis != nullptr) {
         detail = std::max(detail, study.complexities.back());
     }
-    const std::size_t panels = std::bit_ceil(std::clamp<std::size_t>(detail, 32, 512));
+    const std::size_t panels =
+        std::bit_ceil(std::clamp<std::size_t>(detail, study.classifies() ? 128 : 32, 512));
     // The rule for a normal input reaches far into its tails, and has 24 panels of its own.
     const double scale = inputs.kind == Distribution::Kind::normal ? 1.5 : 1;
     const Poll uninterrupted = [] {};
@@ -125,8 +135,44 @@ Doubt find_doubt(const Problem& problem, const TestMeasure& measure, bool diverg
     if (has_coarse_inputs(problem.study())) {
         return Doubt::coarse_inputs;
     }
-    return measure.rule == Rule::fixed_points ? check_fixed_points(problem, measure.size, poll)
-                                              : Doubt::none;
+    return measure.rule == Rule::fixed_points && problem.classes() == 0
+               ? check_fixed_points(problem, measure.size, poll)
+               : Doubt::none;
+}
+
+/// A table's rows have their own class for certain. Its points of --at have none.
+void list_probabilities(const Problem& problem, const TestPoints& points, const Poll& poll,
+                        Projection& projection) {
+    const Study& study = problem.study();
+    const std::size_t places = points.size + study.point_count();
+    projection.target.resize(problem.classes() * places);
+    const auto evaluate = [&](const std::vector<double>& inputs, IndexRange range) {
+        std::vector<double> scratch;
+        std::vector<double> values(problem.classes() * range.size());
+        problem.probabilities({inputs.data(), range.size(), scalar_math(), scratch}, values.data());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            projection.target[i / range.size() * places + range.begin + i % range.size()] =
+                values[i];
+        }
+    };
+    for_each_chunk(points, poll, [&](const TestChunk& chunk, IndexRange range) {
+        projection.weights.insert(projection.weights.end(), chunk.weights.begin(),
+                                  chunk.weights.end());
+        if (!study.resampling) {
+            evaluate(chunk.inputs, range);
+        }
+        for (std::size_t i = 0; study.resampling && i < range.size(); ++i) {
+            projection
+                .target[static_cast<std::size_t>(chunk.targets[i]) * places + range.begin + i] = 1;
+        }
+    });
+    if (!study.resampling) {
+        evaluate(chosen_inputs(study), {points.size, places});
+    }
+    // So that the loss of a certain miss is 1, whatever a rule for normal inputs leaves out.
+    const double total = std::accumulate(projection.weights.begin(), projection.weights.end(), 0.0);
+    std::ranges::for_each(projection.weights, [total](double& weight) { weight /= total; });
+    projection.weights.resize(places);
 }
 
 class MeasureBuilder {
@@ -152,7 +198,7 @@ public:
             measure_.rule = Rule::exact;
             measure_.noise_factors = {1};
             measure_.projections = {exact_projection(problem_)};
-        } else if (problem_.dimension() > 1 || !add_quadrature()) {
+        } else if (!has_density(problem_, simulation.test_inputs) || !add_quadrature()) {
             add_fixed_points(is_linear);
         }
         measure_.doubt = find_doubt(problem_, measure_, diverges_, poll_);
@@ -226,6 +272,17 @@ TestMeasure build_test_measure(const Problem& problem, const Poll& poll, Turn tu
     return MeasureBuilder(problem, poll, turn).build();
 }
 
+std::vector<double> chosen_inputs(const Study& study) {
+    std::vector<double> inputs;
+    for (std::size_t i = 0; study.has_lattice() && i < study.point_count(); ++i) {
+        inputs.push_back(study.points[i / study.points.size()]);
+    }
+    for (std::size_t i = 0; i < study.point_count(); ++i) {
+        inputs.push_back(study.points[i % study.points.size()]);
+    }
+    return inputs;
+}
+
 PointRule choose_test_points(const Problem& problem) {
     const Simulation& simulation = problem.study().simulation;
     if (problem.study().resampling) {
@@ -234,12 +291,16 @@ PointRule choose_test_points(const Problem& problem) {
     if (simulation.test_inputs.kind == Distribution::Kind::grid) {
         return {Rule::grid, grid_points(problem)};
     }
-    if (problem.dimension() == 1 && simulation.test_size == 0) {
+    if (has_density(problem, simulation.test_inputs) && simulation.test_size == 0) {
         if (std::optional<PointRule> rule = gauss_points(problem)) {
             return std::move(*rule);
         }
     }
-    const std::size_t size = simulation.test_size > 0 ? simulation.test_size : default_test_size;
+    // A classifier's sums are several times as large, for each point and class.
+    const std::size_t usual = problem.classes() > 0
+                                  ? std::max<std::size_t>(8000 / problem.classes(), 1000)
+                                  : default_test_size;
+    const std::size_t size = simulation.test_size > 0 ? simulation.test_size : usual;
     return {Rule::fixed_points, {drawn_points(problem, simulation.test_inputs, size)}};
 }
 
@@ -250,6 +311,11 @@ TestMeasure measure_at_points(const Problem& problem, const PointRule& points, c
     for (const TestPoints& set : points.sets) {
         Projection& projection = measure.projections.emplace_back();
         projection.unexplained = {0};
+        if (problem.classes() > 0) {
+            list_probabilities(problem, set, poll, projection);
+            measure.noise_factors.push_back(0);
+            continue;
+        }
         for_each_chunk(set, poll, [&](const TestChunk& chunk, IndexRange /*range*/) {
             for (std::size_t i = 0; i < chunk.weights.size(); ++i) {
                 projection.target.push_back(std::sqrt(chunk.weights[i]) * chunk.targets[i]);

@@ -6,6 +6,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/core/vectorised.hpp"
+#include "bvsweep/problem/python_inputs.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/table/decoding.hpp"
 #include "bvsweep/table/table.hpp"
@@ -123,6 +124,12 @@ std::vector<double> Covariance::times(const std::vector<double>& weights) const 
 
 void draw_inputs(const Problem& problem, const Distribution& distribution, std::size_t grid_size,
                  Draws draws, Random& random, double* out) {
+    if (const Study& study = problem.study(); !distribution.code.empty()) {
+        const bool is_training = distribution == study.simulation.inputs;
+        problem.python_inputs().draw(study, is_training ? "inputs" : "test-inputs", grid_size,
+                                     draws, out);
+        return;
+    }
     const Covariance* const covariance = problem.covariance();
     const std::size_t count = draws.count * draws.lanes;
     for (draws.channel = 0; draws.channel < problem.dimension(); ++draws.channel) {

@@ -63,10 +63,9 @@ void check_simulation(const Problem& problem) {
         signal = std::max(signal, std::abs(drawn.signal[i]));
         noise = std::max(noise, std::abs(drawn.noise[i]));
     }
-    const std::string_view truth = study.settings.has("beta") ? "beta" : "truth";
     for (const double sigma : study.sigmas) {
         // Beside noise of a usable size, a tiny truth is as good as none.
-        require(truth, sigma > 0 && signal < 1 ? 0 : signal, limits::sigma);
+        require(study.truth_option(), sigma > 0 && signal < 1 ? 0 : signal, limits::sigma);
         if (problem.has_noise_scale() && sigma > 0) {
             require("noise-scale", std::max(sigma * noise, signal), limits::sigma);
         }

@@ -8,11 +8,12 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/covariance.hpp"
+#include "bvsweep/problem/python_inputs.hpp"
 #include "bvsweep/problem/random.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/table/table.hpp"
-#include "bvsweep/worker/python_truth.hpp"
+#include "bvsweep/worker/python_functions.hpp"
 
 namespace bvsweep {
 namespace {
@@ -39,6 +40,7 @@ std::vector<Interval> column_ranges(const TableRows& table, bool are_dealt_afres
 
 Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(std::move(table)) {
     if (study.resampling) {
+        class_names_ = table_.class_names;
         intervals_ = column_ranges(table_, study.is_subsampled() && table_.folds > 1);
         if (study.is_subsampled()) {
             input_order_ = table_.canonical_order();
@@ -50,6 +52,15 @@ Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(s
     }
     const Simulation& simulation = study.simulation;
     intervals_.assign(simulation.dimension, simulation.inputs.interval());
+    python_inputs_ = std::make_shared<PythonInputs>();
+    if (!simulation.inputs.code.empty()) {
+        intervals_ = probe_python_inputs(study);
+        if (dimension() != simulation.dimension) {
+            study.settings.refuse(
+                "inputs", fmt::format("it gives {}, and --dim is {}", counted(dimension(), "input"),
+                                      simulation.dimension));
+        }
+    }
     if (study.settings.has("covariance")) {
         covariance_ = study.settings.parse("covariance", [&](std::string_view text) {
             return std::make_shared<Covariance>(parse_covariance(text, dimension()), dimension());
@@ -58,15 +69,37 @@ Problem::Problem(const Study& study, TableRows table) : study_(&study), table_(s
             fingerprints_["covariance_sha256"] = covariance_->checksum();
         }
     }
+    compile_truth();
+    if (options_in_python(study.settings).size() > (study.settings.has("estimator") ? 1U : 0U)) {
+        fingerprints_["truth_packages"] = python_packages();
+    }
+}
+
+void Problem::compile_truth() {
+    const Study& study = *study_;
     const auto compile = [&](std::string_view text) {
         return Expression(substitute(text, study.parameters), dimension());
     };
-    if (python_truth(simulation.truth)) {
-        fingerprints_["truth_packages"] = load_python_truth(study);
-    } else if (simulation.beta.empty()) {
-        truth_ = study.settings.parse("truth", compile);
+    std::size_t columns = 0;
+    if (python_code(study.simulation.truth)) {
+        columns = load_python_truth(study, intervals_);
+    } else if (study.simulation.beta.empty()) {
+        study.settings.parse(study.truth_option(), [&](const std::string& text) {
+            for (const std::string& formula :
+                 study.classifies() ? split(text, ';') : std::vector{text}) {
+                formulas_.push_back(compile(formula));
+            }
+        });
+        columns = formulas_.size();
     }
-    if (trim(simulation.noise_scale) != "1") {
+    if (columns > limits::classes) {
+        study.settings.refuse("probability", fmt::format("it has {} classes, above the limit of {}",
+                                                         columns, limits::classes));
+    }
+    while (study.classifies() && classes() < std::max<std::size_t>(columns, 2)) {
+        class_names_.push_back(std::to_string(classes()));
+    }
+    if (trim(study.simulation.noise_scale) != "1") {
         noise_scale_ = study.settings.parse("noise-scale", compile);
     }
 }
@@ -99,12 +132,26 @@ std::unique_ptr<Basis> Problem::make_basis(std::size_t k, const NormalDraws& dra
 }
 
 void Problem::truth(const Points& points, double* out) const {
-    if (truth_) {
-        truth_->evaluate(points.inputs, points.count, out, points.math, points.scratch);
+    if (classes() > 0) {
+        std::vector<double> all(classes() * points.count);
+        probabilities(points, all.data());
+        for (std::size_t i = 0; i < points.count; ++i) {
+            double mean = 0;
+            double most = 0;
+            for (std::size_t c = 0; c < classes(); ++c) {
+                mean += as_double(c) * all[c * points.count + i];
+                most = std::max(most, all[c * points.count + i]);
+            }
+            out[i] = most + mean / as_double(2 * classes());
+        }
+        return;
+    }
+    if (!formulas_.empty()) {
+        formulas_[0].evaluate(points.inputs, points.count, out, points.math, points.scratch);
         return;
     }
     if (!study_->simulation.truth.empty()) {
-        evaluate_python_truth(*study_, points.inputs, points.count, out);
+        evaluate_python_truth(*study_, points.inputs, points.count, {out, points.count});
         return;
     }
     std::fill_n(out, points.count, 0.0);
@@ -114,6 +161,40 @@ void Problem::truth(const Points& points, double* out) const {
             out[i] += slope * inputs[i];
         }
         inputs += points.count;
+    }
+}
+
+void Problem::probabilities(const Points& points, double* out) const {
+    const std::size_t count = points.count;
+    const bool is_binary = formulas_.size() == 1;
+    if (formulas_.empty()) {
+        evaluate_python_truth(*study_, points.inputs, count, {out, classes() * count});
+    }
+    for (std::size_t c = 0; c < formulas_.size(); ++c) {
+        formulas_[c].evaluate(points.inputs, count, out + (is_binary ? 1 : c) * count, points.math,
+                              points.scratch);
+    }
+    const bool are_weights = formulas_.size() > 1;
+    const double redrawn = study_->simulation.label_noise;
+    for (std::size_t i = 0; i < count; ++i) {
+        out[i] = is_binary ? 1 - out[count + i] : out[i];
+        double sum = 0;
+        for (std::size_t c = classes(); c-- > 0;) {
+            const double value = out[c * count + i];
+            if (!(value >= 0 && (are_weights ? std::isfinite(value) : value <= 1))) {
+                refuse_at("probability", points, i,
+                          fmt::format("{}, which is no {},", value,
+                                      are_weights ? "weight" : "probability in [0, 1]"));
+            }
+            sum += value;
+        }
+        if (!(sum > 0 && std::isfinite(sum))) {
+            refuse_at("probability", points, i, fmt::format("{} in all", sum));
+        }
+        for (std::size_t c = 0; c < classes(); ++c) {
+            out[c * count + i] =
+                (1 - redrawn) * (out[c * count + i] / sum) + redrawn / as_double(classes());
+        }
     }
 }
 
@@ -130,17 +211,21 @@ void Problem::require_finite(std::string_view option, const Points& points,
     const double* const bad = std::find_if(values, values + points.count, [](double value) {
         return !(std::abs(value) <= limits::magnitude);
     });
-    if (bad == values + points.count) {
-        return;
+    if (bad != values + points.count) {
+        refuse_at(option == "truth" ? study_->truth_option() : option, points,
+                  static_cast<std::size_t>(bad - values),
+                  std::isfinite(*bad) ? fmt::format("beyond the limit of {}", limits::magnitude)
+                                      : "not finite");
     }
+}
+
+void Problem::refuse_at(std::string_view option, const Points& points, std::size_t point,
+                        std::string_view cause) const {
     std::vector<double> x(dimension());
     for (std::size_t d = 0; d < x.size(); ++d) {
-        x[d] = points.inputs[d * points.count + static_cast<std::size_t>(bad - values)];
+        x[d] = points.inputs[d * points.count + point];
     }
-    const std::string cause = std::isfinite(*bad)
-                                  ? fmt::format("beyond the limit of {}", limits::magnitude)
-                                  : std::string("not finite");
-    study_->settings.refuse(option == "truth" && study_->settings.has("beta") ? "beta" : option,
+    study_->settings.refuse(option,
                             fmt::format("it is {} at x = {}", cause,
                                         excerpt(fmt::format("{:.6g}", fmt::join(x, ", ")))));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <queue>
 #include <set>
@@ -35,22 +36,51 @@ void shuffle_list(RowList& list, std::uint64_t seed, Draws draws) {
 struct RowGroups {
     RowList sizes;    ///< by the number of the group
     RowList present;  ///< those with a size
+    /// By the number of the group: the class of its first row, as numbered by their appearance, so
+    /// that no draw depends on their names. All 0 without classes.
+    RowList strata;
 
-    RowGroups(const TableRows& table, const RowList& places) : sizes(table.rows()) {
+    RowGroups(const TableRows& table, const RowList& places)
+        : sizes(table.rows()), strata(table.rows()) {
+        std::map<double, std::uint32_t> numbers;
         for (const std::size_t place : places) {
             if (sizes[table.group(place)]++ == 0) {
                 present.push_back(static_cast<std::uint32_t>(table.group(place)));
+                if (!table.class_names.empty()) {
+                    strata[present.back()] =
+                        numbers.emplace(table.target(place), numbers.size()).first->second;
+                }
             }
+        }
+    }
+
+    /// Puts `present` in a random order, any beginning of which has the classes in proportion.
+    void shuffle(std::uint64_t seed, Draws draws) {
+        shuffle_list(present, seed, draws);
+        std::vector<double> counts(std::ranges::max(strata) + 1);
+        for (const std::size_t group : present) {
+            ++counts[strata[group]];
+        }
+        draws.first = (present.size() / 4 + 1) * 4;
+        draws.count = counts.size();
+        std::vector<double> ranks = uniforms_for(seed, draws);
+        std::vector<double> shares(sizes.size());
+        for (const std::size_t group : present) {
+            shares[group] = ranks[strata[group]]++ / counts[strata[group]];
+        }
+        if (counts.size() > 1) {
+            std::ranges::stable_sort(present, {}, [&](std::size_t group) { return shares[group]; });
         }
     }
 
     /// Each group's part, for parts of about equal size: each goes to the smallest part so far.
     /// Large groups go first, but those within a factor of two keep their order in `present`, since
-    /// sorting them all would give the same parts in every trial.
+    /// sorting them all would give the same parts in every trial. Each class is dealt in turn.
     [[nodiscard]] RowList balance(std::size_t parts) const {
         RowList queue = present;
-        std::ranges::stable_sort(queue, std::greater(),
-                                 [&](std::size_t group) { return std::bit_width(sizes[group]); });
+        std::ranges::stable_sort(queue, std::greater(), [&](std::size_t group) {
+            return std::pair(std::bit_width(sizes[group]), strata[group]);
+        });
         using Load = std::pair<std::size_t, std::uint32_t>;
         std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
         for (std::uint32_t part = 0; part < parts; ++part) {
@@ -131,17 +161,25 @@ void require_enough_for_halves(const TableRows& table) {
     }
 }
 
-// Knuth's selection sampling, of whole groups.
 RowList hold_out(const TableRows& table, double fraction, std::uint64_t seed) {
-    const std::size_t groups = RowGroups(table, all_places(table)).present.size();
+    RowGroups all(table, all_places(table));
+    const std::size_t groups = all.present.size();
     auto wanted = static_cast<std::size_t>(std::round(fraction * as_double(groups)));
     if (wanted == 0 || wanted == groups) {
         throw InputError(fmt::format("--test-fraction {} of {} leaves none for {}", fraction,
                                      counted(groups, name_of_groups(table)),
                                      wanted == 0 ? "testing" : "training"));
     }
-    const auto draws = uniforms_for(seed, {.purpose = Purpose::test_split, .count = groups});
     RowList part_of(groups);
+    if (!table.class_names.empty()) {
+        all.shuffle(seed, {.purpose = Purpose::test_split});
+        for (const std::size_t group : std::span(all.present).first(wanted)) {
+            part_of[group] = 1;
+        }
+        return parts_of_rows(table, part_of);
+    }
+    // Knuth's selection sampling, of whole groups.
+    const auto draws = uniforms_for(seed, {.purpose = Purpose::test_split, .count = groups});
     for (std::size_t group = 0; group < groups; ++group) {
         if (draws[group] * as_double(groups - group) < as_double(wanted)) {
             part_of[group] = 1;
@@ -153,9 +191,9 @@ RowList hold_out(const TableRows& table, double fraction, std::uint64_t seed) {
 
 RowList deal_folds(const TableRows& table, std::uint64_t seed, std::size_t trial) {
     const Draws draws{.purpose = Purpose::test_split, .first_trial = trial};
-    if (!table.groups->empty()) {
+    if (!table.groups->empty() || !table.class_names.empty()) {
         RowGroups groups(table, all_places(table));
-        shuffle_list(groups.present, seed, draws);
+        groups.shuffle(seed, draws);
         return parts_of_rows(table, groups.balance(table.folds));
     }
     RowList parts(table.rows());
@@ -180,8 +218,8 @@ std::array<RowList, 2> Subsampler::training_rows(std::size_t fold, std::size_t n
         return {pool, {}};
     }
     RowGroups groups(table_, pool);
-    shuffle_list(groups.present, study_.seed,
-                 {.purpose = Purpose::resampling, .channel = fold, .first_trial = trial_});
+    groups.shuffle(study_.seed,
+                   {.purpose = Purpose::resampling, .channel = fold, .first_trial = trial_});
     const RowList side_of = groups.balance(study_.has_halves(n) ? 2 : 1);
     // Each side takes whole groups in their random order, and the last one perhaps in part.
     std::array<std::size_t, 2> lacking{samples, samples};

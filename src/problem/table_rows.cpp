@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/splits.hpp"
+#include "bvsweep/study/limits.hpp"
 #include "bvsweep/table/table.hpp"
 
 namespace bvsweep {
@@ -56,6 +58,35 @@ RowList first_split(const TableRows& table, const Resampling& request, std::uint
         return deal_folds(table, seed, 0);
     }
     return hold_out(table, request.test_fraction, seed);
+}
+
+void split_table(const Resampling& request, std::uint64_t seed, TableRows& table,
+                 TableFacts& facts) {
+    const std::size_t rows = facts.row_numbers.size();
+    RowList parts(rows, 0);
+    facts.test_row_numbers.clear();
+    if (request.test_file.empty()) {
+        parts = first_split(table, request, seed);
+        for (std::size_t row = 0; row < rows; ++row) {
+            if (table.folds > 1 || parts[row] == 1) {
+                facts.test_row_numbers.push_back(as_double(facts.row_numbers[row]));
+            }
+        }
+        if (table.folds > 1) {
+            facts.test_row_folds.assign(parts.begin(), parts.end());
+        }
+    }
+    parts.resize(table.rows(), 1);
+    table.split(parts);
+    if (!request.with_replacement) {
+        require_enough_for_halves(table);
+    }
+    const std::string split =
+        table.folds > 1 ? fmt::format("{} in {} folds", counted(rows, "row"), table.folds)
+                        : fmt::format("{}, {}", counted(table.training_rows(), "training row"),
+                                      counted(table.test().size(), "test row"));
+    facts.summary = fmt::format("{}, {}: {}", split, counted(table.features, "feature"),
+                                excerpt(fmt::format("{}", fmt::join(facts.feature_names, ", "))));
 }
 
 }  // namespace
@@ -139,39 +170,58 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     *table.groups = std::move(loaded.groups);
     table.groups_are_copies = loaded.groups_are_copies;
     TableFacts facts;
-    const std::size_t rows = table.rows();
-    RowList parts(rows, 0);
-    if (request.test_file.empty()) {
-        parts = first_split(table, request, seed);
-        for (std::size_t row = 0; row < rows; ++row) {
-            if (table.folds > 1 || parts[row] == 1) {
-                facts.test_row_numbers.push_back(static_cast<double>(loaded.row_numbers[row]));
-            }
-        }
-        if (table.folds > 1) {
-            facts.test_row_folds.assign(parts.begin(), parts.end());
-        }
-    } else {
-        table.values->insert(table.values->end(), loaded.test_rows.begin(), loaded.test_rows.end());
-        parts.resize(table.rows(), 1);
-    }
-    table.split(parts);
-    if (!request.with_replacement) {
-        require_enough_for_halves(table);
-    }
-    const std::string split =
-        table.folds > 1 ? fmt::format("{} in {} folds", counted(rows, "row"), table.folds)
-                        : fmt::format("{}, {}", counted(table.training_rows(), "training row"),
-                                      counted(table.test().size(), "test row"));
-    facts.summary = fmt::format("{}, {}: {}", split, counted(table.features, "feature"),
-                                excerpt(fmt::format("{}", fmt::join(loaded.feature_names, ", "))));
+    facts.row_numbers = std::move(loaded.row_numbers);
+    facts.target_words = std::move(loaded.target_words);
+    facts.needs_classes = loaded.needs_classes;
     facts.feature_names = std::move(loaded.feature_names);
     facts.estimator_table = std::move(loaded.estimator_table);
     facts.checksum = loaded.checksum;
     facts.notes = loaded.notes;
     facts.warnings = loaded.warnings;
+    table.values->insert(table.values->end(), loaded.test_rows.begin(), loaded.test_rows.end());
+    split_table(request, seed, table, facts);
     remark_on_groups(table, facts);
     return {table, facts};
+}
+
+void use_classes(const Resampling& request, std::uint64_t seed, TableRows& table,
+                 TableFacts& facts) {
+    const std::vector<std::string>& words = facts.target_words;
+    const auto name_of_value = [&](double value) {
+        return words.empty() ? fmt::to_string(value + 0) : words[static_cast<std::size_t>(value)];
+    };
+    std::map<double, std::size_t> counts;
+    for (std::size_t place = 0; place < table.rows(); ++place) {
+        ++counts[table.target(place)];
+    }
+    if (counts.size() < 2 || counts.size() > limits::classes) {
+        throw InputError(fmt::format(
+            "the target '{}' has {}, and classification takes 2 to {}", excerpt(request.target),
+            counts.size() == 1
+                ? fmt::format("one class, '{}'", excerpt(name_of_value(table.target(0))))
+                : counted(counts.size(), "different value"),
+            limits::classes));
+    }
+    std::vector<std::pair<double, std::size_t>> classes(counts.begin(), counts.end());
+    if (!words.empty()) {
+        std::ranges::sort(classes, {}, [&](const auto& own) { return name_of_value(own.first); });
+    }
+    std::map<double, double> labels;
+    std::vector<std::string> listed;
+    for (const auto& [value, count] : classes) {
+        labels[value] = as_double(table.class_names.size());
+        listed.push_back(fmt::format("{} ({})",
+                                     excerpt(table.class_names.emplace_back(name_of_value(value))),
+                                     with_commas(count)));
+    }
+    for (std::size_t at = table.features; at < table.values->size(); at += table.features + 1) {
+        (*table.values)[at] = labels[(*table.values)[at]];
+    }
+    listed.resize(std::min<std::size_t>(listed.size(), 12));
+    facts.notes.push_back(fmt::format("the target has {} classes: {}{}", classes.size(),
+                                      fmt::join(listed, ", "),
+                                      classes.size() > listed.size() ? ", ..." : ""));
+    split_table(request, seed, table, facts);
 }
 
 }  // namespace bvsweep

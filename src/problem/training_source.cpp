@@ -35,12 +35,16 @@ public:
         draws_.purpose = Purpose::inputs;
         draw_inputs(problem_, simulation.inputs, samples_, draws_, random_, inputs_.data());
         const Problem::Points points{inputs_.data(), count, math_, scratch_};
-        problem_.truth(points, signal_.data());
-        problem_.require_finite("truth", points, signal_.data());
 
         draws_.purpose = Purpose::noise;
         draws_.channel = repeat_;
-        random_.noise(simulation.noise, draws_, noise_.data());
+        if (problem_.classes() > 0) {
+            draw_labels(points);
+        } else {
+            problem_.truth(points, signal_.data());
+            problem_.require_finite("truth", points, signal_.data());
+            random_.noise(simulation.noise, draws_, noise_.data());
+        }
         if (problem_.has_noise_scale()) {
             problem_.noise_scale(points, scale_.data());
             problem_.require_finite("noise-scale", points, scale_.data());
@@ -53,13 +57,28 @@ public:
     }
 
 private:
+    /// By the inverse of the classes' distribution function. They are the signal, as σ is 0.
+    void draw_labels(const Problem::Points& points) {
+        probabilities_.resize(problem_.classes() * points.count);
+        problem_.probabilities(points, probabilities_.data());
+        random_.uniform(draws_, noise_.data());
+        for (std::size_t i = 0; i < points.count; ++i) {
+            std::size_t label = 0;
+            for (double rest = noise_[i]; label + 1 < problem_.classes() &&
+                                          (rest -= probabilities_[label * points.count + i]) > 0;) {
+                ++label;
+            }
+            signal_[i] = as_double(label);
+        }
+    }
+
     const Problem& problem_;
     const ArrayMath& math_;
     Random random_;
     Draws draws_;
     std::size_t samples_ = 0;
     std::size_t repeat_ = 0;
-    std::vector<double> inputs_, signal_, noise_, scale_, scratch_;
+    std::vector<double> inputs_, signal_, noise_, scale_, probabilities_, scratch_;
 };
 
 /// Writes the first `width` entries of the rows as `[column][row]`, in squares of four by four.

@@ -97,9 +97,11 @@ Warnings mark_and_warn(Results& results) {
                  .detail = caution_names(study).at(static_cast<std::size_t>(worst))});
         }
     }
+    const bool is_bounded =
+        study.classifies() && std::ranges::count(study.metrics, MetricKind::log) == 0;
     // A subsampled table has few trials of many fits each, and its error bars allow for that.
     if (results.trials > 0 && results.trials < fewest_trials_for_tail && study.shard.count == 1 &&
-        !study.is_subsampled()) {
+        !study.is_subsampled() && !is_bounded) {
         warnings.push_back({Kind::few_trials, results.trials});
     }
     return warnings;

@@ -45,6 +45,16 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
          {"variance_design_se", "cell", "standard error of variance_design"},
          {"variance_noise_se", "cell", "standard error of variance_noise"},
          {"variance_learner_se", "cell", "standard error of variance_learner"}});
+    for (const std::string group : {"", "tuned/"}) {
+        for (const auto& [name, meaning] :
+             {std::pair("error_rate", "expected 0-1 loss"),
+              std::pair("disagreement", "share of the votes against the main prediction")}) {
+            const std::string axes = group.empty() ? "cell" : "tuned";
+            arrays.push_back({group + name, axes, meaning});
+            arrays.push_back(
+                {group + name + "_se", axes, fmt::format("standard error of {}", name)});
+        }
+    }
     for (const Tally& tally : study.tallies) {
         arrays.push_back({std::string(tally.name), "cell", std::string(tally.meaning)});
     }
@@ -76,12 +86,12 @@ std::vector<Declared> grouped_arrays() {
          "deviation of a group of trials, over the loss", derived, rough},
         {"tuned/test_deviation", "tuned test_group",
          "deviation of a group of test points, over the loss", derived, rough},
-        {"pointwise/mean_prediction", "cell x", "mean prediction"},
+        {"pointwise/mean_prediction", "cell class_ x", "mean prediction"},
         {"pointwise/bias2", "cell x", "bias²"},
         {"pointwise/variance", "cell x", "variance"},
         {"pointwise/loss", "cell x", "expected loss"},
-        {"pointwise/truth", "problem x", "true function"},
-        {"pointwise/noise", "problem sigma x", "noise"},
+        {"pointwise/truth", "problem class_ x", "true function"},
+        {"pointwise/noise", "problem metric sigma x", "noise"},
         {"pointwise/bias2_se", "cell x", "standard error of bias²"},
         {"pointwise/variance_se", "cell x", "standard error of the variance"},
         {"pointwise/loss_se", "cell x", "standard error of the loss"},
@@ -89,7 +99,7 @@ std::vector<Declared> grouped_arrays() {
         {"fits/inputs", "problem n trial sample input", "training inputs", recorded},
         {"fits/targets", "problem n sigma trial sample", "training targets", recorded},
         {"fits/coefficients", "cell trial term", "coefficients of the raw features", recorded},
-        {"fits/prediction", "cell trial x", "prediction of one fit", recorded},
+        {"fits/prediction", "cell trial class_ x", "prediction of one fit", recorded},
         {"fits/score", "cell trial", "validation score of one fit", recorded},
         {"fits/chosen", "cell trial", "1 if the trial picked the cell", recorded, code},
         {"basis/weights", "feature parameter", "parameters of the random features", recorded},
@@ -106,13 +116,19 @@ std::vector<std::string> Declared::axis_names(const Study& study) const {
     std::vector<std::string> names;
     for (const std::string& word : split(axes, ' ')) {
         const bool is_whole_grid = word == "cell" || word == "tuned";
+        if (word == "x" && study.has_lattice()) {
+            names.insert(names.end(), {"x1", "x2"});
+            continue;
+        }
         if (!is_whole_grid && word != "further" && word != "problem") {
-            names.push_back(word);
+            const bool is_absent = (word == "class_" && !study.classifies()) ||
+                                   (word == "metric" && study.metrics.size() == 1);
+            names.insert(names.end(), is_absent ? 0 : 1, word);
             continue;
         }
         for (const Axis& axis : is_whole_grid ? study.grid.axes : study.grid.further_axes()) {
             if ((word != "tuned" || is_untuned_axis(axis)) &&
-                (word != "problem" || is_problem_axis(axis))) {
+                (word != "problem" || (is_problem_axis(axis) && axis.name != "metric"))) {
                 names.push_back(axis.name);
             }
         }
@@ -126,9 +142,8 @@ std::vector<Declared> declared_arrays(const Study& study) {
     for (Declared& array : grouped_arrays()) {
         arrays.push_back(std::move(array));
     }
-    for (Declared& array : arrays) {  // a table's noise cannot be told from its bias
-        array.long_name =
-            replace_all(array.long_name, "bias²", study.resampling ? "bias² + noise" : "bias²");
+    for (Declared& array : arrays) {
+        array.long_name = replace_all(array.long_name, "bias²", bias_name(study));
     }
     return arrays;
 }
@@ -138,7 +153,7 @@ std::vector<Declared> declared_axes() {
         return Declared{std::move(name), "", std::move(meaning), recorded, type};
     };
     return {axis("quantile", "probability", real),
-            axis("x", "input", real),
+            axis("class_", "class", real),
             axis("trial", "trial", count),
             axis("sample", "row of the training set", count),
             axis("input", "input variable", count),
@@ -165,6 +180,13 @@ void require_free_axis_names(const Study& study) {
                                                        axis.name));
         }
     }
+}
+
+std::string bias_name(const Study& study) {
+    const bool is_square = std::ranges::none_of(study.metrics, [](MetricKind metric) {
+        return metric == MetricKind::zero_one || metric == MetricKind::log;
+    });
+    return fmt::format("bias{}{}", is_square ? "²" : "", study.resampling ? " + noise" : "");
 }
 
 std::vector<std::string> caution_names(const Study& study) {

@@ -69,7 +69,8 @@ bool Ranking::has_two_sizes() const {
 std::size_t Ranking::split_cell(std::size_t index) const {
     const std::vector<double>& variance = results_.datasets.at("variance");
     for (Cell cell = grid_.cell(index); results_.study.is_subsampled(); --cell.n) {
-        if (!std::isnan(variance[grid_.index(cell)])) {
+        // Halves do not split every metric, and release 1 split every size.
+        if (results_.study.has_halves(cell.n) || !std::isnan(variance[grid_.index(cell)])) {
             return grid_.index(cell);
         }
         if (cell.n == 0) {

@@ -7,6 +7,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/ranking.hpp"
+#include "bvsweep/stats/metric.hpp"
 #include "bvsweep/study/python_text.hpp"
 
 namespace bvsweep {
@@ -100,6 +101,14 @@ std::vector<std::string> result_notes(const Results& results) {
             notes.push_back(*note);
             break;
         }
+    }
+    if (const Study& study = results.study;
+        study.is_subsampled() && std::ranges::any_of(study.metrics, [](MetricKind metric) {
+            return metric_of(metric).gap == nullptr;
+        })) {
+        notes.emplace_back(
+            "Disjoint halves cannot split zero-one or log. For a split, use "
+            "kohavi-wolpert or brier, or --resample bootstrap.");
     }
     if (results.datasets.contains("basis/weights")) {
         notes.emplace_back(

@@ -6,60 +6,12 @@
 #include <numeric>
 
 #include "bvsweep/results/cautions.hpp"
+#include "bvsweep/results/pointwise.hpp"
 #include "bvsweep/stats/halves.hpp"
 #include "bvsweep/stats/variance_parts.hpp"
 
 namespace bvsweep {
 namespace {
-
-/// The datasets of one group that have a row for each of some cells. One is made when first set.
-class Columns {
-public:
-    Columns(Datasets& datasets, std::string group, std::size_t rows)
-        : datasets_(datasets), group_(std::move(group)), rows_(rows) {}
-
-    void set(std::string_view name, std::size_t row, std::span<const double> values) {
-        auto [known, is_new] = columns_.try_emplace(name);
-        if (is_new) {
-            known->second = &(datasets_[group_ + std::string(name)] =
-                                  std::vector(rows_ * values.size(), unknown));
-        }
-        std::ranges::copy(values, &(*known->second)[row * values.size()]);
-    }
-    void set(std::string_view name, std::size_t row, double value) { set(name, row, {&value, 1}); }
-
-    void set_variance(std::size_t row, const Decomposition& split) {
-        set("variance", row, split.variance);
-        set("variance_se", row, split.variance_se);
-    }
-
-    void set_errors(std::size_t row, const Decomposition& split) {
-        set("bias2", row, split.bias2);
-        set("bias2_se", row, split.bias2_se);
-        set("bias2_unbiased", row, split.bias2_unbiased);
-        set("loss", row, split.loss);
-        set("loss_se", row, split.loss_se);
-    }
-
-    /// Over the loss, so that single precision has the range for them.
-    void set_deviations(std::string_view name, std::size_t row, std::span<const double> deviations,
-                        double loss) {
-        std::vector<double> relative;
-        for (const double deviation : deviations) {
-            relative.push_back(deviation == 0 ? 0 : static_cast<float>(deviation / loss));
-        }
-        set(name, row, relative);
-    }
-
-private:
-    Datasets& datasets_;
-    std::string group_;
-    std::size_t rows_;
-    std::map<std::string_view, std::vector<double>*> columns_;
-};
-
-constexpr Decomposition unknown_split{unknown, unknown, unknown, unknown,
-                                      unknown, unknown, unknown};
 
 CellEstimates unknown_cell() {
     CellEstimates cell{unknown_split, unknown, unknown, 0, {unknown}};
@@ -79,13 +31,11 @@ public:
           trial_groups_(std::min(study.trials, group_count)),
           cells_(datasets, "", study.grid.size()),
           paired_(datasets, "paired/", study.grid.size()),
-          points_(datasets, "pointwise/", study.grid.size() * study.points.size()) {}
+          points_(study, state, datasets) {}
 
     void derive(const std::vector<std::size_t>& cells) {
-        record_points();
         for (const std::size_t index : cells) {
             derive_cell(index);
-            derive_points(index);
         }
         if (study_.tuning && has_trials_ && !cells.empty() && cells.front() == 0) {
             derive_tuned();
@@ -95,9 +45,14 @@ public:
 private:
     void derive_cell(std::size_t index) {
         const Cell cell = study_.grid.cell(index);
-        const CellEstimates estimates =
-            has_trials_ ? estimate_cell(reader_.totals(cell), reader_.reference(cell))
-                        : unknown_cell();
+        CellEstimates estimates = unknown_cell();
+        ClassEstimates classes{};
+        if (has_trials_) {
+            const Reference reference = reader_.reference(cell);
+            estimates = estimate_cell(reader_.totals(cell), reference);
+            classes = add_classes(cells_, index, reader_.totals(cell), reference, estimates);
+        }
+        points_.derive(index, classes);
         cells_.set_variance(index, estimates);
         cells_.set_errors(index, estimates);
         cells_.set("noise", index, estimates.noise);
@@ -121,12 +76,34 @@ private:
         }
     }
 
+    /// For a classifier: stores its error rate, and completes `estimates` with its split.
+    ClassEstimates add_classes(DatasetRows& rows, std::size_t row, const CellTotals& totals,
+                               const Reference& reference, CellEstimates& estimates) const {
+        if (!study_.classifies()) {
+            return {};
+        }
+        const WithError error_rate = estimate_error_rate(totals);
+        rows.set("error_rate", row, error_rate.value);
+        rows.set("error_rate_se", row, error_rate.error);
+        if (study_.is_subsampled()) {
+            return {};
+        }
+        ClassEstimates classes = estimate_classes(totals, reference);
+        classes.average.variance += estimates.loss - classes.average.loss;  // by rounding alone
+        classes.average.loss = estimates.loss;
+        classes.average.loss_se = estimates.loss_se;
+        static_cast<Decomposition&>(estimates) = classes.average;
+        rows.set("disagreement", row, classes.disagreement.value);
+        rows.set("disagreement_se", row, classes.disagreement.error);
+        return classes;
+    }
+
     static double mean_tally(const CellTotals& totals, std::size_t index) {
         return totals.sum(totals.layout().tallies[index]) / static_cast<double>(totals.trials());
     }
 
     /// Stores the deviations, and returns the standard error from the test sample.
-    double pair_up(Columns& columns, const std::string& group, std::size_t row,
+    double pair_up(DatasetRows& columns, const std::string& group, std::size_t row,
                    const CellTotals& totals, double loss) {
         const TestedRows& rows = totals.layout().error;
         const Groups by_trials = trial_deviations(totals, rows);
@@ -173,58 +150,14 @@ private:
         }
     }
 
-    void record_points() {
-        const std::size_t points = study_.points.size();
-        const std::size_t step = study_.substudies_a_problem();
-        for (std::size_t index = 0; index < state_.measures.size(); index += step) {
-            const TestMeasure& measure = state_.measures[index];
-            truths_.insert(truths_.end(), measure.point_truths.begin(), measure.point_truths.end());
-            for (const double sigma : study_.sigmas) {
-                for (const double factor : measure.point_noise_factors) {
-                    point_noise_.push_back(sigma * sigma * factor);
-                }
-            }
-        }
-        truths_.resize(study_.substudies().size() / step * points, unknown);
-        point_noise_.resize(truths_.size() * study_.sigmas.size(), unknown);
-        if (points > 0 && !study_.resampling) {  // a table has no truth to compare with
-            datasets_["pointwise/truth"] = truths_;
-            datasets_["pointwise/noise"] = point_noise_;
-        }
-    }
-
-    void derive_points(std::size_t index) {
-        const Cell cell = study_.grid.cell(index);
-        const std::size_t points = study_.points.size();
-        const std::size_t problem =
-            points > 0 ? study_.substudy_of(cell) / study_.substudies_a_problem() : 0;
-        for (std::size_t point = 0; point < points; ++point) {
-            const Reference reference{
-                {&truths_[problem * points + point], 1},
-                0,
-                point_noise_[(problem * study_.sigmas.size() + cell.sigma) * points + point]};
-            PointEstimates estimates{unknown_split, unknown};
-            if (has_trials_) {
-                estimates = study_.is_subsampled()
-                                ? estimate_point_by_halves(reader_.totals(cell), point)
-                                : estimate_point(reader_.totals(cell), point, reference);
-            }
-            const std::size_t row = index * points + point;
-            points_.set("mean_prediction", row, estimates.mean_prediction);
-            points_.set_variance(row, estimates);
-            if (!study_.resampling) {
-                points_.set_errors(row, estimates);
-            }
-        }
-    }
-
     void derive_tuned() {
-        Columns columns(datasets_, "tuned/", study_.tuned_rows());
-        Columns shares(datasets_, "tuned/", study_.grid.size());
+        DatasetRows columns(datasets_, "tuned/", study_.tuned_rows());
+        DatasetRows shares(datasets_, "tuned/", study_.grid.size());
         for (std::size_t row = 0; row < study_.tuned_rows(); ++row) {
             const Cell last = study_.grid.cell(study_.last_candidate(row));
             const CellTotals totals = reader_.tuned_totals(row);
-            const CellEstimates estimates = estimate_cell(totals, reader_.reference(last));
+            CellEstimates estimates = estimate_cell(totals, reader_.reference(last));
+            add_classes(columns, row, totals, reader_.reference(last), estimates);
             columns.set_variance(row, estimates);
             columns.set_errors(row, estimates);
             columns.set("noise", row, estimates.noise);
@@ -253,11 +186,9 @@ private:
     bool has_trials_;
     bool has_groups_;  ///< of trials, for paired errors
     std::size_t trial_groups_;
-    Columns cells_;
-    Columns paired_;
-    Columns points_;
-    std::vector<double> truths_;
-    std::vector<double> point_noise_;
+    DatasetRows cells_;
+    DatasetRows paired_;
+    Pointwise points_;
 };
 
 }  // namespace

@@ -6,38 +6,49 @@
 #include <map>
 #include <tuple>
 
+#include "bvsweep/stats/classes.hpp"
+
 namespace bvsweep {
 
 namespace {
 
 /// What a fitted cell and a tuned one have in common.
-SumSet common_sums(const Study& study, std::size_t n, bool is_sampled) {
+SumSet common_sums(const Study& study, const Cell& cell, bool is_sampled) {
     SumSet sums{Sum::train_loss, Sum::error, Sum::error_by_trials};
-    sums.add(Sum::coordinates, !study.is_subsampled());
-    sums.add(Sum::distances, !study.is_subsampled());
+    sums.add(Sum::coordinates, !study.is_subsampled() && !study.classifies());
+    sums.add(Sum::distances, sums.has(Sum::coordinates));
+    sums.add(Sum::class_means, !study.is_subsampled() && study.classifies());
+    sums.add(Sum::error_rate, study.classifies());
     sums.add(Sum::error_by_points, is_sampled);
-    sums.add(Sum::variance, study.has_halves(n));
+    sums.add(Sum::variance,
+             study.has_halves(cell.n) && metric_of(study.metric_of(cell)).gap != nullptr);
     return sums;
 }
 
 /// Its one tally is the winning score.
-CellShape tuned_shape(const Study& study, const Blocking& blocking, std::size_t n,
+CellShape tuned_shape(const Study& study, const Blocking& blocking, const Cell& cell,
                       std::size_t terms, bool is_sampled) {
-    SumSet sums = common_sums(study, n, is_sampled);
+    SumSet sums = common_sums(study, cell, is_sampled);
     sums.add(Sum::tallies);
     sums.add(Sum::choices);
     return {sums, blocking, terms, 0, 1, study.grid.size(is_tuned_axis)};
 }
 
+std::size_t terms_of(const Study& study, const TestMeasure& measure, const Cell& cell) {
+    const std::size_t targets = measure.goal(study.variant_of(cell), cell.n, cell.k).target.size();
+    const std::size_t points = measure.projection(cell.n, cell.k).weights.size();
+    return points == 0 ? targets : ClassTerms{targets / points, points, study.point_count()}.size();
+}
+
 }  // namespace
 
-CellShape cell_shape(const Study& study, const Blocking& blocking, std::size_t n, std::size_t terms,
-                     bool is_sampled) {
-    SumSet sums = common_sums(study, n, is_sampled);
-    sums.add(Sum::points, !study.points.empty());
+CellShape cell_shape(const Study& study, const Blocking& blocking, const Cell& cell,
+                     std::size_t terms, bool is_sampled) {
+    SumSet sums = common_sums(study, cell, is_sampled);
+    sums.add(Sum::points, !study.points.empty() && !sums.has(Sum::class_means));
     sums.add(Sum::tallies, !study.tallies.empty());
     sums.add(Sum::refits, study.split_variance && !study.is_subsampled());
-    sums.add(Sum::learner_variance, study.split_variance && study.has_halves(n));
+    sums.add(Sum::learner_variance, study.split_variance && study.has_halves(cell.n));
     return {sums, blocking, terms, study.points.size(), study.tallies.size()};
 }
 
@@ -56,16 +67,20 @@ std::vector<CellSums> State::empty_sums(const Study& study) const {
     }
     const Grid& fitted = study.fitted_grid;
     const std::size_t tuned_rows = study.tuned_rows();
-    std::map<std::tuple<bool, bool, bool, std::size_t>, std::shared_ptr<const CellLayout>> layouts;
+    std::map<std::tuple<bool, bool, bool, MetricKind, std::size_t>,
+             std::shared_ptr<const CellLayout>>
+        layouts;
     const auto add_cell = [&](const Cell& cell, bool is_tuned) {
         const TestMeasure& measure = measures[study.substudy_of(cell)];
-        const std::size_t terms =
-            measure.goal(study.variant_of(cell), cell.n, cell.k).target.size();
-        auto& layout = layouts[{is_tuned, study.has_halves(cell.n), measure.is_sampled(), terms}];
+        const std::size_t terms = terms_of(study, measure, cell);
+        auto& layout = layouts[{is_tuned, study.has_halves(cell.n), measure.is_sampled(),
+                                study.metric_of(cell), terms}];
         if (!layout) {
-            CellShape shape = (is_tuned ? tuned_shape : cell_shape)(study, blocking, cell.n, terms,
+            CellShape shape = (is_tuned ? tuned_shape : cell_shape)(study, blocking, cell, terms,
                                                                     measure.is_sampled());
             shape.sums = shape.sums & kept;
+            shape.points = std::max(shape.points,
+                                    is_tuned ? 0 : measure.point_truths.size());  // of each class
             layout = CellLayout::of(shape);
         }
         sums.emplace_back(*layout);
@@ -157,7 +172,14 @@ CellTotals StateReader::numbered(std::size_t cell) const {
 Reference StateReader::reference(const Cell& cell) const {
     const Goal goal = measure(cell).goal(study_.variant_of(cell), cell.n, cell.k);
     const double sigma = study_.fitted_sigmas[cell.sigma];
-    return {goal.target, goal.unexplained, sigma * sigma * measure(cell).noise_factor(cell.n)};
+    Reference reference{goal.target,
+                        goal.unexplained,
+                        sigma * sigma * measure(cell).noise_factor(cell.n),
+                        study_.metric_of(cell),
+                        measure(cell).projection(cell.n, cell.k).weights,
+                        study_.point_count()};
+    reference.noise = reference.weights.empty() ? reference.noise : class_noise(reference);
+    return reference;
 }
 
 }  // namespace bvsweep

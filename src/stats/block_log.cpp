@@ -17,9 +17,10 @@ const BlockLog::Entry* BlockLog::append(const BlockSummary& block, const Entry* 
     const Entry original{block, earlier};
     Entry& entry = copy<Entry>({&original, 1}).front();
     BlockSummary& own = entry.block;
-    for (auto* values : {&own.errors, &own.mean, &own.distances, &own.test_deviations,
-                         &own.learner_gaps, &own.noise_gaps, &own.tallies, &own.choices,
-                         &own.variance.deviations, &own.learner_variance.deviations}) {
+    for (auto* values :
+         {&own.errors, &own.mean, &own.distances, &own.test_deviations, &own.learner_gaps,
+          &own.noise_gaps, &own.tallies, &own.choices, &own.variance.deviations,
+          &own.learner_variance.deviations, &own.error_rate_deviations}) {
         *values = copy(*values);
     }
     own.points = copy(own.points);

@@ -56,6 +56,13 @@ void CellLayout::place(Sum sum) {
             break;
         case Sum::variance: variance = next_tested(); break;
         case Sum::learner_variance: learner_variance = next_tested(); break;
+        case Sum::class_means:
+            class_means.first = next_words(BatchWords::batches * shape.terms);
+            break;
+        case Sum::error_rate:
+            error_rate = next_moments();
+            error_rate_by_points = next_row(group_count);
+            break;
     }
 }
 

@@ -140,6 +140,20 @@ BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
     if (layout.has(Sum::coordinates)) {
         add_moments(layout.coordinates, block.mean, block.spread);
     }
+    if (layout.has(Sum::class_means)) {
+        const std::size_t terms = layout.shape.terms;
+        std::int64_t* const sums =
+            &words_[layout.class_means.first + BatchWords::batch_of(block.first_trial) * terms];
+        const double scale = BatchWords::unit * as_double(block.errors.size());
+        for (std::size_t term = 0; term < terms; ++term) {
+            double rest = block.mean[term] * scale;
+            sums[term] += binned::split_off(rest);
+        }
+    }
+    if (layout.has(Sum::error_rate)) {
+        add_moments(layout.error_rate, {&block.error_rate.mean, 1}, block.error_rate);
+        add_row(layout.error_rate_by_points, block.error_rate_deviations);
+    }
     add_groups(block);
     if (layout.has(Sum::choices)) {
         add_row(layout.choices, block.choices);
@@ -327,6 +341,13 @@ DoubleDouble CellSums::sum(const binned::Row& row, std::size_t component) const 
 
 std::size_t CellSums::failed_fits() const {
     return words_.empty() ? 0 : static_cast<std::size_t>(words_[CellLayout::failed_fits_word]);
+}
+
+void CellSums::add_batch_to(std::size_t batch, std::span<double> out) const {
+    const std::size_t first = layout_->class_means.first + batch * out.size();
+    for (std::size_t term = 0; !words_.empty() && term < out.size(); ++term) {
+        out[term] += static_cast<double>(words_[first + term]) / BatchWords::unit;
+    }
 }
 
 std::int16_t CellSums::sample(std::size_t trial, std::size_t term) const {

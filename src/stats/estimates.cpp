@@ -21,6 +21,9 @@ Histogram joined(Histogram body, const Histogram& tail) {
 /// Of the fits' distances from their mean, which the bias does not shift. Without those, of the
 /// errors.
 Tail tail_of(const CellTotals& totals, const Histogram& errors, const Reference& reference) {
+    if (totals.trials() >= fewest_trials_for_tail && totals.layout().has(Sum::class_means)) {
+        return reference.metric == MetricKind::log ? estimate_tail(errors) : Tail{};  // bounded
+    }
     // A table's trial is already a mean over many fits, and its spread is in the error bar.
     if (totals.trials() < fewest_trials_for_tail || !totals.layout().has(Sum::coordinates)) {
         return {std::numeric_limits<double>::quiet_NaN()};
@@ -88,7 +91,7 @@ CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference
                 result, gather_moments(totals, totals.layout().coordinates), reference,
                 [&](const std::vector<double>& bias) { return estimate_anisotropy(totals, bias); })
                 .concentration;
-    } else {
+    } else if (!totals.layout().has(Sum::class_means)) {
         split_by_halves(totals, result);
     }
     const auto trials = static_cast<double>(totals.trials());

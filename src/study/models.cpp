@@ -21,7 +21,7 @@ constexpr std::size_t longest_name = 100;
 bool is_common_to_all(const Option& option) {
     return option.group == Option::Group::simulation || option.group == Option::Group::table ||
            option.group == Option::Group::control || option.name == "seed" ||
-           option.name == "shard";
+           option.name == "shard" || option.name == "metric";
 }
 
 /// The name becomes that of an HDF5 group, which netCDF must accept too.
@@ -61,17 +61,16 @@ std::vector<Settings> own_settings(const StudyFile& file, const Settings& shared
 /// Whether a model would take a shared option. A learner's own include the one that implies it.
 bool uses(const Settings& model, const Settings& shared, const Option& option) {
     Settings probe = model;
-    for (const std::string_view name : {"learner", "estimator", "truth"}) {
-        const bool chooses_learner = name != "truth";
-        if (shared.has(name) &&
-            !(chooses_learner && (model.has("learner") || model.has("estimator")))) {
-            probe.take(shared, name);
+    for (const Option& other : run_options()) {
+        const bool chooses_learner = other.name == "learner" || other.name == "estimator";
+        if (chooses_learner ? !model.has("learner") && !model.has("estimator")
+                            : is_common_to_all(other)) {
+            probe.take(shared, other.name);
         }
     }
     const LearnerKind& kind = chosen_learner(probe);
     if (option.name == "python" || option.name == "python-objects") {
-        return shared.has("data") || !kind.implied_by.empty() ||
-               python_truth(probe.text("truth")).has_value();
+        return shared.has("data") || !options_in_python(probe).empty();
     }
     return option.name == "learner" ? !model.has("estimator") : takes(kind, option);
 }

@@ -30,9 +30,13 @@ std::string beta_identity(const Settings& settings, std::string_view /*name*/) {
                : "";
 }
 
+std::string inputs_identity(const Settings& settings, std::string_view name) {
+    return (python_code(settings.text(name)) ? identity::truth : identity::words)(settings, name);
+}
+
 std::string test_inputs_identity(const Settings& settings, std::string_view name) {
-    const std::string own = identity::words(settings, name);
-    return own == identity::words(settings, "inputs") ? "" : own;
+    const std::string own = inputs_identity(settings, name);
+    return own == inputs_identity(settings, "inputs") ? "" : own;
 }
 
 std::string covariance_identity(const Settings& settings, std::string_view name) {
@@ -60,13 +64,15 @@ std::string seed_identity(const Settings& settings, std::string_view name) {
 constexpr auto general_options = std::to_array<Option>({
     {Group::simulation, "truth", "", "EXPR", fourier_truth, identity::truth,
      "the true function, of x or x1...xD; or python:EXPR"},
+    {Group::simulation, "probability", "", "EXPR", "", identity::truth,
+     "classify: P(y = 1 | x), or each class's weight between semicolons; or python:EXPR"},
     {Group::simulation, "beta", "", "LIST", "", beta_identity,
      "a linear truth: D slopes, or one for all"},
     {Group::simulation, "dim", "", "D", "1", identity::words, "number of inputs"},
-    {Group::simulation, "inputs", "", "SPEC", "uniform:0:10", identity::words,
-     "uniform:A:B, normal:MEAN:SD or grid:A:B"},
+    {Group::simulation, "inputs", "", "SPEC", "uniform:0:10", inputs_identity,
+     "distribution of the inputs: uniform:A:B, normal:MEAN:SD, grid:A:B or python:EXPR"},
     {Group::simulation, "covariance", "", "SPEC", "", covariance_identity,
-     "of normal inputs: ar1:RHO, equal:RHO, power:A or a matrix file"},
+     "covariance of normal inputs: ar1:RHO, equal:RHO, power:A or a matrix file"},
     {Group::simulation, "test-inputs", "", "SPEC", "", test_inputs_identity,
      "where the error is measured (default: as --inputs)"},
     {Group::simulation, "test-size", "", "COUNT", "", identity::words,
@@ -74,9 +80,11 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::simulation, "sigma", "", "LIST", "0.8", identity::axis,
      "standard deviation of the noise"},
     {Group::simulation, "noise", "", "NAME", "normal", identity::words,
-     "normal, uniform, laplace or student:NU"},
+     "shape of the noise: normal, uniform, laplace or student:NU"},
     {Group::simulation, "noise-scale", "", "EXPR", "1", identity::formula,
      "multiplies sigma at each x"},
+    {Group::simulation, "label-noise", "", "P", "0", identity::words,
+     "chance that a label is redrawn from all classes"},
     {Group::table, "test-fraction", "", "F", "0.3", identity::words,
      "hold out this share of the rows, in place of the folds"},
     {Group::table, "test-folds", "", "F", "", identity::words,
@@ -86,13 +94,17 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::model, "learner", "", "NAME", "ridge", identity::words,
      "see Learners; several, between commas, are compared"},
     {Group::model, "name", "", "TEXT", "", identity::none, "what the outputs call the model"},
+    {Group::model, "metric", "", "NAMES", "", identity::words,
+     "the loss: squared; or any of zero-one, brier, kohavi-wolpert and log"},
+    {Group::model, "smoothing", "", "EPS", "", identity::words,
+     "share of even odds that the log loss mixes in (default: 0.01 for knn and trees)"},
     {Group::model, "samples", "", "LIST", "50", identity::count_axis,
      "training-set size n; on a table, half the pool and all of it"},
     {Group::model, "complexity", "K", "LIST", "", identity::count_axis,
      "model size K; see Learners"},
     {Group::model, "lambda", "", "LIST", "", identity::axis, "penalty; see Learners"},
     {Group::model, "lambda-scale", "", "NAME", "", identity::words,
-     "sum: the penalty is added to RSS; mean: to RSS/n"},
+     "scale of the penalty: sum adds it to RSS, and mean to RSS/n"},
     {Group::model, "intercept", "", "NAMES", "free", intercept_identity,
      "any of free, penalized, none"},
     {Group::model, "standardize", "", "", "", identity::flag,
@@ -104,10 +116,11 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::model, "param", "", "NAME=LIST", "", identity::text,
      "defines NAME in formulas and --estimator; give it once for each"},
 
-    {Group::basis, "basis", "", "NAME", "fourier", identity::words, "see Bases"},
-    {Group::basis, "period", "", "P", "", period_identity, "of the fourier basis (default: 2 pi)"},
+    {Group::basis, "basis", "", "NAME", "fourier", identity::words, "the features; see Bases"},
+    {Group::basis, "period", "", "P", "", period_identity,
+     "period of the fourier basis (default: 2 pi)"},
     {Group::basis, "width", "", "S", "", identity::words,
-     "of the gaussian bumps (default: their spacing)"},
+     "width of the gaussian bumps (default: their spacing)"},
     {Group::basis, "redraw-features", "", "", "", identity::flag,
      "draw the relu features anew in each trial"},
     {Group::trials, "trials", "", "COUNT", "10000", identity::none,
@@ -115,7 +128,8 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::trials, "precision", "", "REL", "", identity::none,
      "stop at this relative standard error of the loss; --trials is then a cap"},
     {Group::trials, "seed", "", "INT", "0", seed_identity, "any unsigned 64-bit value"},
-    {Group::trials, "at", "", "LIST", "", identity::axis, "x values for pointwise results"},
+    {Group::trials, "at", "", "LIST", "", identity::axis,
+     "x values for pointwise results; for classes of two inputs, those of each"},
     {Group::trials, "keep-fits", "", "COUNT", "0", identity::words,
      "store the data and fits of the first trials"},
     {Group::trials, "split-variance", "", "", "", identity::flag,
@@ -147,7 +161,7 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
 bool Option::makes_an_axis() const {
     const bool is_setting = group == Group::simulation || group == Group::basis ||
                             group == Group::learner || name == "lambda-scale" ||
-                            name == "standardize";
+                            name == "standardize" || name == "metric";
     return is_setting && value_name != "LIST" && value_name != "EXPR" && name != "test-size";
 }
 

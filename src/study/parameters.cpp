@@ -86,8 +86,11 @@ Parameters mentioned_in(std::string_view code, Parameters parameters) {
 
 bool problem_uses(const Settings& settings, std::string_view name) {
     return std::ranges::any_of(run_options(), [&](const Option& option) {
-        return option.group == Option::Group::simulation && option.value_name == "EXPR" &&
-               settings.has(option.name) && mentions(settings.text(option.name), name);
+        if (option.group != Option::Group::simulation || !settings.has(option.name)) {
+            return false;
+        }
+        const std::string text = settings.text(option.name);
+        return (option.value_name == "EXPR" || python_code(text)) && mentions(text, name);
     });
 }
 

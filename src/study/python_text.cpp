@@ -64,12 +64,19 @@ bool is_word_letter(char letter) {
     return std::isalnum(byte) != 0 || letter == '_' || byte > 127;
 }
 
-std::optional<std::string> python_truth(std::string_view truth) {
-    const std::size_t colon = truth.find(':');
-    if (colon == truth.npos || lowercase(trim(truth.substr(0, colon))) != "python") {
+std::optional<std::string> python_code(std::string_view value) {
+    const std::size_t colon = value.find(':');
+    if (colon == value.npos || lowercase(trim(value.substr(0, colon))) != "python") {
         return std::nullopt;
     }
-    return std::string(trim(truth.substr(colon + 1)));
+    return std::string(trim(value.substr(colon + 1)));
+}
+
+std::vector<std::string_view> options_in_python(const Settings& settings) {
+    std::vector<std::string_view> names{"truth", "probability", "inputs", "test-inputs"};
+    std::erase_if(names, [&](std::string_view name) { return !python_code(settings.text(name)); });
+    names.insert(names.end(), settings.has("estimator") ? 1 : 0, "estimator");
+    return names;
 }
 
 Settings without_temporary_folders(Settings settings) {
@@ -88,11 +95,11 @@ std::string why_unrepeatable(const Settings& settings) {
             names.push_back(option);
         }
     }
-    if (is_stand_in(python_truth(settings.text("truth")).value_or(""))) {
-        names.emplace_back("truth");
-    }
-    if (is_stand_in(settings.text("estimator"))) {
-        names.emplace_back("estimator");
+    for (const std::string_view option : options_in_python(settings)) {
+        if (const std::string text = settings.text(option);
+            is_stand_in(python_code(text).value_or(text))) {
+            names.push_back(option);
+        }
     }
     if (names.empty()) {
         return "";
@@ -107,7 +114,7 @@ std::string identity::python(const Settings& settings, std::string_view name) {
 }
 
 std::string identity::truth(const Settings& settings, std::string_view name) {
-    const std::optional<std::string> code = python_truth(settings.text(name));
+    const std::optional<std::string> code = python_code(settings.text(name));
     return code ? "python:" + python_identity(*code) : formula(settings, name);
 }
 

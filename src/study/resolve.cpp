@@ -89,7 +89,7 @@ std::vector<Axis> fixed_axes_of(const Study& study) {
          .numbers = counts(study.samples),
          .is_whole = true},
         {.name = "sigma",
-         .meaning = study.resampling ? "" : "standard deviation of the noise",
+         .meaning = study.resampling || study.classifies() ? "" : "standard deviation of the noise",
          .role = Axis::Role::problem,
          .numbers = study.sigmas},
         {.name = "K",
@@ -145,7 +145,7 @@ bool all_have_coefficients(const Study& study, std::span<const Study> variants) 
         const auto keeps_features = [&](const std::string& axis) {
             return axis == "lambda_" || (axis == "K" && variant.basis->nested);
         };
-        return variant.basis != nullptr && !variant.redraws_features &&
+        return variant.basis != nullptr && !variant.classifies() && !variant.redraws_features &&
                (!study.tuning || std::ranges::all_of(study.tuning->axes, keeps_features));
     });
 }
@@ -177,7 +177,8 @@ void group_variants(Study& study, std::vector<Study> variants) {
     const std::span<const Axis> further = study.grid.further_axes();
     std::size_t outer = 0;
     std::size_t count = 1;
-    while (outer < further.size() && (study.has_coefficients || is_problem_axis(further[outer]))) {
+    while (outer < further.size() && further[outer].name != "metric" &&
+           (study.has_coefficients || is_problem_axis(further[outer]))) {
         count *= further[outer++].size();
     }
     std::vector<Study> substudies;
@@ -197,6 +198,9 @@ void group_variants(Study& study, std::vector<Study> variants) {
 }  // namespace
 
 Study resolve_study(Settings settings, std::optional<TableShape> table) {
+    if (asks_for_classes(settings)) {
+        choose_classes(settings);
+    }
     const std::vector<SettingList> lists = find_lists(settings);
     std::vector<Study> variants = resolve_variants(settings, lists, table);
     if (settle_defaults(variants, settings)) {

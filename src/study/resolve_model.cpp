@@ -23,8 +23,7 @@ const Kind* parse_kind(std::string_view text, std::span<const Kind> kinds) {
 
 void choose_learner(Study& study) {
     Settings& settings = study.settings;
-    study.learner = &chosen_learner(settings);
-    if (!study.learner->implied_by.empty()) {
+    if (study.learner != learner_kinds().data()) {
         settings.set_default("learner", study.learner->name);
     }
     for (const Option& option : run_options()) {
@@ -57,7 +56,8 @@ std::string sizes_up_to(std::size_t inputs) {
 void choose_basis(Study& study, std::optional<std::size_t> inputs,
                   const std::optional<TableShape>& table) {
     Settings& settings = study.settings;
-    const bool is_linear = study.resampling || inputs.value_or(1) > 1;
+    const bool is_linear = study.resampling || inputs.value_or(1) > 1 ||
+                           (study.classifies() && !settings.has("complexity"));
     settings.set_default("basis", is_linear ? "linear" : settings.text("basis"));
     const BasisKind& basis =
         *(study.basis = settings.parse("basis", parse_kind<BasisKind>, basis_kinds()));
@@ -131,11 +131,9 @@ std::string_view use_axis(Settings& settings, std::string_view option, const Axi
 
 bool takes(const LearnerKind& kind, const Option& option) {
     const std::string_view name = option.name;
-    if (option.group == Option::Group::learner) {
-        return std::any_of(kind.options.begin(), kind.options.end(),
-                           [&](const Option& own) { return own.name == name; });
-    }
-    return !((option.group == Option::Group::basis && !kind.has_basis) ||
+    return std::ranges::count(kind.options, name, &Option::name) > 0 ||
+           !(option.group == Option::Group::learner ||
+             (option.group == Option::Group::basis && !kind.has_basis) ||
              (name == "standardize" && kind.scaling == LearnerKind::Scaling::never) ||
              (name == "complexity" && kind.k.meaning.empty()) ||
              (name == "lambda" && kind.lambda.meaning.empty()) ||
@@ -148,6 +146,10 @@ const LearnerKind& chosen_learner(const Settings& settings) {
         if (!settings.has("learner") && !kind.implied_by.empty() && settings.has(kind.implied_by)) {
             return kind;
         }
+    }
+    if (!settings.has("learner") && asks_for_classes(settings)) {
+        return *std::ranges::find(learner_kinds(), LearnerKind::Task::classification,
+                                  &LearnerKind::task);
     }
     return *settings.parse("learner", parse_kind<LearnerKind>, learner_kinds());
 }

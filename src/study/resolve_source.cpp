@@ -7,6 +7,7 @@
 #include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/options.hpp"
+#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
 
@@ -17,6 +18,9 @@ constexpr std::size_t default_test_folds = 10;
 constexpr Interval any_number{-limits::magnitude, limits::magnitude};
 
 Distribution parse_distribution(std::string_view text) {
+    if (const std::optional<std::string> code = python_code(text)) {
+        return {.kind = Distribution::Kind::python, .code = *code};
+    }
     const std::vector<std::string> parts = split(text, ':');
     const auto kind =
         static_cast<Distribution::Kind>(parse_choice(parts[0], {"uniform", "normal", "grid"}));
@@ -95,7 +99,10 @@ std::optional<Resampling> resolve_resampling(const Settings& settings) {
 Simulation resolve_simulation(const Settings& settings) {
     Simulation result;
     result.dimension = settings.parse("dim", parse_count, 1U, limits::inputs);
-    if (settings.has("beta")) {
+    if (settings.has("probability")) {
+        result.truth = settings.text("probability");
+        result.label_noise = settings.parse("label-noise", parse_number, Interval{0, 1});
+    } else if (settings.has("beta")) {
         if (settings.has("truth")) {
             settings.refuse("beta", "it contradicts --truth; give one of them");
         }

@@ -69,10 +69,13 @@ void resolve_trials(Study& study, std::optional<std::size_t> inputs) {
     if (settings.has("at")) {
         study.points =
             settings.parse("at", parse_axis, Interval{-limits::magnitude, limits::magnitude});
-        if (inputs.value_or(1) > 1) {
-            settings.refuse("at", fmt::format("it needs one input, not {}", *inputs));
+        if (inputs.value_or(1) > 1 && !(study.classifies() && study.has_lattice())) {
+            settings.refuse(
+                "at",
+                fmt::format("it needs one input{}, not {}",
+                            study.classifies() && !study.resampling ? " or two" : "", *inputs));
         }
-        if (study.points.size() > limits::points) {
+        if (study.point_count() > limits::points) {
             settings.refuse("at", "the limit is " + counted(limits::points, "point"));
         }
     }
@@ -107,13 +110,13 @@ void record_defaults(Study& study) {
             }
         }
     } else {
-        names.insert(names.end(), {"inputs", "sigma", "noise"});
+        names.emplace_back("inputs");
         if (const std::string text = settings.text("covariance");
             !text.empty() && names_covariance_file(text)) {
             settings.set("covariance", std::filesystem::absolute(text).string());
         }
-        if (study.simulation.beta.empty()) {
-            names.emplace_back("truth");
+        if (!study.classifies()) {
+            names.insert(names.end(), {"sigma", "noise", std::string(study.truth_option())});
         }
     }
     for (const std::string_view name : names) {
@@ -134,6 +137,7 @@ Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
     Study study;
     study.settings = std::move(settings);
     study.resampling = resolve_resampling(study.settings);
+    resolve_metrics(study, study.resampling && !table);
     std::optional<std::size_t> inputs;
     if (!study.resampling) {
         if (study.settings.has("beta") && !study.settings.has("dim")) {
@@ -147,10 +151,13 @@ Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
             study.settings.set_default("inputs", "normal:0:1");
         }
         study.simulation = resolve_simulation(study.settings);
-        inputs = study.simulation.dimension;
+        if (study.settings.has("dim") || study.simulation.inputs.code.empty()) {
+            inputs = study.simulation.dimension;  // or else the inputs' function has yet to tell
+        }
     } else if (table) {
         inputs = table->features;
     }
+    resolve_samples(study, table);
     study.parameters = parameters_of(study.settings);
     resolve_model(study, most_inputs > 0 ? most_inputs : inputs, table);
     if (most_inputs > 0 && study.basis != nullptr &&
@@ -159,12 +166,14 @@ Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
             k = std::min(k, study.simulation.dimension);
         }
     }
-    resolve_samples(study, table);
-    study.sigmas = study.resampling
+    study.sigmas = study.resampling || study.classifies()
                        ? std::vector{0.0}
                        : study.settings.parse("sigma", parse_axis, Interval{0, limits::magnitude});
     if (table && study.is_subsampled() && !study.settings.has("precision")) {
         study.settings.set_default("trials", std::to_string(default_table_trials(*table)));
+    }
+    if (study.classifies() && !study.is_subsampled() && !study.settings.has("precision")) {
+        study.settings.set_default("trials", "1000");  // each is judged at thousands of points
     }
     resolve_trials(study, inputs);
     if (study.learner->resolve != nullptr) {

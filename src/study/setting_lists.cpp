@@ -11,6 +11,7 @@
 #include "bvsweep/study/covariance_spec.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/parameters.hpp"
+#include "bvsweep/study/python_text.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
 
@@ -96,7 +97,7 @@ void fill_values(std::string_view text, bool are_counts, SettingList& list) {
 
 bool is_list(const Option& option, const std::string& text) {
     const bool is_file = option.name == "covariance" && names_covariance_file(text);
-    return !is_file &&
+    return !is_file && !python_code(text) &&
            (text.find(',') != text.npos || (is_numeric(text) && text.find(':') != text.npos));
 }
 
@@ -110,10 +111,13 @@ SettingList list_of_option(const Settings& settings, const Option& option) {
     axis.name = replace_all(option.name, "-", "_") + (names_dataset ? "_" : "");
     axis.meaning = option.help.substr(0, option.help.find_first_of(";:("));
     axis.meaning = trim(axis.meaning);
-    axis.role = option.group == Option::Group::simulation ? Axis::Role::problem : Axis::Role::model;
+    const bool is_metric = option.name == "metric";
+    axis.role = option.group == Option::Group::simulation || is_metric ? Axis::Role::problem
+                                                                       : Axis::Role::model;
     axis.least_possible = are_counts ? 1 : 0;
     axis.ceiling = option.ceiling;
-    list.is_staged = axis.words.empty() && option.name == chosen_learner(settings).staged_by;
+    list.shares_fits =
+        is_metric || (axis.words.empty() && option.name == chosen_learner(settings).staged_by);
     return list;
 }
 
@@ -147,7 +151,7 @@ std::vector<SettingList> find_lists(const Settings& settings) {
         lists.push_back(list_of_parameter(settings, parameter));
     }
     std::ranges::stable_sort(lists, {}, [](const SettingList& list) {
-        return std::pair(is_model_axis(list.axis), list.is_staged);
+        return std::pair(is_model_axis(list.axis), list.shares_fits);
     });
     return lists;
 }
@@ -155,7 +159,7 @@ std::vector<SettingList> find_lists(const Settings& settings) {
 std::vector<Settings> combinations(const Settings& settings, std::span<const SettingList> lists) {
     std::size_t count = 1;
     for (const SettingList& list : lists) {
-        if ((count *= list.is_staged ? 1 : list.values.size()) > limits::variants) {
+        if ((count *= list.shares_fits ? 1 : list.values.size()) > limits::variants) {
             settings.refuse(list.is_parameter ? "param" : list.name,
                             fmt::format("with it the lists have more combinations than the limit "
                                         "of {}; K, lambda, n and sigma do not count",
@@ -167,7 +171,7 @@ std::vector<Settings> combinations(const Settings& settings, std::span<const Set
         Parameters parameters;
         std::size_t stride = count;
         for (const SettingList& list : lists) {
-            if (list.is_staged) {
+            if (list.shares_fits) {
                 all[index].replace(list.name, fmt::to_string(fmt::join(list.values, ",")));
                 continue;
             }

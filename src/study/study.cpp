@@ -51,6 +51,11 @@ const Study& Study::variant_of(const Cell& cell) const {
     return own[cell.further / stages.size() % own.size()];
 }
 
+MetricKind Study::metric_of(const Cell& cell) const {
+    const std::size_t models = stages.size() * substudies().front().variants().size();
+    return metrics[cell.further / models % metrics.size()];
+}
+
 double Study::penalty(std::size_t rows, std::size_t lambda) const {
     const double scale = lambda_per_sample ? static_cast<double>(rows) : 1;
     return std::min(scale * lambdas[lambda], limits::lambda);
@@ -97,6 +102,7 @@ std::string problem_identity(const Study& study) {
         });
         return format_parameters(own);
     });
+    text += study.classifies() ? "\nmetric = " + identity_in(study, *find_option("metric")) : "";
     return text + (study.is_subsampled() ? "\nhalves" : "");
 }
 

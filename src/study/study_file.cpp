@@ -46,9 +46,9 @@ std::optional<std::string> quoted_value(std::string_view text) {
 }
 
 /// A comment starts after white space, so that `run#3.csv` is a name.
-std::string bare_value(std::string_view text) {
+std::string bare_value(std::string_view text, std::string_view comment_marks = "#;") {
     for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != '#' && text[at] != ';') {
+        if (comment_marks.find(text[at]) == text.npos) {
             continue;
         }
         const std::string_view before = trim(text.substr(0, at));
@@ -97,7 +97,9 @@ void read_line(std::string_view line, const std::filesystem::path& folder, const
     }
     const bool bare_flag = equals == line.npos || line.substr(0, equals).find('#') != line.npos;
     const std::string_view written = bare_flag ? "true" : trim(line.substr(equals + 1));
-    std::string value = quoted_value(written).value_or(bare_value(written));
+    // Semicolons part the weights of classes.
+    std::string value = quoted_value(written).value_or(
+        bare_value(written, option->name == "probability" ? "#" : "#;"));
     if (trim(value).empty()) {
         throw InputError(fmt::format("{} has no value", option->name));
     }

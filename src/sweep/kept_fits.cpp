@@ -116,10 +116,10 @@ void widen(std::vector<double>& values, std::size_t cells, IndexRange new_trials
     values = std::move(wider);
 }
 
-void store_records(const Study& study, std::size_t trials, std::span<const double> records,
-                   Datasets& datasets) {
-    const std::array<std::size_t, recorded_paths.size()> widths{most_terms(study),
-                                                                study.points.size(), 1, 1};
+void store_records(const Study& study, std::size_t outputs, std::size_t trials,
+                   std::span<const double> records, Datasets& datasets) {
+    const std::array<std::size_t, recorded_paths.size()> widths{
+        most_terms(study), outputs * study.point_count(), 1, 1};
     const auto next = [&] {
         return static_cast<std::size_t>(std::exchange(records, records.subspan(1)).front());
     };
@@ -148,7 +148,7 @@ void store_fits(const Study& study, std::span<const Problem> problems, const Vec
         }
     }
     for (const std::vector<double>& part : records) {
-        store_records(study, trials, part, datasets);
+        store_records(study, problems.back().outputs(), trials, part, datasets);
     }
     datasets["fits/trial"] = counting_axis(trials);
     datasets["fits/term"] = counting_axis(most_terms(study));

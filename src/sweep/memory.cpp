@@ -15,7 +15,8 @@ double kept_values(const Study& study, const Problem& problem) {
                                  as_double(study.samples.back()) *
                                  as_double(problem.dimension() + study.sigmas.size());
     return as_double(std::min(study.kept_fits, study.trials)) *
-           (training_sets + as_double(grid.size() * (terms + study.points.size())));
+           (training_sets +
+            as_double(grid.size() * (terms + study.point_count() * problem.outputs())));
 }
 
 }  // namespace
@@ -30,13 +31,14 @@ MemoryEstimate estimate_memory(const Study& study, const Problem& problem, const
     MemoryEstimate estimate;
     for (std::size_t k = 0; k < sizes; ++k) {
         const auto layout =
-            CellLayout::of(cell_shape(study, plan.blocking, 0, plan.terms[k], true));
+            CellLayout::of(cell_shape(study, plan.blocking, {}, plan.terms[k], true));
         estimate.sums += as_double(grid.size() / sizes) *
                          (as_double(8 * layout->words() + 4 * layout->tops()) + histogram_bytes);
     }
 
     const double results =
-        as_double(grid.size()) * as_double(32 + 2 * group_count + 8 * study.points.size());
+        as_double(grid.size()) *
+        as_double(32 + 2 * group_count + (7 + problem.outputs()) * study.point_count());
     estimate.results = sizeof(double) * (results + kept_values(study, problem));
     // Kept fits pass through records. The second copy of the sums is the deals in hand, the short
     // last block, or the packed one of a save.

@@ -95,19 +95,21 @@ public:
         }
     }
 
-    /// Of the words that can stand for booleans, only true and false make a regression.
-    void add_unless_numeric_target() {
+    /// Words are classes, unless they look like amounts or names.
+    void add_unless_classes() {
         const Column& target = table_.target;
-        const auto word = std::ranges::find_if(target.levels, [&](const std::string& own) {
-            return target.has_levels() || (target.kind == Column::Kind::boolean &&
-                                           to_boolean(own) && !is_true_or_false(own));
+        const std::size_t levels = count_distinct(target, rows_, limits::classes);
+        const auto amount = std::ranges::find_if(target.levels, [](const std::string& level) {
+            return is_number_with_decoration(level) && !to_number(level);
         });
-        if (word != target.levels.end()) {
-            has_decorated_numbers_ = has_decorated_numbers_ || is_number_with_decoration(*word);
-            causes_.push_back(
-                fmt::format("the target '{}' holds text, such as '{}', but regression needs a "
-                            "--target of numbers",
-                            excerpt(target.name), excerpt(*word)));
+        const bool has_amounts = levels > 10 && amount != target.levels.end();
+        if (target.has_levels() && levels > 0 &&
+            (has_amounts || (levels > 10 && 2 * levels > rows_.size()))) {
+            has_decorated_numbers_ = has_decorated_numbers_ || has_amounts;
+            causes_.push_back(fmt::format(
+                "the target '{}' holds text, such as '{}', that is neither numbers nor a few "
+                "classes",
+                excerpt(target.name), excerpt(has_amounts ? *amount : target.levels.front())));
         }
     }
 
@@ -181,7 +183,7 @@ std::string objections_to(const TypedTable& table, const RowNumbers& rows, TextU
         }
     }
     objections.add_strays(table.target);
-    objections.add_unless_numeric_target();
+    objections.add_unless_classes();
     return objections.message();
 }
 

@@ -3,18 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/table/column_file.hpp"
 #include "bvsweep/table/conversion.hpp"
 #include "bvsweep/table/decoding.hpp"
 #include "bvsweep/table/encoder.hpp"
+#include "bvsweep/table/fields.hpp"
 #include "bvsweep/table/gaps.hpp"
 #include "bvsweep/table/groups.hpp"
 #include "bvsweep/table/leaks.hpp"
 #include "bvsweep/table/objections.hpp"
 #include "bvsweep/table/text_table.hpp"
 #include "bvsweep/table/totals.hpp"
+#include "bvsweep/table/word_forms.hpp"
 
 namespace bvsweep {
 namespace {
@@ -144,7 +148,8 @@ void settle_training_table(TableFile& file, const TableRequest& request, const P
         refuse_rescaled_target(table, rows, file.is_users_frame, remarks);
     }
     for (const Column* column : table.variables()) {
-        if (column->kind == Column::Kind::boolean && !column->levels.empty()) {
+        if (column->kind == Column::Kind::boolean && !column->levels.empty() &&
+            (column != &table.target || std::ranges::all_of(column->levels, is_true_or_false))) {
             remarks.notes.push_back(
                 fmt::format("encoded '{}' as 1 for true and 0 for false", excerpt(column->name)));
         }
@@ -173,6 +178,33 @@ Encoder make_encoder(TableFile& file, const TableRequest& request, LoadedTables&
     Remarks unsaid;
     return {file.table, file.rows,
             objections.empty() ? Encoder::Levels::indicators : Encoder::Levels::codes, unsaid};
+}
+
+void note_target_words(const Column& target, LoadedTables& tables) {
+    tables.needs_classes = target.has_levels();
+    if (target.has_levels()) {
+        tables.target_words = target.levels;
+    } else if (target.kind == Column::Kind::boolean) {
+        tables.target_words = {"false", "true"};
+        for (const std::string& word : std::views::reverse(target.levels)) {
+            if (const std::optional<bool> value = to_boolean(word)) {
+                tables.target_words[*value ? 1 : 0] = word;
+                tables.needs_classes = tables.needs_classes || !is_true_or_false(word);
+            }
+        }
+    }
+}
+
+/// Numbers a test table's words as the training table does, and any new ones after those.
+void match_target_words(Column& target, std::vector<std::string>& words) {
+    std::vector<double> numbers;
+    for (const std::string& level : target.levels) {
+        words.insert(words.end(), std::ranges::count(words, level) > 0 ? 0 : 1, level);
+        numbers.push_back(static_cast<double>(std::ranges::find(words, level) - words.begin()));
+    }
+    for (double& value : target.values) {
+        value = std::isnan(value) ? value : numbers[static_cast<std::size_t>(value)];
+    }
 }
 
 /// The columns of a test table: the training table's, by their names, and of their kinds.
@@ -228,6 +260,7 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
     if (request.for_estimator) {
         training.describe(tables.estimator_table);
     }
+    note_target_words(training.table.target, tables);
     tables.feature_names = encoder.feature_names();
     tables.row_numbers = std::move(training.rows);
     tables.notes = std::move(training.remarks.notes);
@@ -241,6 +274,9 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
     within(request.test_file, [&] {
         raise_objections(test.table, test.rows, TextUse::anything);
         test.rows = complete_rows(test.table, test.rows, request, test.remarks);
+        if (test.table.target.has_levels()) {
+            match_target_words(test.table.target, tables.target_words);
+        }
         tables.test_rows = encoder.encode(test.table, test.rows, test.remarks);
     });
     if (request.for_estimator) {

@@ -24,7 +24,7 @@ std::string read_objects(std::string_view path) {
 }  // namespace
 
 WorkerSetup read_worker_setup(const Settings& settings) {
-    if (!settings.has("estimator") && !python_truth(settings.text("truth"))) {
+    if (options_in_python(settings).empty()) {
         for (const std::string_view option : {"python", "python-objects"}) {
             // A table may need Python to be read, and `bvsweep.run` cannot see into a study file.
             if (settings.has(option) && !settings.has("data")) {
@@ -131,7 +131,7 @@ void Worker::start(const Poll& poll) {
         process_ = start_python(named_python_, poll);
     } catch (const InputError& error) {
         if (named_python_.empty()) {
-            settings_.refuse(settings_.has("estimator") ? "estimator" : "truth", error.what());
+            settings_.refuse(options_in_python(settings_).back(), error.what());
         }
         if (settings_.has("python")) {
             settings_.refuse("python", error.what());

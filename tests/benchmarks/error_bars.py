@@ -1,6 +1,7 @@
 """How often a single run's error bar lies within a factor of 2 of the spread over seeds.
 
-docs/reading-results.md holds the output. Usage: error_bars.py BUILD [SEEDS]
+docs/reading-results.md holds the output. Usage: error_bars.py BUILD [SEEDS [WORD]], for the cases
+that have WORD in their names.
 """
 
 import shlex
@@ -14,6 +15,7 @@ import numpy as np
 
 SINE = "--truth 'sin(2*pi*x)' --inputs uniform:0:1 --sigma 0.3 --samples 40"
 MANY = "--beta 0.14142 --dim 50 --inputs normal:0:1 --sigma 1 --samples 100"
+SIGMOID = "--probability '1/(1+exp(1.5-3*x))' --inputs uniform:-1:1"
 CASES = {
     "ridge, a sine": f"{SINE} --basis legendre -K 1,3,5 --lambda 0.1,3",
     "ridge, 50 inputs": f"{MANY} -K 5,50 --lambda 1,100",
@@ -23,6 +25,10 @@ CASES = {
     "tree, a sine": f"{SINE} --learner tree -K 1,3,8",
     "forest, 50 inputs": f"{MANY} --learner forest --split-inputs 7 -K 30 --test-size 600",
     "network, a sine": f"{SINE} --learner network -K 8 --lambda 0.1,1 --steps 500",
+    "logistic, 0-1": f"{SIGMOID} --lambda 0.1,1,10",
+    "logistic, log": f"{SIGMOID} --lambda 0.1,1,10 --metric log",
+    "neighbours, 0-1": f"{SIGMOID} --learner knn -K 1,5,25",
+    "tree, Brier and Kohavi-Wolpert": f"{SIGMOID} --learner tree -K 1,3 --metric brier,kohavi-wolpert",
 }
 MORE = f"{SINE} --split-variance --at 0.2,0.6"
 CASES_OF_ALL = {
@@ -77,7 +83,8 @@ def share_within_a_factor_of_2(values):
 def main():
     program, seeds = Path(sys.argv[1]) / "bvsweep", int(next(iter(sys.argv[2:]), 60))
     print(f"| Case | {' | '.join(f'`{name}_se`' for name in STATISTICS)} |\n{'|---' * 4}|")
-    for case, study in CASES.items():
+    word = "".join(sys.argv[3:])
+    for case, study in (item for item in CASES.items() if word in item[0]):
         found = ratios(program, study, seeds)
         texts = [
             f"{share_within_a_factor_of_2(found[name]):.0%}; {np.median(found[name]):.2f}"
@@ -86,7 +93,7 @@ def main():
             for name in STATISTICS
         ]
         print(f"| {case} | {' | '.join(texts)} |", flush=True)
-    for case, study in CASES_OF_ALL.items():
+    for case, study in (item for item in CASES_OF_ALL.items() if word in item[0]):
         shares = {
             n: share_within_a_factor_of_2(v) for n, v in ratios(program, study, seeds).items()
         }

@@ -13,6 +13,7 @@ from program_driver import Result, write_table
 OPTIONS = {
     "ridge": "--basis relu --lambda 0.1,3",
     "lasso": "--basis relu --lambda 0.01,0.3",
+    "logistic": "--basis relu --lambda 0.1,3",
     "forest": "--trees 3",
     "network": "--steps 40 --learning-rate 0.05 --lambda 3",
     "python": "--estimator 'sklearn.tree.ExtraTreeRegressor(max_depth=K)'",
@@ -30,13 +31,18 @@ def listed_learners():
 HELP = listed_learners()
 
 
-@pytest.fixture(
-    scope="module",
-    params=[pytest.param(name, marks=[pytest.mark.slow] * (name == "python")) for name in HELP],
-)
+def cases(names):
+    return [pytest.param(name, marks=[pytest.mark.slow] * (name == "python")) for name in names]
+
+
+def options_of(name):
+    sizes = "-K 2,4" if "K: " in HELP[name] else ""
+    return f"--learner {name} {sizes} {OPTIONS.get(name, '')}"
+
+
+@pytest.fixture(scope="module", params=cases(name for name in HELP if name != "logistic"))
 def learner(request):
-    sizes = "-K 2,4" if "K: " in HELP[request.param] else ""
-    return f"--learner {request.param} {sizes} {OPTIONS.get(request.param, '')}"
+    return options_of(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +111,19 @@ def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner, scheme):
     assert cli.run(*study, ranks=2).differences(result) == []
     assert_allclose(result["loss"], result["bias2"] + result["variance"], rtol=1e-9)
     assert np.all(result["loss_test_se"] > result["loss_se"])
+
+
+@pytest.mark.parametrize("name", cases(HELP))
+def test_classes_are_refused_by_name_or_keep_the_same_promises(cli, name):
+    study = [options_of(name).replace("Regressor", "Classifier"), "--probability 'x;5;10-x'"]
+    study.append(
+        "--metric zero-one,brier --samples 12 --at 1,4.5 --keep-fits 3 --tune cv:3 --trials 37"
+    )
+    if (done := cli.call("run", *study, "--dry-run")).returncode:
+        assert "it is a regressor" in done.stderr
+        return
+    result = cli.run(*study)
+    assert cli.run(*study, ranks=2).differences(result) == []
+    assert np.all(result["fits/prediction"] >= 0)
+    assert_allclose(result["fits/prediction"].sum(axis=-2), 1)
+    assert_allclose(result["loss"], result["bias2"] + result["variance"] + result["noise"])

@@ -117,8 +117,8 @@ def test_all_unusable_columns_are_named_at_once_with_a_remedy_that_works(cli, tm
 @pytest.mark.parametrize(
     ("columns", "options", "words"),
     [
-        ({"y": SOILS}, "", ["regression", "'loam'"]),
-        ({"y": ["yes", "no"] * 12}, "", ["regression", "'yes'"]),
+        ({"y": SOILS}, "--learner ridge", ["regressor", "classifies"]),
+        ({"y": ["yes", "no"] * 12}, "--metric squared", ["regression", "classifies"]),
         ({"y": with_field(Y, 3, "***")}, "--drop-missing", ["--missing '***'", "target", "line 5"]),
         ({"x": with_field(X, 3, "-Inf")}, "--drop-missing", ["infinite", "--missing -Inf"]),
         ({"x": with_field(X, 3, 1e300)}, "", ["limit", "--missing"]),

@@ -16,7 +16,7 @@ from bvsweep.errors import BvsweepWarning, SelectionError
 from bvsweep.pairing import Difference, Losses, difference
 from bvsweep.ranking import Row, cell_of, leader, split_row
 from bvsweep.trust import loss_error
-from bvsweep.wording import describe, listing
+from bvsweep.wording import describe, listing, quantity_name
 
 Runs: TypeAlias = Mapping[str, Result] | Sequence[Result] | Result  # the last of several models
 
@@ -26,7 +26,7 @@ _STATISTICS = (
 )
 _PROBLEM_SETTINGS = (
     *("truth", "beta", "dim", "inputs", "covariance", "test-inputs", "noise-scale", "target"),
-    *("resample", "test-fraction", "test-folds", "groups"),
+    *("resample", "test-fraction", "test-folds", "groups", "probability", "label-noise"),
 )
 _NO_ROW: Row = {"loss": np.nan, "loss_se": np.nan}
 
@@ -116,6 +116,7 @@ def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
     columns = [*problem_axes(runs), "run", "model", *_STATISTICS, *_difference_columns(None)]
     rows = pd.DataFrame(records, columns=columns)
     rows.attrs["dimensions"] = problem_axes(runs)
+    rows.attrs["bias"] = quantity_name(next(iter(runs.values())), "bias2")
     if any(study.from_table(data) for data in runs.values()):
         return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))
     return rows
@@ -169,6 +170,8 @@ def mismatch(runs: Mapping[str, Result]) -> str | None:
     ]
     if len({data.attrs.get("data_sha256") for data in runs.values()}) > 1:
         differing.append("the table")
+    if len({tuple(study.metrics(data)) for data in runs.values()}) > 1:
+        differing.append("--metric")
     identities = {data.attrs.get("problem", name) for name, data in runs.items()}
     if not differing or len(identities) == 1:  # the same problem may be typed in two ways
         return None

@@ -85,7 +85,10 @@ def as_text(
     notes = [note for mark, note in _FOOTNOTES.items() if any(t.endswith(mark) for t in marked)]
     if set(columns) & set(_PARTS) and any(map(_parts_lack_an_error, rows.to_dict("records"))):
         notes.append("The errors of the loss's parts leave out the test sample.")
-    return [[_HEADINGS.get(name, name.replace("_", " ")) for name in columns], *body], notes
+    headings = _HEADINGS | dict.fromkeys(
+        _PARTS[:2] if "bias" in rows.attrs else (), rows.attrs.get("bias", "")
+    )
+    return [[headings.get(name, name.replace("_", " ")) for name in columns], *body], notes
 
 
 def _parts_lack_an_error(row: Row) -> bool:

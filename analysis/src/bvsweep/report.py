@@ -30,6 +30,7 @@ _MARKS = (
 _STUDY = {
     "learner": "Learner",
     "truth": "Truth",
+    "metrics": "Metrics",
     "basis": "Basis",
     "training_rows": "Training rows",
     "test_rule": "Test average",

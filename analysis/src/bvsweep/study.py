@@ -1,5 +1,7 @@
 """What a result file says about its study: the learner, its axes and the settings."""
 
+import numpy as np
+
 from bvsweep import cells
 from bvsweep.cells import Result
 
@@ -17,6 +19,22 @@ def from_table(data: Result) -> bool:
     return bool(data.attrs.get("source") == "table")
 
 
+def classifies(data: Result) -> bool:
+    return "metrics" in data.attrs
+
+
+def metrics(data: Result) -> list[str]:
+    """Those that are left after the caller's `.sel`."""
+    if "metric" in data.coords:
+        return [str(name) for name in np.atleast_1d(np.asarray(data["metric"]))]
+    return [str(data.attrs.get("metrics", "squared"))]
+
+
+def has_lattice(data: Result) -> bool:
+    """Whether the points of `--at` cover two inputs."""
+    return cells.has_group(data, "pointwise") and "x1" in data["pointwise"].coords
+
+
 def used_axes(data: Result) -> list[str]:
     """The axes that mean something for this learner and this source of data."""
     return _listed_axes(data, "axes")
@@ -24,7 +42,7 @@ def used_axes(data: Result) -> list[str]:
 
 def sweep_axes(data: Result) -> list[str]:
     """Those that a figure may run along, in the order of preference."""
-    further = cells.further_axes(data)
+    further = [axis for axis in cells.further_axes(data) if axis != "metric"]
     of_model = [axis for axis in further if axis in cells.model_axes(data)]
     return list(dict.fromkeys(["K", "lambda_", *of_model, "n", "sigma", *further]))
 

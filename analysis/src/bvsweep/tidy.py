@@ -9,6 +9,7 @@ import xarray as xr
 from bvsweep import cells, study
 from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
+from bvsweep.wording import quantity_name
 
 _FIRST = ("bias2", "variance", "noise", "loss")
 
@@ -50,6 +51,7 @@ def for_users(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows.join(results.add_prefix("tuned_"), on=axes)
     rows.attrs["dimensions"] = axes
     rows.attrs["axes"] = study.used_axes(data)
+    rows.attrs["bias"] = quantity_name(data, "bias2")
     if study.from_table(data):
         return rows.rename(columns=lambda name: name.replace("bias2", "bias2_plus_noise"))
     return rows

@@ -12,6 +12,13 @@ SYMBOLS = {"intercept": "intercept", "n": "n", "sigma": "σ", "K": "K", "lambda_
 VARIANCE_PARTS = ("variance_design", "variance_noise", "variance_learner")
 
 _PROBLEM_AXES = {"n": "training-set size", "sigma": "noise level"}
+_LOSSES = {
+    "squared": "squared error",
+    "zero-one": "0-1 loss",
+    "brier": "Brier score",
+    "kohavi-wolpert": "0-1 loss",
+    "log": "log loss",
+}
 _INTERCEPTS = {"free": "free intercept", "penalized": "penalized intercept", "none": "no intercept"}
 _BIASES = {"free": "undecayed biases", "penalized": "decayed biases", "none": "no biases"}
 
@@ -38,10 +45,17 @@ def intercept_name(data: Result, mode: str) -> str:
     return (_BIASES if has_biases(data) else _INTERCEPTS)[mode]
 
 
+def loss_name(data: Result, cell: Mapping[str, Any] | None = None) -> str:
+    """What the loss of a slice measures."""
+    metrics = [cell["metric"]] if cell and "metric" in cell else study.metrics(data)
+    return _LOSSES[metrics[0]] if len(metrics) == 1 else "loss"
+
+
 def quantity_name(data: Result, quantity: str) -> str:
     """What to call a dataset. With a table the noise is unknown, so it hides in the bias."""
     if quantity == "bias2":
-        return "bias² + noise" if study.from_table(data) else "bias²"
+        is_square = {"zero-one", "log"}.isdisjoint(study.metrics(data))
+        return "bias" + "²" * is_square + " + noise" * study.from_table(data)
     if quantity in ("train_loss", *VARIANCE_PARTS):
         return str(data[quantity].attrs["long_name"])
     return quantity.replace("_", " ")
@@ -83,6 +97,8 @@ def terms(data: Result, cell: Mapping[str, Any]) -> list[str]:
     def term(axis: str, value: Any) -> str:
         if axis == "intercept":
             return intercept_name(data, value)
+        if axis == "metric":
+            return f"the {value} metric"
         if not isinstance(value, str):
             return f"{symbol(axis)} = {number(value)}"
         is_own = cells.has_words(data, axis) and value in np.atleast_1d(np.asarray(data[axis]))

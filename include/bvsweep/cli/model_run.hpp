@@ -4,24 +4,18 @@
 #include <optional>
 
 #include "bvsweep/cli/saver.hpp"
+#include "bvsweep/cli/study_inputs.hpp"
 #include "bvsweep/sweep/sweep.hpp"
 #include "bvsweep/worker/worker.hpp"
 
 namespace bvsweep {
 
-/// A table as all ranks hold it. Of the facts, only rank 0 has more than the `estimator_table`.
-struct SharedTable {
-    TableRows rows;
-    TableFacts facts;
-};
-
 /// One model's steps in `bvsweep run`, in their order. Unless it says otherwise, a step is
 /// collective, and fails on all ranks or none. Only rank 0 holds the results.
 class ModelRun {
 public:
-    /// Makes the problem, from `table` if the study has one. The references must outlive this.
-    ModelRun(const World& world, const Request& request, std::size_t index,
-             const SharedTable& table, Message estimator_table);
+    /// Makes the problems. The references must outlive this.
+    ModelRun(const World& world, const Request& request, std::size_t index, ModelInputs inputs);
 
     /// On rank 0: takes on what the output holds. False if that is all that is asked for.
     bool resume(StoredResult stored, Saver& saver);
@@ -38,16 +32,15 @@ public:
     void save(Saver& saver);
 
     [[nodiscard]] const Results& results() const { return results_; }
-    [[nodiscard]] const TableFacts& table() const { return table_; }
+    [[nodiscard]] const TableFacts& table() const { return inputs_.table->facts; }
 
 private:
     const World& world_;
     const Request& request_;
     std::size_t index_;
-    const TableFacts& table_;
+    ModelInputs inputs_;
     Study study_;
-    std::unique_ptr<Worker> worker_;  ///< while it lives, the study's Python can be evaluated
-    std::vector<Problem> problems_;   ///< of the substudies
+    std::vector<Problem> problems_;  ///< of the substudies
     Results results_;
     State state_;
     bool is_resumed_ = false;
@@ -57,8 +50,5 @@ private:
     std::optional<Learners> learners_;
     std::optional<KeptFits> kept_;
 };
-
-/// Rank 0 reads the model's table, if it has one, and shares its rows. Collective.
-SharedTable load_table(const World& world, const Settings& settings);
 
 }  // namespace bvsweep

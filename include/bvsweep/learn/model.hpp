@@ -45,26 +45,38 @@ struct FitTask {
     /// A smaller K takes the first `Study::features(k)` of them.
     Inputs training;
     const double* targets = nullptr;
+    /// 0 for regression. Else a target is a number below this, and at least two of them occur.
+    std::size_t classes = 0;
     /// For each row, the first row of this set that is a copy of the same row of the table, which
     /// may be itself. Null if there can be none.
     const std::uint32_t* first_copy = nullptr;
     Intercept intercept = Intercept::free;
     CellBox cells;
-    /// Where to predict. Empty for a model with a basis, which gives coefficients instead.
+    /// Where to predict. Empty for a regressor with a basis, which gives coefficients instead; a
+    /// classifier with one gets the points' features.
     Inputs points;
     FitRandom random;
-    /// If not, `FitOutput::residual_squares` is not read and may be left alone.
+    /// If not, `FitOutput::residual_squares` is not read and may be left alone. A classifier is
+    /// never asked for them: the engine scores its training rows as further points.
     bool wants_residuals = true;
     /// For coefficients that the user will read, which are worth a slower and more exact solver.
     bool wants_all_digits = false;
     /// For a model with a basis, what the features were made from.
     Inputs inputs = {};
+
+    /// The numbers that a fit gives at each point.
+    [[nodiscard]] std::size_t outputs() const { return classes > 0 ? classes : 1; }
 };
+
+/// A regression's targets as they are, or else each class's 0 or 1 as `[class][row]` in `store`.
+const double* as_outputs(std::span<const double> targets, std::size_t classes,
+                         std::vector<double>& store);
 
 /// Where a fit puts its results, by `CellBox::index`. All but `values` start at zero.
 struct FitOutput {
-    /// A cell's predictions at the points; or, with a basis, the intercept and then the
-    /// coefficients of that K's raw features. They must be finite, even where the fit failed.
+    /// A cell's predictions at the points, or its probabilities as `[class][point]`; or the
+    /// intercept and then the coefficients of that K's raw features. They must be finite, even
+    /// where the fit failed.
     double* values = nullptr;
     std::size_t stride = 0;
     double* residual_squares = nullptr;  ///< on the training set

@@ -24,6 +24,9 @@ struct Projection {
         factor;  ///< R's rows from the diagonal; or its first row, then its diagonal
     std::vector<double> target;
     std::vector<double> unexplained;
+    /// For classes, those of the test points, and then a 0 for each point of --at. `target` has the
+    /// classes' probabilities there, one class after another.
+    std::vector<double> weights = {};
 
     [[nodiscard]] std::size_t terms() const { return target.size(); }
 

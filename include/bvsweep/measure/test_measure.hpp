@@ -70,6 +70,9 @@ struct Turn {
 /// stay empty. Throws `InputError` if the truth or a feature is not finite.
 TestMeasure build_test_measure(const Problem& problem, const Poll& poll, Turn turn = {});
 
+/// The inputs of the points of --at, one input after another.
+std::vector<double> chosen_inputs(const Study& study);
+
 /// For fits that are compared by their predictions: one set of points, or on a grid one for each n.
 struct PointRule {
     TestMeasure::Rule rule = TestMeasure::Rule::quadrature;
@@ -79,7 +82,7 @@ struct PointRule {
 
 PointRule choose_test_points(const Problem& problem);
 
-/// The measure whose coordinates are √weight × prediction at those points.
+/// The measure whose coordinates are √weight × prediction at those points, or that of classes.
 TestMeasure measure_at_points(const Problem& problem, const PointRule& points, const Poll& poll);
 
 bool agree(std::span<const TestMeasure> left, std::span<const TestMeasure> right);

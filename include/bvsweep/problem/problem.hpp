@@ -14,6 +14,7 @@
 namespace bvsweep {
 
 class Covariance;
+class PythonInputs;
 
 using Fingerprints = std::map<std::string, std::string>;
 
@@ -34,6 +35,12 @@ public:
     [[nodiscard]] const TableRows& table() const { return table_; }
     [[nodiscard]] std::size_t dimension() const { return intervals_.size(); }
     [[nodiscard]] bool has_noise_scale() const { return noise_scale_.has_value(); }
+    /// Empty for regression. A target is a position in this list.
+    [[nodiscard]] const std::vector<std::string>& class_names() const { return class_names_; }
+    [[nodiscard]] std::size_t classes() const { return class_names_.size(); }
+    /// The numbers that a fit gives at each point.
+    [[nodiscard]] std::size_t outputs() const { return std::max<std::size_t>(classes(), 1); }
+    [[nodiscard]] PythonInputs& python_inputs() const { return *python_inputs_; }
     /// Null for independent inputs.
     [[nodiscard]] const Covariance* covariance() const { return covariance_.get(); }
 
@@ -57,20 +64,29 @@ public:
         std::vector<double>& scratch;
     };
 
+    /// For classes, a number that bends wherever their probabilities or the likeliest class do.
     void truth(const Points& points, double* out) const;
+    /// Of one class after another, with the label noise. Throws `InputError` if they are none.
+    void probabilities(const Points& points, double* out) const;
     void noise_scale(const Points& points, double* out) const;
 
     /// Refuses the option unless all of `values`, computed at `points`, are of a usable size.
     void require_finite(std::string_view option, const Points& points, const double* values) const;
 
 private:
+    void compile_truth();
+    [[noreturn]] void refuse_at(std::string_view option, const Points& points, std::size_t point,
+                                std::string_view cause) const;
+
     const Study* study_;
     TableRows table_;
     Fingerprints fingerprints_;
     std::vector<Interval> intervals_;
     std::vector<std::size_t> input_order_;
     std::shared_ptr<const Covariance> covariance_;
-    std::optional<Expression> truth_;
+    std::shared_ptr<PythonInputs> python_inputs_;
+    std::vector<std::string> class_names_;
+    std::vector<Expression> formulas_;  ///< of the truth, or of the classes
     std::optional<Expression> noise_scale_;
 };
 

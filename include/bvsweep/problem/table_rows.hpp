@@ -27,6 +27,8 @@ struct TableRows {
     /// As `LoadedTables::groups`; none for the rows of --test-data.
     Shared<std::uint32_t> groups = std::make_shared<RowList>();
     bool groups_are_copies = false;
+    /// If there are any, a target is a position among them, and splits are stratified.
+    std::vector<std::string> class_names;
     /// The rows part by part: each fold in turn, or the training rows and then the test rows.
     Shared<std::uint32_t> order = std::make_shared<RowList>();
     Shared<std::uint32_t> part_starts = std::make_shared<RowList>();  ///< and the last one's end
@@ -70,7 +72,10 @@ struct TableFacts {
     std::vector<std::string> feature_names;
     /// The test rows' places among the file's data rows, from 0; none if they have their own file.
     std::vector<double> test_row_numbers;
-    std::vector<double> test_row_folds;  ///< only with folds
+    std::vector<double> test_row_folds;    ///< only with folds
+    std::vector<std::size_t> row_numbers;  ///< these three are as in `LoadedTables`
+    std::vector<std::string> target_words;
+    bool needs_classes = false;
     std::string checksum;
     std::string summary;  ///< the columns and row counts
     std::vector<std::string> notes;
@@ -81,5 +86,9 @@ struct TableFacts {
 /// Reads the files, and holds out the test rows or deals the folds. Throws `InputError`.
 std::pair<TableRows, TableFacts> load_table_rows(
     const Resampling& request, std::uint64_t seed, const Poll& poll = [] {});
+
+/// Makes each value of the target a class, and splits the rows again. Throws `InputError`.
+void use_classes(const Resampling& request, std::uint64_t seed, TableRows& table,
+                 TableFacts& facts);
 
 }  // namespace bvsweep

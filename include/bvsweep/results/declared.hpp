@@ -32,6 +32,9 @@ std::vector<Declared> declared_axes();
 /// Throws `InputError` if a further axis has a name that the file has another use for.
 void require_free_axis_names(const Study& study);
 
+/// "bias²", or "bias" where it is no square. A table's noise cannot be told from it.
+std::string bias_name(const Study& study);
+
 /// What the values of the `caution` dataset mean, in their order.
 std::vector<std::string> caution_names(const Study& study);
 

@@ -47,6 +47,7 @@ struct Results {
     std::vector<std::string> notes;  ///< on what the numbers mean
     Provenance provenance;
     TableRecord table;
+    std::vector<std::string> class_names;
     Datasets datasets;
 
     /// NaN if there is no such dataset.

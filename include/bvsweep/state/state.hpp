@@ -45,9 +45,9 @@ struct State {
     void take(const Study& study, State& other);
 };
 
-/// The sums that the study calls for in a cell of the fitted grid, at position `n` of that axis.
-CellShape cell_shape(const Study& study, const Blocking& blocking, std::size_t n, std::size_t terms,
-                     bool is_sampled);
+/// The sums that the study calls for in a cell of the fitted grid.
+CellShape cell_shape(const Study& study, const Blocking& blocking, const Cell& cell,
+                     std::size_t terms, bool is_sampled);
 
 /// Finds a cell's sums, and what its fits are compared with.
 class StateReader {

@@ -50,6 +50,10 @@ struct BlockSummary {
     TestedValue variance = {};
     TestedValue learner_variance = {};
 
+    /// Of classes: the 0-1 loss, and on a subsampled table its deviations by groups of rows.
+    BlockMoments error_rate = {};
+    std::span<const double> error_rate_deviations = {};
+
     /// A batch is `lanes` trials, stored `[term][lane]`. Needed only of the sampled trials.
     const double* coordinates = nullptr;
     std::size_t lanes = 1;

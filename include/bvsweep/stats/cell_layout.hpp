@@ -29,12 +29,15 @@ enum class Sum : std::uint8_t {
     choices,
     tallies,
     variance,
-    learner_variance
+    learner_variance,
+    class_means,
+    error_rate
 };
 
 constexpr auto sum_names = std::to_array<std::string_view>(
     {"train_loss", "error", "points", "coordinates", "error_by_trials", "distances",
-     "error_by_points", "refits", "choices", "tallies", "variance", "learner_variance"});
+     "error_by_points", "refits", "choices", "tallies", "variance", "learner_variance",
+     "class_means", "error_rate"});
 
 class SumSet {
 public:
@@ -125,6 +128,22 @@ struct DirectionWords {
     }
 };
 
+/// The sums of a classifier's coordinates over each batch of trials, as plain integers
+/// `[batch][term]`. Terms are at most 1 in size, so a word has room for 2^26 trials.
+struct BatchWords {
+    static constexpr std::size_t batches = 16;
+    static constexpr double unit = 0x1p36;
+
+    std::size_t first = 0;
+
+    /// Classifiers are fitted in blocks of so many.
+    static constexpr std::size_t block_trials = 2;
+
+    static constexpr std::size_t batch_of(std::size_t trial) {
+        return trial / block_trials % batches;
+    }
+};
+
 /// Which sums a cell has, and how long they are.
 struct CellShape {
     SumSet sums;
@@ -171,6 +190,9 @@ public:
     std::vector<binned::Row> tallies;
     TestedRows variance{};
     TestedRows learner_variance{};
+    BatchWords class_means;
+    MomentRows error_rate{};
+    binned::Row error_rate_by_points{};
 
 private:
     void place(Sum sum);

@@ -52,6 +52,8 @@ public:
     [[nodiscard]] DoubleDouble sum(const binned::Row& row, std::size_t component = 0) const;
     [[nodiscard]] std::size_t failed_fits() const;
 
+    /// Adds the sums of one of `BatchWords` to `out`.
+    void add_batch_to(std::size_t batch, std::span<double> out) const;
     /// The distance of a sampled trial from its block's mean, on that block's own scale.
     /// Zero for a trial that is not in these sums.
     [[nodiscard]] std::int16_t sample(std::size_t trial, std::size_t term) const;

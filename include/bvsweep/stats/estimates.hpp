@@ -6,6 +6,7 @@
 
 #include "bvsweep/stats/moments.hpp"
 #include "bvsweep/stats/tail.hpp"
+#include "bvsweep/study/metric_kind.hpp"
 
 namespace bvsweep {
 
@@ -16,6 +17,11 @@ struct Reference {
     std::span<const double> target;
     double unexplained = 0;  ///< the part of bias² that no fit of this size can remove
     double noise = 0;
+    /// For classes, `target` has their probabilities at points of these weights, class by class.
+    /// The points of --at come last.
+    MetricKind metric = MetricKind::squared;
+    std::span<const double> weights = {};
+    std::size_t chosen_points = 0;
 };
 
 struct Decomposition {
@@ -44,9 +50,11 @@ struct PointEstimates : Decomposition {
 /// Whether `error` is what an exact fit leaves. Its spread then says nothing about the estimator.
 bool is_rounding_error(double error, const Reference& reference);
 
+/// All but the split of classes, which `stats/classes.hpp` gives.
+CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference);
+
 /// Only the loss with its error, quantiles and tail shape, which cost little.
 CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference);
-CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference);
 /// The deviations of a number by groups of trials and of test points; see `group_deviations`.
 /// Those of the test points are 0 for an exact average, and NaN without the first trials.
 Groups trial_deviations(const CellTotals& totals, const TestedRows& rows);

@@ -49,8 +49,13 @@ struct LearnerKind {
     /// target must not do so unasked where the intercept is what is studied.
     enum class Scaling { never, on_tables, with_free_intercept };
 
+    enum class Task { regression, classification, both };
+
     std::string_view name;
     std::string_view description;
+    Task task = Task::regression;
+    /// The default of --smoothing, for a learner whose probabilities are often 0.
+    std::string_view smoothing = "0";
     AxisUse k;
     AxisUse lambda = {};
     AxisUse intercept = {};
@@ -82,6 +87,10 @@ struct LearnerKind {
 
     /// The default of --lambda on a table, in place of `lambda.fallback`.
     std::string (*table_lambdas)(const Study& study, const TableShape& table) = nullptr;
+
+    /// Whether the user's model is a classifier, which makes a table's numbers classes. Only `run`
+    /// calls this, since it evaluates the user's code.
+    bool (*is_classifier)(const Study& study) = nullptr;
     /// Checks its options and the grid, and fills in `study.tallies`. It runs last, also for the
     /// study of a stored result, so it must not touch files or start anything. `inputs` is unknown
     /// for a table that is not loaded. Throws `InputError`.
@@ -96,7 +105,8 @@ struct LearnerKind {
                                              const VectorPath& path) = nullptr;
 };
 
-/// The table, in src/learn/kinds.cpp. The first row is the default.
+/// The table, in src/learn/kinds.cpp. The first row is the default, and for classes
+/// the first that does nothing else.
 std::span<const LearnerKind> learner_kinds();
 
 }  // namespace bvsweep

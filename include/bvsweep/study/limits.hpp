@@ -16,6 +16,7 @@ constexpr std::size_t matrix_inputs = 3'000;  // with a file of covariances
 constexpr std::size_t points = 10'000;
 constexpr std::size_t kept_fits = 1'000'000;
 constexpr std::size_t test_size = 10'000'000;
+constexpr std::size_t classes = 200;
 constexpr std::size_t folds = 1'000;
 constexpr std::size_t shards = 100'000;
 constexpr std::size_t study_file_bytes = 4'000'000;

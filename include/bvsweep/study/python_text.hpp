@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// What can be told of a study's Python from its text alone. Nothing here evaluates it.
 namespace bvsweep {
@@ -12,8 +13,11 @@ class Settings;
 /// Whether it can be part of a name in Python.
 bool is_word_letter(char letter);
 
-/// The EXPR of a truth that is written `python:EXPR`.
-std::optional<std::string> python_truth(std::string_view truth);
+/// The EXPR of a value that is written `python:EXPR`.
+std::optional<std::string> python_code(std::string_view value);
+
+/// The options that the settings give Python code or objects to.
+std::vector<std::string_view> options_in_python(const Settings& settings);
 
 /// A sentence that says why these settings cannot repeat their run; empty if they can.
 std::string why_unrepeatable(const Settings& settings);

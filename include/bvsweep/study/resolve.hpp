@@ -25,6 +25,17 @@ Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
 void resolve_model(Study& study, std::optional<std::size_t> inputs,
                    const std::optional<TableShape>& table);
 
+/// Whether the settings alone say so. A table's target or an estimator may also make a study
+/// classify.
+bool asks_for_classes(const Settings& settings);
+
+/// Makes the study of these settings classify, with the usual metric unless they name some.
+void choose_classes(Settings& settings);
+
+/// The part of `resolve_variant` that reads --metric, and refuses what does not go with it.
+/// A table that is not loaded may yet turn out to have classes.
+void resolve_metrics(Study& study, bool is_unsettled);
+
 /// Reads --tune, and marks the tuned axes of the study's grid.
 void resolve_tuning(Study& study);
 

@@ -12,6 +12,7 @@
 #include "bvsweep/basis/basis.hpp"
 #include "bvsweep/study/grid.hpp"
 #include "bvsweep/study/learner_kind.hpp"
+#include "bvsweep/study/metric_kind.hpp"
 #include "bvsweep/study/parameters.hpp"
 #include "bvsweep/study/settings.hpp"
 #include "bvsweep/study/table_options.hpp"
@@ -19,11 +20,13 @@
 namespace bvsweep {
 
 struct Distribution {
-    enum class Kind { uniform, normal, grid };
+    enum class Kind { uniform, normal, grid, python };
 
     Kind kind = Kind::uniform;
     double first = 0;   ///< the lower end, or the mean
     double second = 1;  ///< the upper end, or the standard deviation
+
+    std::string code = {};  ///< of the Python function that draws the inputs
 
     /// What a basis is laid over: for a normal distribution, three deviations to each side.
     [[nodiscard]] Interval interval() const {
@@ -44,7 +47,8 @@ struct Noise {
 
 /// Training sets drawn from a known truth.
 struct Simulation {
-    std::string truth;  ///< empty if `beta` is the truth
+    /// For classes, their probabilities. Empty if `beta` is the truth.
+    std::string truth;
     std::vector<double> beta;
     std::size_t dimension = 1;
     Distribution inputs;
@@ -52,6 +56,7 @@ struct Simulation {
     std::size_t test_size = 0;  ///< 0 to choose it from the largest K
     Noise noise;
     std::string noise_scale;
+    double label_noise = 0;
 };
 
 /// Training sets drawn from the rows of a table.
@@ -114,6 +119,8 @@ struct Study {
     bool standardize = false;
     bool lambda_per_sample = false;
     Parameters parameters;
+    std::vector<MetricKind> metrics{MetricKind::squared};  ///< which all share the fits
+    double smoothing = 0;
 
     std::vector<Intercept> intercepts;
     std::vector<std::size_t> samples;
@@ -134,14 +141,24 @@ struct Study {
     std::size_t trials = 0;
     double precision = 0;  ///< 0 for none
     std::uint64_t seed = 0;
-    std::vector<double> points;
+    std::vector<double> points;  ///< of --at
     std::size_t kept_fits = 0;
     bool split_variance = false;
     Shard shard;
 
     /// Whether the training inputs are drawn from a density, so that no two rows are alike.
     [[nodiscard]] bool has_random_inputs() const {
-        return !resampling && simulation.inputs.kind != Distribution::Kind::grid;
+        return !resampling && simulation.inputs.kind != Distribution::Kind::grid &&
+               simulation.inputs.kind != Distribution::Kind::python;
+    }
+    [[nodiscard]] bool classifies() const { return metrics.front() != MetricKind::squared; }
+    /// With two inputs, the values of --at go to both.
+    [[nodiscard]] bool has_lattice() const { return !resampling && simulation.dimension == 2; }
+    [[nodiscard]] std::size_t point_count() const {
+        return points.size() * (has_lattice() ? points.size() : 1);
+    }
+    [[nodiscard]] std::string_view truth_option() const {
+        return classifies() ? "probability" : (simulation.beta.empty() ? "truth" : "beta");
     }
 
     /// Whether a table's rows are drawn without replacement, and its split comes from halves.
@@ -196,6 +213,7 @@ struct Study {
     }
     [[nodiscard]] std::size_t substudy_of(const Cell& cell) const;
     [[nodiscard]] const Study& variant_of(const Cell& cell) const;
+    [[nodiscard]] MetricKind metric_of(const Cell& cell) const;
 
     /// The λ at a position of its axis, on the scale of the RSS of so many rows.
     [[nodiscard]] double penalty(std::size_t rows, std::size_t lambda) const;

@@ -27,7 +27,10 @@ struct LoadedTables {
     /// stay on one side of every split. Empty if each row is on its own.
     std::vector<std::uint32_t> groups;
     bool groups_are_copies = false;  ///< the rows of a group are equal in all their values
-    std::string checksum;  ///< SHA-256 of the file; with a test file, both, a space between
+    /// What the target's values 0, 1, … stand for; empty if it holds numbers.
+    std::vector<std::string> target_words;
+    bool needs_classes = false;  ///< as all words but true and false do
+    std::string checksum;        ///< SHA-256 of the file; with a test file, both, a space between
     std::vector<std::string> notes;  ///< what was skipped or encoded, for the summary
     std::vector<std::string> warnings;
 

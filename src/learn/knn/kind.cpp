@@ -13,7 +13,10 @@ std::unique_ptr<Model> make_knn(const Problem& problem, const VectorPath& path) 
 
 LearnerKind knn_kind() {
     return {.name = "knn",
-            .description = "the mean target of the K nearest training rows",
+            .description =
+                "the mean target of the K nearest training rows, or their shares of the classes",
+            .task = LearnerKind::Task::both,
+            .smoothing = "0.01",
             .k = {"neighbours", "1:30"},
             .smallest_k = 1,
             .larger_k_is_simpler = true,

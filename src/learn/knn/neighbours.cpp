@@ -15,8 +15,9 @@ std::size_t few_sites(std::size_t k, std::size_t dimension) {
     return (128 + 2 * k) * std::clamp<std::size_t>(dimension, 2, 10);
 }
 
-void predict_mean(const FitTask& task, IndexRange cells, const FitOutput& out) {
-    const std::span targets(task.targets, task.training.count);
+void predict_mean(const FitTask& task, const double* all_targets, std::size_t output,
+                  IndexRange cells, const FitOutput& out) {
+    const std::span targets(all_targets + output * task.training.count, task.training.count);
     double sum = 0;
     for (const double target : targets) {
         sum += target - targets[0];
@@ -27,7 +28,7 @@ void predict_mean(const FitTask& task, IndexRange cells, const FitOutput& out) {
         squares += (target - mean) * (target - mean);
     }
     for (std::size_t cell = cells.begin; cell < cells.end; ++cell) {
-        std::fill_n(out.of(cell), task.points.count, mean);
+        std::fill_n(out.of(cell) + output * task.points.count, task.points.count, mean);
         if (task.wants_residuals) {
             out.residual_squares[cell] = squares;
         }
@@ -69,15 +70,19 @@ FitEffort Neighbours::effort(std::size_t samples, std::size_t points, const Cell
 
 void Neighbours::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
     const std::span<const std::size_t> ks = searched(task.cells, task.training.count);
-    predict_mean(task, {ks.size(), task.cells.size()}, out);
+    const double* const targets =
+        as_outputs({task.targets, task.training.count}, task.classes, indicators_);
+    for (std::size_t output = 0; output < task.outputs(); ++output) {
+        predict_mean(task, targets, output, {ks.size(), task.cells.size()}, out);
+    }
     if (ks.empty()) {
         return;
     }
     Pacer pacer(poll);
     space_.fit(task.training, study_->standardize);
-    sites_.build(task, space_, few_sites(ks.back(), space_.dimension()), pacer);
+    sites_.build(task, targets, space_, few_sites(ks.back(), space_.dimension()), pacer);
     queries_.resize(query_batch * space_.dimension());
-    means_.resize(query_batch * ks.size());
+    means_.resize(query_batch * ks.size() * task.outputs());
     predict(task.points, ks, out, pacer);
     if (task.wants_residuals) {
         sum_residuals(task.training, ks, out.residual_squares, pacer);
@@ -121,10 +126,12 @@ void Neighbours::predict(const Inputs& points, std::span<const std::size_t> ks,
             search_->average(sites_, batch, ks, out.values + first, out.stride, pacer);
             continue;
         }
-        search_->average(sites_, batch, ks, means_.data(), query_batch, pacer);
-        for (std::size_t k = 0; k < ks.size(); ++k) {
+        const std::size_t outputs = sites_.outputs;
+        search_->average(sites_, batch, ks, means_.data(), outputs * query_batch, pacer);
+        for (std::size_t list = 0; list < ks.size() * outputs; ++list) {
+            double* const values = out.of(list / outputs) + list % outputs * points.count;
             for (std::size_t i = 0; i < chosen.size(); ++i) {
-                out.of(k)[chosen[i]] = means_[k * query_batch + i];
+                values[chosen[i]] = means_[list * query_batch + i];
             }
         }
     }

@@ -24,16 +24,19 @@ using Placed = std::pair<double, std::uint32_t>;
 template <class Value>
 void reorder(std::vector<Value>& values, const std::vector<Placed>& order) {
     const std::vector<Value> before = values;
-    for (std::size_t site = 0; site < order.size(); ++site) {
-        values[site] = before[order[site].second];
+    for (std::size_t first = 0; first < values.size(); first += order.size()) {
+        for (std::size_t site = 0; site < order.size(); ++site) {
+            values[first + site] = before[first + order[site].second];
+        }
     }
 }
 
 }  // namespace
 
-void Sites::build(const FitTask& task, const Coordinates& space, std::size_t most_undivided,
-                  Pacer& pacer) {
-    merge_copies(task.training, task.targets, pacer);
+void Sites::build(const FitTask& task, const double* row_targets, const Coordinates& space,
+                  std::size_t most_undivided, Pacer& pacer) {
+    outputs = task.outputs();
+    merge_copies(task.training, row_targets, pacer);
     dimension = space.dimension();
     shift = space.shift();
     coordinates.assign(divide_up(size(), shelf_size) * shelf_size * dimension, 0.0);
@@ -60,23 +63,29 @@ void Sites::merge_copies(const Inputs& training, const double* row_targets, Pace
         pacer.advance(10);
         return compare_rows(training, a, b) < 0;
     });
-    targets.clear();
     copies.clear();
+    for (std::size_t i = 0; i < training.count; ++i) {
+        if (i == 0 || compare_rows(training, rows[i - 1], rows[i]) != 0) {
+            copies.push_back(0);
+        }
+        ++copies.back();
+    }
+    targets.clear();
     scatter = 0;
-    for (std::size_t begin = 0, end = 0; begin < training.count; begin = end) {
-        const std::uint32_t first = rows[begin];
-        double sum = 0;
-        for (end = begin + 1; end < training.count && compare_rows(training, first, rows[end]) == 0;
-             ++end) {
-            sum += row_targets[rows[end]] - row_targets[first];
+    for (std::size_t output = 0; output < outputs; ++output, row_targets += training.count) {
+        for (const std::uint32_t* own = rows.data(); const std::uint32_t count : copies) {
+            double sum = 0;
+            for (std::size_t i = 1; i < count; ++i) {
+                sum += row_targets[own[i]] - row_targets[own[0]];
+            }
+            const double mean = targets.emplace_back(row_targets[own[0]] + sum / count);
+            for (std::size_t i = 0; i < count; ++i, ++own) {
+                scatter += (row_targets[*own] - mean) * (row_targets[*own] - mean);
+            }
         }
-        const double mean = row_targets[first] + sum / static_cast<double>(end - begin);
-        for (std::size_t i = begin; i < end; ++i) {
-            scatter += (row_targets[rows[i]] - mean) * (row_targets[rows[i]] - mean);
-        }
-        rows[size()] = first;
-        targets.push_back(mean);
-        copies.push_back(static_cast<std::uint32_t>(end - begin));
+    }
+    for (std::size_t site = 0, first = 0; site < size(); first += copies[site++]) {
+        rows[site] = rows[first];
     }
     rows.resize(size());
     has_copies = size() < training.count;

@@ -20,9 +20,9 @@ constexpr std::size_t default_trials = 500;
 
 constexpr auto network_options = std::to_array<Option>({
     {Option::Group::learner, "activation", "", "NAME", "tanh", identity::words,
-     "of the hidden units: tanh or relu"},
+     "activation of the hidden units: tanh or relu"},
     {Option::Group::learner, "steps", "", "COUNT", "auto", identity::words,
-     "steps of Adam, each on the whole training set; auto trains until the objective settles"},
+     "steps of Adam; each takes all rows, and auto trains until the objective settles"},
     {Option::Group::learner, "learning-rate", "", "R", "0.01", identity::words,
      "the size of Adam's steps"},
 });
@@ -79,6 +79,7 @@ LearnerKind network_kind() {
     return {
         .name = "network",
         .description = "a network with one hidden layer, trained by Adam",
+        .task = LearnerKind::Task::both,
         .k = {"hidden units", "2,4,8,16,32"},
         .lambda = {"weight decay", "0.01,0.1,1,10"},
         .intercept = {"the biases: undecayed, decayed or absent", "free"},

@@ -8,6 +8,7 @@
 #include "bvsweep/learn/network/denormals.hpp"
 #include "bvsweep/learn/network/progress.hpp"
 #include "bvsweep/learn/network/scaled_data.hpp"
+#include "bvsweep/learn/softmax.hpp"
 
 namespace bvsweep {
 namespace {
@@ -19,13 +20,14 @@ constexpr std::array<std::size_t, 4> automatic_steps{2000, 4000, 8000, 16'000};
 /// of every width come from one stream, so that neighbouring widths start much alike.
 std::vector<float> starting_parameters(const NetworkShape& shape, const FitRandom& random) {
     std::vector<double> uniforms(shape.parameters());
-    random.uniform(0, std::span(uniforms).first(uniforms.size() - 1));
-    random.uniform(1, std::span(uniforms).last(1));
+    random.uniform(0, std::span(uniforms).first(shape.first_output_bias()));
+    random.uniform(1, std::span(uniforms).last(shape.outputs));
     const double hidden_bound = std::sqrt(6 / static_cast<double>(shape.inputs + shape.width));
-    const double output_bound = std::sqrt(6 / static_cast<double>(shape.width + 1));
+    const double output_bound = std::sqrt(6 / static_cast<double>(shape.width + shape.outputs));
     std::vector<float> start(uniforms.size());
     for (std::size_t i = 0; i < start.size(); ++i) {
-        const bool is_output = i + 1 == start.size() || i % shape.slots() == shape.output_slot();
+        const bool is_output =
+            i >= shape.first_output_bias() || i % shape.slots() >= shape.output_slot();
         if (shape.biases != Intercept::none || !shape.is_bias(i)) {
             const double bound = is_output ? output_bound : hidden_bound;
             start[i] = static_cast<float>(bound * (2 * uniforms[i] - 1));
@@ -68,7 +70,7 @@ class NetworkModel final : public Model {
 public:
     NetworkModel(const Study& study, const NetworkTraining& training, const VectorPath& path,
                  std::size_t inputs)
-        : study_(study), training_(training), path_(path), inputs_(inputs) {}
+        : study_(study), training_(training), path_(path), inputs_(inputs), softmax_(path.math) {}
 
     // For the widest vectors, so that no box is cut where its networks could share them.
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
@@ -93,10 +95,18 @@ public:
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
         data_.load(task, study_.standardize);
+        if (task.classes > 0) {
+            softmax_.load(task);
+            data_.use_labels(softmax_.labels());
+        }
         const IndexRange lambdas = task.cells.lambdas;
         for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end; ++k) {
-            const NetworkShape shape{task.training.dimension, study_.complexities[k],
-                                     training_.activation, task.intercept};
+            const NetworkShape shape{task.training.dimension,
+                                     study_.complexities[k],
+                                     training_.activation,
+                                     task.intercept,
+                                     task.classes > 0 ? softmax_.scores() : 1,
+                                     task.classes > 0};
             const std::vector<float> start = starting_parameters(shape, task.random);
             const double saturated = saturated_share(shape, start, data_.training());
             const std::size_t together = networks_side_by_side(shape.width, 2 * path_.lanes);
@@ -122,17 +132,51 @@ private:
 
     [[nodiscard]] bool is_automatic() const { return study_.stages.back() == 0; }
 
+    /// Of the outputs at the training rows: the RSS, or twice the log loss.
+    [[nodiscard]] double deviance(std::span<const float> outputs) const {
+        const NetworkRows rows = data_.training();
+        const std::size_t scores = outputs.size() / rows.count;
+        double sum = 0;
+        for (std::size_t row = 0; row < rows.count; ++row) {
+            if (!study_.classifies()) {
+                const double residual = outputs[row] - rows.targets[row];
+                sum += residual * residual;
+                continue;
+            }
+            const auto score = [&](std::size_t label) -> double {
+                return scores > 1 ? outputs[label * rows.count + row]
+                                  : as_double(label) * outputs[row];
+            };
+            double odds = 0;
+            for (std::size_t label = 0; label < softmax_.counts().size(); ++label) {
+                odds += std::exp(std::min(score(label) - score(softmax_.labels()[row]), 700.0));
+            }
+            sum += 2 * std::log(odds);
+        }
+        return sum;
+    }
+
+    /// That of the best constant.
+    [[nodiscard]] double null_deviance() const {
+        if (!study_.classifies()) {
+            const double spread = data_.target_scale().spread;
+            return spread > 0 ? data_.target_moments().squares / (spread * spread) : 0;
+        }
+        double sum = 0;
+        for (const double count : softmax_.counts()) {
+            sum += 2 * count * std::log(as_double(data_.training().count) / count);
+        }
+        return sum;
+    }
+
     std::vector<Standing> measure(const SideBySide& networks, const Poll& poll) {
         const NetworkRows rows = data_.training();
-        outputs_.resize(networks.penalties.size() * rows.count);
+        const std::size_t each = networks.shape.outputs * rows.count;
+        outputs_.resize(networks.penalties.size() * each);
         networks.trainer->predict(rows, outputs_.data(), poll);
         std::vector<Standing> standings;
         for (std::size_t network = 0; network < networks.penalties.size(); ++network) {
-            double squares = 0;
-            for (std::size_t row = 0; row < rows.count; ++row) {
-                const double residual = outputs_[network * rows.count + row] - rows.targets[row];
-                squares += residual * residual;
-            }
+            const double squares = deviance(std::span(outputs_).subspan(network * each, each));
             double norm = 0;
             const std::vector<float> parameters = networks.trainer->parameters(network);
             for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -152,11 +196,9 @@ private:
         const NetworkRows points = data_.points();
         NetworkTrainer& trainer = *networks.trainer;
 
-        const double spread = data_.target_scale().spread;
-        const double of_constant =
-            spread > 0 ? data_.target_moments().squares / (spread * spread) : 0;
-        const double of_zero =
-            std::inner_product(rows.targets, rows.targets + rows.count, rows.targets, 0.0);
+        const std::size_t each = networks.shape.outputs * points.count;
+        const double of_constant = null_deviance();
+        const double of_zero = deviance(std::vector<float>(networks.shape.outputs * rows.count));
         const auto ends =
             is_automatic() ? std::span<const std::size_t>(automatic_steps) : study_.stages;
         // Progress is judged by the objective at the start, halfway and at the end.
@@ -178,7 +220,7 @@ private:
             }
             const std::vector<Standing>& halfway = after_steps[ends[stage] / 2];
             const std::vector<Standing>& end = reached->second;
-            outputs_.resize(end.size() * points.count);
+            outputs_.resize(end.size() * each);
             trainer.predict(points, outputs_.data(), poll);
             for (std::size_t network = 0; network < end.size(); ++network) {
                 if (is_done[network]) {
@@ -189,7 +231,7 @@ private:
                 const TrainingProgress progress{start[network].objective,
                                                 halfway[network].objective, end[network].objective,
                                                 of_zero, of_constant};
-                const auto own = std::span(outputs_).subspan(network * points.count, points.count);
+                const auto own = std::span(outputs_).subspan(network * each, each);
                 const bool is_finite = deliver(own, end[network], out, cell);
                 const bool failed =
                     !is_finite || progress.diverged() || trainer.overflowed(network);
@@ -202,11 +244,21 @@ private:
     }
 
     /// Writes a cell's results in the target's own units. If they are not finite, it writes those
-    /// of the targets' mean instead, and returns false.
+    /// of the targets' mean or of even odds instead, and returns false.
     [[nodiscard]] bool deliver(std::span<const float> outputs, const Standing& standing,
-                               const FitOutput& out, std::size_t cell) const {
-        if (!std::isfinite(standing.objective) ||
-            !std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); })) {
+                               const FitOutput& out, std::size_t cell) {
+        const bool is_finite =
+            std::isfinite(standing.objective) &&
+            std::ranges::all_of(outputs, [](float output) { return std::isfinite(output); });
+        if (study_.classifies()) {
+            const std::size_t points = data_.points().count;
+            std::vector<double> scores(outputs.size());
+            std::copy_n(outputs.begin(), is_finite ? outputs.size() : 0, scores.begin());
+            softmax_.write({scores.data(), points, softmax_.scores(), points}, out.of(cell),
+                           points);
+            return is_finite;
+        }
+        if (!is_finite) {
             std::fill_n(out.of(cell), outputs.size(), data_.target_moments().mean);
             out.residual_squares[cell] = data_.target_moments().squares;
             return false;
@@ -223,6 +275,7 @@ private:
     const VectorPath& path_;
     std::size_t inputs_;
     ScaledData data_;
+    Softmax softmax_;
     std::vector<float> outputs_;
 };
 

@@ -1,37 +1,12 @@
 #include "bvsweep/learn/network/scaled_data.hpp"
 
-#include <cmath>
-
-#include "bvsweep/learn/rounding.hpp"
-
 namespace bvsweep {
-namespace {
-
-ColumnMoments moments_of(std::span<const double> values) {
-    // Summing differences makes the mean of a constant column exact, and so its spread zero.
-    double shift = 0;
-    for (const double value : values) {
-        shift += value - values.front();
-    }
-    const double mean = values.front() + shift / static_cast<double>(values.size());
-    double squares = 0;
-    for (const double value : values) {
-        squares += (value - mean) * (value - mean);
-    }
-    return {mean, squares};
-}
-
-ColumnScale standardizing(const ColumnMoments& moments, std::size_t rows) {
-    const double deviation = std::sqrt(moments.squares / static_cast<double>(rows));
-    return {moments.mean, is_constant(deviation, moments.mean) ? 0 : deviation};
-}
-
-}  // namespace
 
 void ScaledData::load(const FitTask& task, bool standardize) {
     const std::size_t rows = task.training.count;
     const auto scale_of = [&](const double* column) {
-        return standardize ? standardizing(moments_of({column, rows}), rows) : ColumnScale();
+        const ColumnMoments moments = column_moments({column, rows});
+        return standardize ? ColumnScale{moments.mean, moments.deviation} : ColumnScale();
     };
     input_scales_.resize(task.training.dimension);
     for (std::size_t input = 0; input < input_scales_.size(); ++input) {
@@ -41,7 +16,7 @@ void ScaledData::load(const FitTask& task, bool standardize) {
     convert(task.points, points_);
     point_count_ = task.points.count;
 
-    target_moments_ = moments_of({task.targets, rows});
+    target_moments_ = column_moments({task.targets, rows});
     target_scale_ = scale_of(task.targets);
     targets_.resize(rows);
     for (std::size_t row = 0; row < rows; ++row) {

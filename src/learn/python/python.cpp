@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -9,8 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "bvsweep/learn/by_trial.hpp"
+#include "bvsweep/learn/model.hpp"
 #include "bvsweep/problem/problem.hpp"
+#include "bvsweep/stats/metric.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/python_text.hpp"
 #include "bvsweep/worker/slow_fit.hpp"
@@ -40,6 +42,55 @@ void require_usable(std::span<const double> predictions, std::size_t cell) {
     }
 }
 
+/// The values that the estimator's names take in one cell.
+Parameters arguments(const Study& study, Intercept intercept, std::size_t k, std::size_t lambda) {
+    Parameters all;
+    const auto add = [&](std::string_view use, const char* name, const auto& value) {
+        all.insert(all.end(), use.empty() ? 0 : 1, {name, fmt::to_string(value)});
+    };
+    add(study.meanings.k, "K", study.complexities[k]);
+    add(study.meanings.lambda, "lambda_", study.lambdas[lambda]);
+    add(study.meanings.intercept, "intercept", name_of(intercept));
+    const Parameters further = mentioned_in(study.settings.text("estimator"), study.parameters);
+    all.insert(all.end(), further.begin(), further.end());
+    return all;
+}
+
+void define_estimator(const Study& study, const Poll& poll) {
+    Worker& worker = Worker::of_this_rank();
+    std::string names;
+    for (const Parameter& argument : arguments(study, Intercept::free, 0, 0)) {
+        names += argument.name + " ";
+    }
+    try {
+        worker.define({"estimator", study.settings.text("estimator"), names}, poll,
+                      worker.uncounted_warnings());
+    } catch (const PythonError& error) {
+        study.settings.refuse("estimator", error.what());
+    }
+}
+
+/// For a request that builds one cell's estimator, and fits nothing.
+Message ask_about(const Study& study, std::string_view request, const Parameters& cell,
+                  const Poll& poll) {
+    WorkerWarnings repeated_by_fits;
+    try {
+        return Worker::of_this_rank().ask({request, format_parameters(cell)}, poll,
+                                          repeated_by_fits);
+    } catch (const PythonError& error) {
+        const std::string place = cell.empty() ? "" : "with" + in_words(cell).substr(1) + ": ";
+        study.settings.refuse("estimator", place + error.what());
+    }
+}
+
+bool is_python_classifier(const Study& whole) {
+    const Study& study = whole.substudies().front().variants().front();
+    const Poll poll = Worker::of_this_rank().patient_poll();
+    define_estimator(study, poll);
+    return ask_about(study, "kind", arguments(study, study.intercepts.front(), 0, 0), poll).at(0) ==
+           "classifier";
+}
+
 /// Any estimator with `fit` and `predict`, in this rank's Python worker.
 class PythonModel final : public Model {
 public:
@@ -47,7 +98,7 @@ public:
         : study_(problem.study()),
           table_(problem.table()),
           dimension_(problem.dimension()),
-          parameters_(mentioned_in(study_.settings.text("estimator"), study_.parameters)) {}
+          class_names_(problem.class_names()) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override {
@@ -67,20 +118,19 @@ public:
             return;
         }
         Worker& worker = Worker::of_this_rank();
-        std::string names;
-        for (const Parameter& argument : arguments(Intercept::free, 0, 0)) {
-            names += argument.name + " ";
-        }
-        try {
-            worker.define({"estimator", study_.settings.text("estimator"), names}, poll,
+        define_estimator(study_, poll);
+        if (study_.classifies()) {
+            const bool takes_votes = std::ranges::all_of(
+                study_.metrics, [](MetricKind metric) { return metric_of(metric).has_votes; });
+            const std::string names =
+                fmt::to_string(fmt::join(class_names_, std::string_view("\0", 1)));
+            worker.define({"classes", takes_votes ? "1" : "0", names}, poll,
                           worker.uncounted_warnings());
-        } catch (const PythonError& error) {
-            study_.settings.refuse("estimator", error.what());
         }
         for (const Intercept intercept : study_.intercepts) {
             for (std::size_t k = 0; k < study_.complexities.size(); ++k) {
                 for (std::size_t lambda = 0; lambda < study_.lambdas.size(); ++lambda) {
-                    check(arguments(intercept, k, lambda), poll);
+                    ask_about(study_, "check", arguments(study_, intercept, k, lambda), poll);
                 }
             }
         }
@@ -88,8 +138,8 @@ public:
     }
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
-        const std::size_t each =
-            task.points.count + (task.wants_residuals ? task.training.count : 0);
+        const std::size_t at_points = task.outputs() * task.points.count;
+        const std::size_t each = at_points + (task.wants_residuals ? task.training.count : 0);
         predictions_.resize(task.cells.size() * each);
         try {
             predict(task, poll);
@@ -99,9 +149,9 @@ public:
         for (std::size_t cell = 0; cell < task.cells.size(); ++cell) {
             const std::span own = std::span(predictions_).subspan(cell * each, each);
             require_usable(own, cell);
-            std::copy_n(own.begin(), task.points.count, out.of(cell));
-            for (std::size_t row = 0; row < each - task.points.count; ++row) {
-                const double residual = own[task.points.count + row] - task.targets[row];
+            std::copy_n(own.begin(), at_points, out.of(cell));
+            for (std::size_t row = 0; row < each - at_points; ++row) {
+                const double residual = own[at_points + row] - task.targets[row];
                 out.residual_squares[cell] += residual * residual;
             }
         }
@@ -116,30 +166,6 @@ public:
     std::vector<Notice> take_notices() override { return std::exchange(notices_, {}); }
 
 private:
-    /// The values that the estimator's names take in one cell.
-    [[nodiscard]] Parameters arguments(Intercept intercept, std::size_t k,
-                                       std::size_t lambda) const {
-        Parameters all;
-        const auto add = [&](std::string_view use, const char* name, const auto& value) {
-            all.insert(all.end(), use.empty() ? 0 : 1, {name, fmt::to_string(value)});
-        };
-        add(study_.meanings.k, "K", study_.complexities[k]);
-        add(study_.meanings.lambda, "lambda_", study_.lambdas[lambda]);
-        add(study_.meanings.intercept, "intercept", name_of(intercept));
-        all.insert(all.end(), parameters_.begin(), parameters_.end());
-        return all;
-    }
-
-    void check(const Parameters& cell, const Poll& poll) const {
-        WorkerWarnings repeated_by_fits;
-        try {
-            Worker::of_this_rank().ask({"check", format_parameters(cell)}, poll, repeated_by_fits);
-        } catch (const PythonError& error) {
-            const std::string place = cell.empty() ? "" : "with" + in_words(cell).substr(1) + ": ";
-            study_.settings.refuse("estimator", place + error.what());
-        }
-    }
-
     /// Nothing for an estimator that takes the worker's own table.
     std::string_view values_of(const Inputs& inputs, std::vector<double>& columns) const {
         if (!sends_values_ || inputs.dimension > 0) {
@@ -159,9 +185,9 @@ private:
         const CellBox& cells = task.cells;
         std::string lines;
         for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-            lines +=
-                format_parameters(arguments(task.intercept, cells.k(cell), cells.lambda(cell))) +
-                "\n";
+            lines += format_parameters(
+                         arguments(study_, task.intercept, cells.k(cell), cells.lambda(cell))) +
+                     "\n";
         }
         const std::size_t rows = task.training.count;
         WorkerWarnings warnings;
@@ -197,15 +223,15 @@ private:
 
     [[nodiscard]] std::string name_fit_in_hand(const FitTask& task) const {
         const std::size_t cell = std::min(Worker::of_this_rank().step(), task.cells.size() - 1);
-        return fmt::format(
-            "trial {}, n = {}{}", task.random.trial, task.training.count,
-            in_words(arguments(task.intercept, task.cells.k(cell), task.cells.lambda(cell))));
+        return fmt::format("trial {}, n = {}{}", task.random.trial, task.training.count,
+                           in_words(arguments(study_, task.intercept, task.cells.k(cell),
+                                              task.cells.lambda(cell))));
     }
 
     const Study& study_;
     const TableRows& table_;
     std::size_t dimension_;
-    Parameters parameters_;
+    std::vector<std::string> class_names_;
     /// The worker has a table's rows, and needs their encoded values only for some estimators.
     bool sends_values_ = !study_.resampling;
     /// Of the requests that have ended, by their number of rows and their cells.
@@ -236,11 +262,13 @@ constexpr auto estimator_options = std::to_array<Option>({
 LearnerKind python_kind() {
     return {.name = "python",
             .description = "any estimator with fit and predict, given with --estimator",
+            .task = LearnerKind::Task::both,
             .k = {"the estimator's K", ""},
             .lambda = {"the estimator's lambda_", ""},
             .intercept = {"the estimator's intercept", ""},
             .options = estimator_options,
             .implied_by = "estimator",
+            .is_classifier = is_python_classifier,
             .resolve = require_estimator,
             .make_model = make_python_model};
 }

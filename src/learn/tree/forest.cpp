@@ -15,7 +15,7 @@ FitEffort Forest::effort(std::size_t samples, std::size_t points, const CellBox&
     const auto rows = static_cast<double>(samples);
     const double values = rows * static_cast<double>(dimension_);
     const double places = rows + static_cast<double>(points);
-    const auto quads = static_cast<double>(divide_up(cells.stage_size(), quad_size));
+    const auto quads = as_double(outputs_ * divide_up(cells.stage_size(), quad_size));
     const auto depth = static_cast<double>(study_->complexities[cells.ks.end - 1]);
     const double levels = std::min(depth, 1.5 * static_cast<double>(std::bit_width(samples)));
     const double nodes = std::min(2 * rows, std::exp2(std::min(depth, 40.0) + 1));
@@ -37,7 +37,7 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
     leaves_.resize(places);
     // A single tree's cells are finished one quad after another, and share their sums.
     const std::size_t stride = trees_ > 1 ? places : 0;
-    sums_.resize((prunings_.size() - 1) * stride + places);
+    sums_.resize((prunings_.size() * outputs_ - 1) * stride + places);
     sorted_.sort(task.training, pacer);
 
     for (std::size_t t = 0, stage = 0; t < trees_; ++t) {
@@ -47,9 +47,10 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
         if (task.wants_residuals) {
             tree.find_leaves(task.training, leaves_.data() + task.points.count, pacer);
         }
-        for (std::size_t quad = 0; quad < prunings_.size(); ++quad) {
-            const CellQuad* const predictions = pruner_.predictions(tree, prunings_[quad]);
-            CellQuad* const sums = sums_.data() + quad * stride;
+        for (std::size_t list = 0; list < prunings_.size() * outputs_; ++list) {
+            const CellQuad* const predictions =
+                pruner_.predictions(tree, list % outputs_, prunings_[list / outputs_]);
+            CellQuad* const sums = sums_.data() + list * stride;
             if (t == 0) {
                 std::fill_n(sums, places, CellQuad{});
             }
@@ -60,9 +61,9 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
                 }
             }
             if (ends_stage) {
-                report(task, stage, quad, sums, out);
+                report(task, stage, list, sums, out);
             }
-            pacer.advance(places + 4 * tree.means.size());
+            pacer.advance(places + 4 * tree.forks.size());
         }
         stage += ends_stage ? 1 : 0;
     }
@@ -81,13 +82,14 @@ void Forest::list_prunings(const FitTask& task) {
     }
 }
 
-void Forest::report(const FitTask& task, std::size_t stage, std::size_t quad, const CellQuad* sums,
+void Forest::report(const FitTask& task, std::size_t stage, std::size_t list, const CellQuad* sums,
                     const FitOutput& out) const {
+    const std::size_t quad = list / outputs_;
     const double share = 1 / static_cast<double>(study_->stages[stage]);
     const std::size_t cells = task.cells.stage_size();
     const std::size_t first = stage * cells + quad * quad_size;
     for (std::size_t c = 0; c < std::min(quad_size, cells - quad * quad_size); ++c) {
-        double* const values = out.of(first + c);
+        double* const values = out.of(first + c) + list % outputs_ * task.points.count;
         for (std::size_t i = 0; i < task.points.count; ++i) {
             values[i] = sums[i][c] * share;
         }

@@ -11,8 +11,22 @@ namespace {
 /// rows alike sum them in different orders, and rounding must not choose between them.
 constexpr double gain_tolerance = 1e-12;
 
-double threshold_between(double low, double high, double slack) {
-    const double middle = low / 2 + high / 2 + slack * (high - low);
+/// The greatest double that single precision takes to be no more than midway.
+double midpoint_of_floats(float low, float high) {
+    const double middle = double{low} / 2 + double{high} / 2;
+    auto below = static_cast<float>(middle);
+    below = below > middle ? std::nextafter(below, low) : below;
+    return double{below} / 2 + double{std::nextafter(below, high)} / 2;
+}
+
+double threshold_between(double low, double high, const GrowthRules& rules) {
+    if (rules.cuts_as_floats && std::max(-low, high) < 1e38) {
+        const double middle = midpoint_of_floats(static_cast<float>(low), static_cast<float>(high));
+        if (std::abs(middle - (low + high) / 2) < 1e-3 * (high - low)) {
+            return middle;
+        }
+    }
+    const double middle = low / 2 + high / 2 + rules.midpoint_slack * (high - low);
     return low <= middle && middle < high ? middle : low;
 }
 
@@ -33,6 +47,7 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
     tree_.means.clear();
     tree_.splits.clear();
     tree_.height = 0;
+    tree_.outputs = std::max<std::size_t>(rules_.classes, 1);
     buds_.clear();
 
     SplitMix random(seed);
@@ -59,6 +74,9 @@ void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
     for (std::size_t draw = 0; rules_.bootstrap && draw < count; ++draw) {
         drawn += static_cast<std::size_t>(rows_[random.below(count)].weight++ == 0);
     }
+    for (std::size_t row = 0; rules_.classes > 0 && row < count; ++row) {
+        rows_[row].label = static_cast<std::uint16_t>(targets_[row]);
+    }
     list_stride_ = drawn + 1;  // the loop below also writes the rows that it does not keep
     for (std::vector<RankedRow>& lists : lists_) {
         lists.resize(std::max(lists.size(), list_stride_ * inputs_.dimension));
@@ -80,7 +98,7 @@ RankedRow* Grower::list(const Bud& bud, std::size_t input) {
 /// Adds a leaf of these rows to the tree, and to the buds if it can be split. As a call, it would
 /// stall on copying a `Bud` that was only just written.
 [[gnu::always_inline]] inline Grower::Bud Grower::add_node(const RankedRow* rows, Bud bud) {
-    bud.node = static_cast<std::uint32_t>(tree_.means.size());
+    bud.node = static_cast<std::uint32_t>(tree_.forks.size());
     bud.anchor = targets_[rows[0].row];
     double sum = 0;
     double spread = 0;
@@ -94,7 +112,16 @@ RankedRow* Grower::list(const Bud& bud, std::size_t input) {
     bud.offset = sum / bud.weight;
     bud.can_split = spread > 0 && bud.depth < depth_limit_ && bud.size >= 2 * rules_.min_leaf;
     tree_.forks.push_back({.left = bud.node});
-    tree_.means.push_back(bud.anchor + bud.offset);
+    if (rules_.classes == 0) {
+        tree_.means.push_back(bud.anchor + bud.offset);
+    } else {
+        tree_.means.resize(tree_.means.size() + rules_.classes);
+        const auto shares = std::span(tree_.means).last(rules_.classes);
+        for (std::size_t i = 0; i < bud.size; ++i) {
+            shares[rows_[rows[i].row].label] += rows_[rows[i].row].weight;
+        }
+        std::ranges::for_each(shares, [&](double& share) { share /= bud.weight; });
+    }
     tree_.height = std::max<std::size_t>(tree_.height, bud.depth);
     if (bud.can_split) {
         buds_.push_back(bud);
@@ -102,24 +129,28 @@ RankedRow* Grower::list(const Bud& bud, std::size_t input) {
     return bud;
 }
 
-/// Prepares `scan` for this node, and returns its RSS. If the deviations on the left add up to S
-/// and weigh w of the node's W, a split lowers the RSS by S²/w + S²/(W − w) = S² W/(w (W − w)).
-double Grower::centre(const Bud& bud) {
+SquaredErrorRule Grower::open_regression(const Bud& bud) {
     const RankedRow* const rows = list(bud, 0);
     double squares = 0;
     for (std::size_t i = 0; i < bud.size; ++i) {
-        Row& row = rows_[rows[i].row];
+        GrowingRow& row = rows_[rows[i].row];
         const double deviation = (targets_[rows[i].row] - bud.anchor) - bud.offset;
-        row.deviation = row.weight * deviation;
-        squares += row.deviation * deviation;
+        row.term = row.weight * deviation;
+        squares += row.term * deviation;
     }
-    const auto whole = static_cast<std::int32_t>(bud.weight);
-    const double total = whole;
-    double* const factors = gain_factors_.data();
-    for (std::int32_t left = 1; left < whole; ++left) {
-        factors[left] = total / (left * (total - left));
+    return {squares};
+}
+
+GiniRule Grower::open_classes(const Bud& bud) {
+    const RankedRow* const rows = list(bud, 0);
+    const double* const shares = &tree_.means[bud.node * rules_.classes];
+    for (std::size_t i = 0; i < bud.size; ++i) {
+        GrowingRow& row = rows_[rows[i].row];
+        row.term = row.weight * shares[row.label];
     }
-    return squares;
+    const double squares = std::inner_product(shares, shares + rules_.classes, shares, 0.0);
+    class_weights_.resize(rules_.classes);
+    return {bud.weight * (1 - squares), squares, class_weights_};
 }
 
 /// Puts the inputs to try in `tried_`, and returns how many there are. As in scikit-learn, the
@@ -153,16 +184,16 @@ std::size_t Grower::draw_inputs(const Bud& bud, SplitMix& random) {
 
 /// Calls `visit(rows on the left, gain)` for each place to split, until it returns true. Between
 /// equal values the gain is 0, since `gain_factors_[0]` is.
-template <class Visit>
-void Grower::scan(const RankedRow* rows, std::size_t size, Visit visit) const {
-    const Row* const all = rows_.data();
+template <class Rule, class Visit>
+void Grower::scan(const RankedRow* rows, std::size_t size, Rule rule, Visit visit) const {
+    const GrowingRow* const all = rows_.data();
     const double* const factors = gain_factors_.data();
-    double sum = 0;
+    rule.start();
     std::uint32_t weight = 0;
     std::size_t left = 1;
     const auto take = [&] {
-        const Row& row = all[rows[left - 1].row];
-        sum += row.deviation;
+        const GrowingRow& row = all[rows[left - 1].row];
+        rule.add(row);
         weight += row.weight;
     };
     for (; left < rules_.min_leaf; ++left) {
@@ -171,7 +202,7 @@ void Grower::scan(const RankedRow* rows, std::size_t size, Visit visit) const {
     for (const std::size_t last = size - rules_.min_leaf; left <= last; ++left) {
         take();
         const auto differs = static_cast<std::uint32_t>(rows[left - 1].rank != rows[left].rank);
-        if (visit(left, sum * sum * factors[weight & -differs])) {
+        if (visit(left, rule.squared_sum(weight) * factors[weight & -differs])) {
             return;
         }
     }
@@ -182,25 +213,37 @@ std::optional<Grower::Choice> Grower::best_split(const Bud& bud, SplitMix& rando
     if (tried == 0) {
         return std::nullopt;
     }
-    const double squares = centre(bud);
+    const auto whole = static_cast<std::int32_t>(bud.weight);
+    const double total = whole;
+    double* const factors = gain_factors_.data();
+    for (std::int32_t left = 1; left < whole; ++left) {
+        factors[left] = total / (left * (total - left));
+    }
+    return rules_.classes > 0 ? choose_split(bud, tried, open_classes(bud), random)
+                              : choose_split(bud, tried, open_regression(bud), random);
+}
+
+template <class Rule>
+Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule,
+                                    SplitMix& random) {
     Choice choice{.left_size = 1};
     if (bud.size == 2) {  // a third of a full tree's splits, and all inputs tie
         choice.input = tried_[random.below(tried)];
-        choice.gain = squares;
+        choice.gain = rule.impurity;
         return choice;
     }
 
     double best = 0;
     for (std::size_t t = 0; t < tried; ++t) {
         double most = 0;
-        scan(list(bud, tried_[t]), bud.size, [&](std::size_t /*left*/, double gain) {
+        scan(list(bud, tried_[t]), bud.size, rule, [&](std::size_t /*left*/, double gain) {
             most = std::max(gain, most);
             return false;
         });
         gains_[t] = most;
         best = std::max(best, most);
     }
-    const double enough = best - gain_tolerance * squares;
+    const double enough = best - gain_tolerance * rule.impurity;
     std::size_t tied = 0;
     for (std::size_t t = 0; t < tried; ++t) {
         tried_[tied] = tried_[t];
@@ -208,7 +251,7 @@ std::optional<Grower::Choice> Grower::best_split(const Bud& bud, SplitMix& rando
     }
     choice.input = tried_[random.below(tied)];
     const RankedRow* const rows = list(bud, choice.input);
-    scan(rows, bud.size, [&](std::size_t left, double gain) {
+    scan(rows, bud.size, rule, [&](std::size_t left, double gain) {
         choice.left_size = static_cast<std::uint32_t>(left);
         choice.gain = gain;
         return gain >= enough && rows[left - 1].rank != rows[left].rank;
@@ -228,9 +271,8 @@ void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
                                       .begin = bud.begin + choice.left_size,
                                       .size = bud.size - choice.left_size,
                                       .seed = random.next()});
-    tree_.forks[bud.node] = {
-        threshold_between(values[rest[-1].row], values[rest[0].row], rules_.midpoint_slack),
-        choice.input, left.node};
+    tree_.forks[bud.node] = {threshold_between(values[rest[-1].row], values[rest[0].row], rules_),
+                             choice.input, left.node};
     tree_.splits.push_back({bud.node, bud.depth, choice.gain});
     if (left.can_split || right.can_split) {
         partition(bud, choice);
@@ -240,10 +282,10 @@ void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
 /// Copies every input's list to the next depth, the left child's rows first, each side in order.
 void Grower::partition(const Bud& bud, const Choice& choice) {
     const std::size_t size = bud.size;
-    Row* const all = rows_.data();
+    GrowingRow* const all = rows_.data();
     const RankedRow* const chosen = list(bud, choice.input);
     for (std::size_t i = 0; i < size; ++i) {
-        all[chosen[i].row].goes_right = static_cast<std::uint32_t>(i >= choice.left_size);
+        all[chosen[i].row].goes_right = static_cast<std::uint16_t>(i >= choice.left_size);
     }
     std::size_t input = 0;
     for (; input + 4 <= inputs_.dimension; input += 4) {
@@ -263,7 +305,7 @@ template <std::size_t Count>
 void Grower::partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input) {
     const std::size_t size = bud.size;
     const std::size_t stride = list_stride_;
-    const Row* const all = rows_.data();
+    const GrowingRow* const all = rows_.data();
     const RankedRow* const from = list(bud, first_input);
     RankedRow* const to = lists_[(bud.depth + 1) % 2].data() + first_input * stride + bud.begin;
     std::array<std::size_t, Count> on_right{};

@@ -38,9 +38,10 @@ std::size_t parse_split_inputs(std::string_view text, std::optional<std::size_t>
 
 GrowthRules tree_rules(const Study& study) {
     // A table's rounded values often lie midway between two others. With this slack they go left in
-    // any unit, however the midpoint is rounded.
+    // any unit, however the midpoint is rounded. The bootstrap is for agreeing with mlxtend.
     return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples),
-            .midpoint_slack = study.is_subsampled() ? 1e-6 : 0};
+            .midpoint_slack = study.is_subsampled() ? 1e-6 : 0,
+            .cuts_as_floats = study.classifies() && study.resampling && !study.is_subsampled()};
 }
 
 GrowthRules forest_rules(const Study& study, std::optional<std::size_t> inputs) {
@@ -62,20 +63,25 @@ void resolve_forest(Study& study, std::optional<std::size_t> inputs) {
 
 std::unique_ptr<Model> make_tree(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
-    return std::make_unique<Forest>(study, problem.dimension(), tree_rules(study));
+    GrowthRules rules = tree_rules(study);
+    rules.classes = problem.classes();
+    return std::make_unique<Forest>(study, problem.dimension(), rules);
 }
 
 std::unique_ptr<Model> make_forest(const Problem& problem, const VectorPath& /*path*/) {
     const Study& study = problem.study();
-    const std::size_t inputs = problem.dimension();
-    return std::make_unique<Forest>(study, inputs, forest_rules(study, inputs));
+    GrowthRules rules = forest_rules(study, problem.dimension());
+    rules.classes = problem.classes();
+    return std::make_unique<Forest>(study, problem.dimension(), rules);
 }
 
 }  // namespace
 
 LearnerKind tree_kind() {
     return {.name = "tree",
-            .description = "a CART regression tree",
+            .description = "a CART tree, by the squared error or Gini's impurity",
+            .task = LearnerKind::Task::both,
+            .smoothing = "0.01",
             .k = {"greatest depth", "0:12"},
             .lambda = {"cost of a leaf", "0"},
             .lambda_scale = "mean",

@@ -5,9 +5,10 @@
 
 namespace bvsweep {
 
-const CellQuad* Pruner::predictions(const Tree& tree, const Prunings& prunings) {
-    savings_.assign(tree.means.size(), {});
-    predictions_.resize(std::max(predictions_.size(), tree.means.size()));
+const CellQuad* Pruner::predictions(const Tree& tree, std::size_t output,
+                                    const Prunings& prunings) {
+    savings_.assign(tree.forks.size(), {});
+    predictions_.resize(std::max(predictions_.size(), tree.forks.size()));
     const CellQuad depths = prunings.depths;
     CellQuad costs = prunings.leaf_costs;
     // A negative cost keeps even the splits that gain nothing.
@@ -27,13 +28,13 @@ const CellQuad* Pruner::predictions(const Tree& tree, const Prunings& prunings) 
     }
 
     // A node that saves nothing is a leaf, and hands its prediction down to all below it.
-    predictions_[0].fill(tree.means[0]);
+    predictions_[0].fill(tree.means[output]);
     for (const Tree::Split& split : tree.splits) {
         const std::size_t left = tree.forks[split.node].left;
         const CellQuad saving = savings_[split.node];
         const CellQuad inherited = predictions_[split.node];
         for (const std::size_t child : {left, left + 1}) {
-            const double mean = tree.means[child];
+            const double mean = tree.means[child * tree.outputs + output];
             CellQuad own = savings_[child];
             CellQuad prediction;
             for (std::size_t c = 0; c < saving.size(); ++c) {

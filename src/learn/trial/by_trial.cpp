@@ -5,7 +5,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "bvsweep/learn/trial/summariser.hpp"
+#include "bvsweep/learn/trial/class_summariser.hpp"
+#include "bvsweep/learn/trial/regression_summariser.hpp"
 #include "bvsweep/learn/trial/tiles.hpp"
 #include "bvsweep/learn/trial/tuned_block.hpp"
 #include "bvsweep/learn/trial/tuning.hpp"
@@ -20,18 +21,22 @@ struct PointSet {
 
     PointSet(const Problem& problem, const TestPoints& points, const Poll& poll) {
         const std::size_t dimension = problem.dimension();
-        columns.resize(points.size * dimension);
+        const std::size_t chosen = problem.study().point_count();
+        const std::size_t count = points.size + chosen;
+        columns.resize(count * dimension);
         for_each_chunk(points, poll, [&](const TestChunk& chunk, IndexRange range) {
             for (std::size_t input = 0; input < dimension; ++input) {
                 std::copy_n(&chunk.inputs[input * range.size()], range.size(),
-                            &columns[input * points.size + range.begin]);
+                            &columns[input * count + range.begin]);
             }
             for (const double weight : chunk.weights) {
                 roots.push_back(std::sqrt(weight));
             }
         });
-        const std::vector<double>& chosen = problem.study().points;  // only with one input
-        columns.insert(columns.end(), chosen.begin(), chosen.end());
+        const std::vector<double> inputs = chosen_inputs(problem.study());
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            columns[i / chosen * count + points.size + i % chosen] = inputs[i];
+        }
     }
 };
 
@@ -41,11 +46,12 @@ public:
                  std::shared_ptr<Models> models)
         : problem_(problem),
           study_(problem.study()),
+          math_(path.math),
           models_(models ? std::move(models) : std::make_shared<Models>(problem, path)),
           gives_all_(giving == Giving::all_cells),
           sets_(problem, path.math),
           runner_(problem, path.math, *models_),
-          validation_(study_, runner_),
+          validation_(problem, path.math, runner_),
           tuned_(study_) {
         std::vector<std::size_t> points(study_.samples.size());
         if (!study_.has_coefficients) {
@@ -53,7 +59,7 @@ public:
             for (std::size_t n = 0; n < points.size(); ++n) {
                 // The same in every fold, whose plans must agree.
                 points[n] =
-                    study_.points.size() + (study_.resampling ? problem.table().most_test_rows()
+                    study_.point_count() + (study_.resampling ? problem.table().most_test_rows()
                                                               : rule_.sets[set_of(n)].size);
             }
         }
@@ -71,13 +77,20 @@ public:
         models_->prepare(poll);
         std::vector<std::vector<double>> roots;
         for (const TestPoints& points : rule_.sets) {
-            if (points.size != measure.projections.at(roots.size()).terms()) {
+            const std::size_t terms =
+                study_.classifies() ? problem_.classes() * (points.size + study_.point_count())
+                                    : points.size;
+            if (terms != measure.projections.at(roots.size()).terms()) {
                 throw InputError(
                     "the stored sums are of other test points than this build chooses");
             }
             roots.push_back(std::move(point_sets_.emplace_back(problem_, points, poll).roots));
         }
-        summariser_.emplace(problem_, measure, std::move(roots), poll);
+        if (study_.classifies()) {
+            summariser_ = &of_classes_.emplace(problem_, measure, math_);
+        } else {
+            summariser_ = &of_regression_.emplace(problem_, measure, std::move(roots), poll);
+        }
     }
 
     void fit(const Unit& unit, const FitReceiver& receiver, const Poll& poll) override {
@@ -114,20 +127,19 @@ private:
     [[nodiscard]] Inputs points(const TrialTile& tile) const {
         const std::vector<double>& columns = point_sets_[set_of(tile.n)].columns;
         return {columns.data(), columns.size() / problem_.dimension(), problem_.dimension(),
-                study_.resampling ? problem_.table().test().data() : nullptr, study_.points.size()};
+                study_.resampling ? problem_.table().test().data() : nullptr, study_.point_count()};
     }
 
     [[nodiscard]] std::size_t stride(const TrialTile& tile) const {
         return study_.has_coefficients ? study_.features(tile.calls[0].cells.ks.end - 1) + 1
-                                       : points(tile).count;
+                                       : problem_.outputs() * points(tile).count;
     }
 
     FitOutput fit_into(Fits& fits, const TrialTile& tile, const TrainingSet& set,
                        const FitOrder& order, const Poll& poll) {
         const bool has_scores =
             study_.tuning && study_.tuning->rule != Tuning::Rule::cv && order.random.repeat == 0;
-        const FitOutput out =
-            fits.open(tile.cells.size(), stride(tile), study_.tallies.size(), has_scores);
+        const FitOutput out = fits.open(study_, tile.fits(), stride(tile), has_scores);
         if (study_.has_coefficients) {
             runner_.fit_coefficients(set, order, out, poll);
         } else {
@@ -163,7 +175,8 @@ private:
             const FitOutput second = fit_into(refits_, tile, rows, order, poll);
             for (std::size_t i = 0; i < tile.cells.size(); ++i) {
                 const Cell cell = study_.grid.cell(tile.cells[i]);
-                gaps[i * unit.trials + trial] = summariser_->gap(cell, first.of(i), second.of(i));
+                gaps[i * unit.trials + trial] =
+                    of_regression_->gap(cell, first.of(i), second.of(i));
             }
         };
         if (models_->are_random()) {
@@ -181,20 +194,20 @@ private:
                  const FitReceiver& receiver) {
         const std::size_t number = tile.cells[index];
         const Cell cell = study_.grid.cell(number);
+        const std::size_t fit = tile.fit_of(index);
         views_.clear();
         tallies_.assign(study_.tallies.size(), 0);
         for (std::size_t trial = 0; trial < unit.trials; ++trial) {
             const FitOutput& out = fits_[trial].output();
-            views_.push_back(
-                {out.of(index), cell.k, out.residual_squares[index], out.failed[index]});
+            views_.push_back({out.of(fit), cell.k, out.residual_squares[index], out.failed[fit]});
             for (std::size_t i = 0; i < tallies_.size(); ++i) {
-                tallies_[i] += out.tallies[index * tallies_.size() + i];
+                tallies_[i] += out.tallies[fit * tallies_.size() + i];
             }
             if (receiver.keep) {
                 const std::size_t terms = study_.has_coefficients ? study_.features(cell.k) + 1 : 0;
                 receiver.keep({number,
                                unit.first_trial + trial,
-                               {out.of(index), terms},
+                               {out.of(fit), terms},
                                summariser_->at_points(cell.n, views_.back())});
             }
         }
@@ -211,12 +224,15 @@ private:
 
     const Problem& problem_;
     const Study& study_;
+    const ArrayMath& math_;
     std::shared_ptr<Models> models_;
     bool gives_all_;
     PointRule rule_;  ///< without sets where fits are coefficients
     TrialPlan planned_;
     std::vector<PointSet> point_sets_;
-    std::optional<Summariser> summariser_;
+    std::optional<RegressionSummariser> of_regression_;
+    std::optional<ClassSummariser> of_classes_;
+    Summariser* summariser_ = nullptr;  ///< one of those
     TrainingSets sets_;
     ModelRunner runner_;
     CrossValidation validation_;

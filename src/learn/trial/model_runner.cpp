@@ -16,6 +16,7 @@ FitTask ModelRunner::task_of(const TrainingSet& set, const FitOrder& order,
                              const FitCall& call) const {
     return {.training = set.inputs(),
             .targets = set.targets.data(),
+            .classes = problem_.classes(),
             .first_copy = set.first_copy.empty() ? nullptr : set.first_copy.data(),
             .intercept = study_of(call).intercepts[call.intercept],
             .cells = call.cells,
@@ -42,23 +43,89 @@ void ModelRunner::choose_basis(const FitCall& call, const FitRandom& random) {
     basis_ = basis.get();
 }
 
-void ModelRunner::fit_coefficients(const TrainingSet& set, const FitOrder& order,
-                                   const FitOutput& out, const Poll& poll) {
+Inputs ModelRunner::features_of(const FitCall& call, Inputs inputs,
+                                std::vector<double>& store) const {
+    const double* const values = inputs.values;
+    inputs.dimension = study_of(call).features(call.cells.ks.end - 1);
+    store.resize(inputs.count * inputs.dimension);
+    if (!store.empty()) {
+        basis_->evaluate(values, inputs.count, store.data(), math_);
+    }
+    inputs.values = store.data();
+    return inputs;
+}
+
+FitTask ModelRunner::task_with_basis(const TrainingSet& set, const FitOrder& order) {
     const FitCall& call = order.calls.front();
     choose_basis(call, order.random);
     FitTask task = task_of(set, order, call);
     task.inputs = task.training;
-    task.training.dimension = study_of(call).features(call.cells.ks.end - 1);
-    features_.resize(task.training.count * task.training.dimension);
-    if (!features_.empty()) {
-        basis_->evaluate(set.columns.data(), task.training.count, features_.data(), math_);
-    }
-    task.training.values = features_.data();
-    models_[call.variant].fit(task, out, poll);
+    task.training = features_of(call, task.inputs, features_);
+    return task;
+}
+
+void ModelRunner::fit_coefficients(const TrainingSet& set, const FitOrder& order,
+                                   const FitOutput& out, const Poll& poll) {
+    models_[order.calls.front().variant].fit(task_with_basis(set, order), out, poll);
 }
 
 void ModelRunner::fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
                                   const FitOutput& out, const Poll& poll) {
+    problem_.classes() > 0 ? classify(set, order, points, out, poll)
+                           : fit_calls(set, order, points, out, poll);
+}
+
+Inputs ModelRunner::with_training_rows(const TrainingSet& set, Inputs points) {
+    const Inputs rows = set.inputs();
+    joined_columns_.clear();
+    for (std::size_t input = 0; input < points.dimension; ++input) {
+        joined_columns_.insert(joined_columns_.end(), rows.column(input), rows.column(input + 1));
+        joined_columns_.insert(joined_columns_.end(), points.column(input),
+                               points.column(input + 1));
+    }
+    joined_places_ = set.places;
+    if (points.rows != nullptr) {
+        joined_places_.insert(joined_places_.end(), points.rows,
+                              points.rows + (points.count - points.chosen));
+    }
+    return {joined_columns_.data(), rows.count + points.count, points.dimension,
+            points.rows != nullptr ? joined_places_.data() : nullptr, points.chosen};
+}
+
+void ModelRunner::classify(const TrainingSet& set, FitOrder order, Inputs points,
+                           const FitOutput& out, const Poll& poll) {
+    const std::size_t classes = problem_.classes();
+    const std::size_t rows = std::exchange(order.wants_residuals, false) ? set.targets.size() : 0;
+    const std::size_t count = rows + points.count;
+    FitOutput joined = out;
+    joined.stride = classes * count;
+    joined_values_.resize(order.fits() * joined.stride);
+    joined.values = joined_values_.data();
+    if (std::ranges::count(set.targets, set.targets[0]) < std::ssize(set.targets)) {
+        fit_calls(set, order, rows > 0 ? with_training_rows(set, points) : points, joined, poll);
+    } else {  // many classifiers refuse a single class, and all would predict it
+        std::ranges::fill(joined_values_, 0);
+        for (std::size_t fit = 0; fit < order.fits(); ++fit) {
+            std::fill_n(joined.of(fit) + static_cast<std::size_t>(set.targets[0]) * count, count,
+                        1);
+        }
+    }
+    scorer_.set_targets(std::span(set.targets).first(rows));
+    for (std::size_t fit = 0; fit < order.fits(); ++fit) {
+        const Outputs all{joined.of(fit), count, classes};
+        for (std::size_t c = 0; c < classes; ++c) {
+            std::copy_n(all[c] + rows, points.count, out.of(fit) + c * points.count);
+        }
+        for (std::size_t cell = fit; const MetricKind metric : problem_.study().metrics) {
+            out.residual_squares[cell] =
+                finite_loss(metric, scorer_.total_loss(metric, all.part(0, rows)));
+            cell += order.fits();
+        }
+    }
+}
+
+void ModelRunner::fit_calls(const TrainingSet& set, const FitOrder& order, Inputs points,
+                            const FitOutput& out, const Poll& poll) {
     std::size_t first = 0;
     for (const FitCall& call : order.calls) {
         const FitOutput own = out.from(first, study_of(call).tallies.size());
@@ -92,6 +159,12 @@ void ModelRunner::fit_with_basis(const TrainingSet& set, FitOrder order, const F
         part.cells.ks = {k, k + together};
         const FitOutput predictions =
             out.from(call.cells.index(k, call.cells.lambdas.begin), study.tallies.size());
+        if (study.classifies()) {
+            FitTask task = task_with_basis(set, order);
+            task.points = features_of(part, points, stretch_);
+            models_[call.variant].fit(task, predictions, poll);
+            continue;
+        }
         FitOutput coefficients = predictions;
         coefficients.stride = study.features(k + together - 1) + 1;
         coefficients_.resize(part.cells.size() * coefficients.stride);

@@ -7,6 +7,26 @@
 #include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
+namespace {
+
+template <class Term>
+double sum_of_terms(std::size_t count, Term term) {
+    constexpr std::size_t width = 16;  // running sums, which the compiler keeps in vectors
+    std::array<double, width> sums{};
+    std::size_t at = 0;
+    for (; at + width <= count; at += width) {
+        _Pragma("GCC unroll 1") for (std::size_t i = 0; i < width; ++i) {
+            sums[i] += term(at + i);
+        }
+    }
+    double sum = at > 0 ? std::accumulate(sums.begin(), sums.end(), 0.0) : 0;
+    for (; at < count; ++at) {
+        sum += term(at);
+    }
+    return sum;
+}
+
+}  // namespace
 
 BlockMoments moments_of(std::span<const double> values) {
     BlockMoments moments;
@@ -25,19 +45,11 @@ BlockMoments spread_of(std::span<const double> distances) {
 }
 
 BVSWEEP_VECTORISED double squared_distance(std::span<const double> a, const double* b) {
-    constexpr std::size_t width = 16;  // running sums, which the compiler keeps in vectors
-    std::array<double, width> sums{};
-    std::size_t at = 0;
-    for (; at + width <= a.size(); at += width) {
-        _Pragma("GCC unroll 1") for (std::size_t i = 0; i < width; ++i) {
-            sums[i] += (a[at + i] - b[at + i]) * (a[at + i] - b[at + i]);
-        }
-    }
-    double sum = at > 0 ? std::accumulate(sums.begin(), sums.end(), 0.0) : 0;
-    for (; at < a.size(); ++at) {
-        sum += (a[at] - b[at]) * (a[at] - b[at]);
-    }
-    return sum;
+    return sum_of_terms(a.size(), [&](std::size_t i) { return (a[i] - b[i]) * (a[i] - b[i]); });
+}
+
+BVSWEEP_VECTORISED double weighted_sum(std::span<const double> values, const double* weights) {
+    return sum_of_terms(values.size(), [&](std::size_t i) { return values[i] * weights[i]; });
 }
 
 BVSWEEP_VECTORISED void mean_of_rows(const double* rows, std::size_t count,

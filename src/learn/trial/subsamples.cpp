@@ -27,7 +27,8 @@ public:
           subsampler_(study_, table_),
           sets_(problem, path.math),
           runner_(problem, path.math, models_),
-          validation_(study_, runner_) {
+          validation_(problem, path.math, runner_),
+          scorer_(problem, path.math) {
         const std::vector points(study_.samples.size(),
                                  table_.most_test_rows() + study_.points.size());
         planned_ = plan_trials(problem, models_, Giving::all_cells, points);
@@ -45,6 +46,7 @@ public:
         measure.rule = table_.folds > 1 ? TestMeasure::Rule::folds : TestMeasure::Rule::table_rows;
         measure.size = tested_rows();
         measure.noise_factors = {0};
+        measure.point_truths.resize(study_.classifies() ? point_values() : 0);
         measure.projections = {{.factor = {}, .target = {}, .unexplained = {0}}};
         return measure;
     }
@@ -81,6 +83,10 @@ private:
         return table_.folds > 1 ? table_.rows() : table_.test().size();
     }
 
+    [[nodiscard]] std::size_t point_values() const {
+        return problem_.outputs() * study_.points.size();
+    }
+
     [[nodiscard]] FitOrder order_of(const TrialTile& tile, std::size_t trial, std::size_t fold,
                                     Role role) const {
         return {tile.calls, {study_.seed, trial, fold * roles + role}, role != refit};
@@ -94,6 +100,7 @@ private:
         columns.insert(columns.end(), study_.points.begin(), study_.points.end());
         test_.points = study_.points.size();
         test_.weight = as_double(places.size()) / as_double(tested_rows());
+        scorer_.set_targets(test_.rows.targets);
         test_.groups.clear();
         for (const std::size_t place : places) {
             test_.groups.push_back(static_cast<std::uint8_t>(table_.group(place) % group_count));
@@ -107,8 +114,8 @@ private:
         const bool scores_itself = is_scored && study_.tuning->rule != Tuning::Rule::cv;
         TileFits& own = fits_.at(role);
         own.rows = places.size();
-        const FitOutput out = own.fits.open(tile.cells.size(), test_.inputs().count,
-                                            study_.tallies.size(), scores_itself);
+        const FitOutput out = own.fits.open(
+            study_, tile.fits(), problem_.outputs() * test_.inputs().count, scores_itself);
         runner_.fit_predictions(set, order, test_.inputs(), out, poll);
         own.scores.resize(tile.cells.size());
         if (scores_itself) {
@@ -119,21 +126,22 @@ private:
     }
 
     /// `index` is the cell's place in its tile.
-    [[nodiscard]] FoldFit fit_of(Role role, std::size_t index) const {
+    [[nodiscard]] FoldFit fit_of(const TrialTile& tile, Role role, std::size_t index) const {
         const TileFits& own = fits_.at(role);
         const FitOutput& out = own.fits.output();
         const std::size_t tallies = study_.tallies.size();
-        return {out.of(index),
+        const std::size_t fit = tile.fit_of(index);
+        return {{out.of(fit), test_.inputs().count, problem_.outputs()},
                 out.residual_squares[index] / as_double(own.rows),
-                out.failed[index] > 0,
-                {out.tallies + index * tallies, tallies}};
+                out.failed[fit] > 0,
+                {out.tallies + fit * tallies, tallies}};
     }
 
     /// Its one tally is the winning score.
-    [[nodiscard]] FoldFit pick_of(Role role, const TunedRow& tuned) const {
+    [[nodiscard]] FoldFit pick_of(const TrialTile& tile, Role role, const TunedRow& tuned) const {
         const std::vector<double>& scores = fits_.at(role).scores;
         const auto [choice, place] = tuned.pick(scores);
-        FoldFit pick = fit_of(role, place);
+        FoldFit pick = fit_of(tile, role, place);
         pick.tallies = {&scores[place], 1};
         pick.choice = choice;
         return pick;
@@ -144,10 +152,18 @@ private:
         const std::vector<TunedRow>& tuned = tile.tuned;
         const std::size_t sets = study_.has_halves(tile.n) ? 2 : 1;
         const bool refits = sets == 2 && study_.split_variance && models_.are_random();
-        std::vector sums(tile.cells.size(),
-                         FoldSums(study_.points.size(), study_.tallies.size(), 0));
-        std::vector tuned_sums(tuned.size(),
-                               FoldSums(0, 1, tuned.empty() ? 0 : tuned[0].candidates.size()));
+        const auto metric_at = [&](std::size_t place) {
+            return study_.metrics[place / tile.fits()];
+        };
+        std::vector<FoldSums> sums;
+        for (std::size_t place = 0; place < tile.cells.size(); ++place) {
+            sums.emplace_back(scorer_, metric_at(place), point_values(), study_.tallies.size(), 0);
+        }
+        std::vector<FoldSums> tuned_sums;
+        for (const TunedRow& row : tuned) {
+            tuned_sums.emplace_back(scorer_, metric_at(row.candidates[0].place), 0, 1,
+                                    row.candidates.size());
+        }
         Groups sizes{};
         for (std::size_t fold = 0; fold < table_.folds; ++fold) {
             open_fold(fold);
@@ -164,14 +180,15 @@ private:
             }
             const Role last = sets == 2 ? second_half : first_set;
             for (std::size_t i = 0; i < sums.size(); ++i) {
-                const std::array both{fit_of(first_set, i), fit_of(last, i)};
+                const std::array both{fit_of(tile, first_set, i), fit_of(tile, last, i)};
                 sums[i].add(test_, std::span(both).first(sets));
                 if (refits) {
-                    sums[i].add_refit(test_, both[0], fit_of(refit, i));
+                    sums[i].add_refit(test_, both[0], fit_of(tile, refit, i));
                 }
             }
             for (std::size_t i = 0; i < tuned.size(); ++i) {
-                const std::array both{pick_of(first_set, tuned[i]), pick_of(last, tuned[i])};
+                const std::array both{pick_of(tile, first_set, tuned[i]),
+                                      pick_of(tile, last, tuned[i])};
                 tuned_sums[i].add(test_, std::span(both).first(sets));
             }
         }
@@ -196,12 +213,18 @@ private:
             is_chosen[tuned.pick(scores).place] = true;
         }
         for (std::size_t i = 0; i < tile.cells.size(); ++i) {
-            receiver.keep(
-                {.cell = tile.cells[i],
-                 .trial = trial,
-                 .predictions = {fit_of(first_set, i).predictions + test_.size(), test_.points},
-                 .score = scores.subspan(i, study_.tuning ? 1 : 0),
-                 .is_chosen = is_chosen[i]});
+            const Outputs chosen =
+                fit_of(tile, first_set, i).predictions.part(test_.size(), test_.points);
+            std::vector<double> predictions;
+            for (std::size_t output = 0; output < chosen.outputs; ++output) {
+                predictions.insert(predictions.end(), chosen[output],
+                                   chosen[output] + chosen.points);
+            }
+            receiver.keep({.cell = tile.cells[i],
+                           .trial = trial,
+                           .predictions = predictions,
+                           .score = scores.subspan(i, study_.tuning ? 1 : 0),
+                           .is_chosen = is_chosen[i]});
         }
 
         const CellBox& box = tile.calls[0].cells;
@@ -209,8 +232,7 @@ private:
         for (std::size_t k = box.ks.begin; study_.has_coefficients && k < box.ks.end; ++k) {
             part.cells.ks = {k, k + 1};
             const std::size_t terms = study_.features(k) + 1;
-            const FitOutput out =
-                fits_[refit].fits.open(box.lambdas.size(), terms, study_.tallies.size());
+            const FitOutput out = fits_[refit].fits.open(study_, box.lambdas.size(), terms);
             runner_.fit_coefficients(sets_.gather(rows), {{&part, 1}, order.random, true, true},
                                      out, poll);
             const std::unique_ptr<Basis> basis = problem_.make_basis(k);
@@ -231,6 +253,7 @@ private:
     TrainingSets sets_;
     ModelRunner runner_;
     CrossValidation validation_;
+    Scorer scorer_;
     TestFold test_;
     std::array<TileFits, roles> fits_;
 };

@@ -15,6 +15,7 @@ public:
             const std::vector<std::size_t>& points)
         : study_(problem.study()),
           dimension_(as_double(problem.dimension())),
+          outputs_(problem.outputs()),
           models_(models),
           gives_all_(giving == Giving::all_cells),
           points_(points) {}
@@ -34,8 +35,9 @@ public:
             plan.terms.push_back(values(study_.samples.size() - 1, k));
         }
         // A subsampled trial is many fits, and has its variance in itself.
-        plan.blocking =
-            study_.is_subsampled() ? Blocking{1, 0} : with_folded_sample(block_trials(), study_);
+        plan.blocking = study_.is_subsampled() ? Blocking{1, 0}
+                        : study_.classifies()  ? Blocking{BatchWords::block_trials, 0}
+                                               : with_folded_sample(block_trials(), study_);
         const double terms = as_double(plan.terms.back());
         const double measure = study_.compares_coefficients()
                                    ? (has_exact_average(study_) ? 0 : 4 * terms * terms)
@@ -48,7 +50,7 @@ public:
 private:
     /// The numbers that describe one fit.
     [[nodiscard]] std::size_t values(std::size_t n, std::size_t k) const {
-        return study_.compares_coefficients() ? study_.features(k) + 1 : points_[n];
+        return study_.compares_coefficients() ? study_.features(k) + 1 : outputs_ * points_[n];
     }
 
     /// One for each n, σ, variant and intercept, or for all of those that a trial picks between.
@@ -78,10 +80,6 @@ private:
             call.cells.*axis = range;
         }
         return tile;
-    }
-
-    static std::size_t size_of(const TrialTile& tile) {
-        return tile.calls.size() * tile.calls[0].cells.size();
     }
 
     [[nodiscard]] FitEffort effort(const TrialTile& tile, std::size_t samples,
@@ -123,7 +121,7 @@ private:
         const double terms = as_double(values(tile.n, tile.calls[0].cells.ks.end - 1));
         const double summary = 30 + terms * (study_.compares_coefficients() ? 2 + terms / 20 : 2);
         double total = drawing + effort(tile, samples, points_[tile.n]).nanoseconds +
-                       (gives_all_ ? as_double(size_of(tile)) * summary : 0);
+                       (gives_all_ ? as_double(tile.fits() * study_.metrics.size()) * summary : 0);
         if (study_.split_variance && gives_all_) {
             total *= (study_.resampling ? 1 : 2) + (models_.are_random() ? 1 : 0);
         }
@@ -161,20 +159,23 @@ private:
         const std::size_t samples = study_.samples[tile.n];
         const double fit =
             sizeof(double) * as_double(values(tile.n, tile.calls[0].cells.ks.end - 1) + 4);
-        trial_bytes_ = std::max(trial_bytes_, fit * as_double(gives_all_ ? size_of(tile) + 1 : 2));
+        trial_bytes_ = std::max(trial_bytes_, fit * as_double(gives_all_ ? tile.fits() + 1 : 2));
         fit_bytes_ = std::max(fit_bytes_, effort(tile, samples, points_[tile.n]).bytes +
-                                              fit * as_double(size_of(tile)) +
+                                              fit * as_double(tile.fits()) +
                                               sizeof(double) * as_double(samples) *
                                                   (dimension_ + 2) * (tuning.folds > 0 ? 2 : 1));
     }
 
     void list_cells(TrialTile& tile) const {
         const Grid& grid = study_.grid;
-        for (const auto& [variant, intercept, box] : tile.calls) {
-            for (std::size_t i = 0; i < box.size(); ++i) {
-                tile.cells.push_back(
-                    grid.index({intercept, tile.n, tile.sigma, box.k(i), box.lambda(i),
-                                variant * study_.stages.size() + box.stage(i)}));
+        for (std::size_t metric = 0; metric < study_.metrics.size(); ++metric) {
+            for (const auto& [variant, intercept, box] : tile.calls) {
+                const std::size_t outer = metric * study_.variants().size() + variant;
+                for (std::size_t i = 0; i < box.size(); ++i) {
+                    tile.cells.push_back(
+                        grid.index({intercept, tile.n, tile.sigma, box.k(i), box.lambda(i),
+                                    outer * study_.stages.size() + box.stage(i)}));
+                }
             }
         }
         std::map<std::size_t, std::vector<TunedRow::Candidate>> rows;
@@ -204,6 +205,7 @@ private:
 
     const Study& study_;
     double dimension_;
+    std::size_t outputs_;
     Models& models_;
     bool gives_all_;
     const std::vector<std::size_t>& points_;
@@ -233,9 +235,13 @@ TunedRow::Candidate TunedRow::pick(std::span<const double> scores) const {
 }
 
 void pass_on_notices(const TrialTile& tile, ModelRunner& runner, const FitReceiver& receiver) {
-    for (const auto& [text, place] : runner.take_notices()) {
+    for (const auto& [text, fit] : runner.take_notices()) {
+        Warning warning{Warning::Kind::raised, 1, {}, text};
+        for (std::size_t place = fit; place < tile.cells.size(); place += tile.fits()) {
+            warning.cells.push_back(tile.cells[place]);
+        }
         if (receiver.warn) {
-            receiver.warn({Warning::Kind::raised, 1, {tile.cells[place]}, text});
+            receiver.warn(warning);
         }
     }
 }

@@ -24,9 +24,10 @@ void TunedBlock::add(std::size_t trial, const FitOutput& fits, std::span<const d
         Picks& picks = rows_[row];
         const auto [choice, picked] = tile_->tuned[row].pick(scores);
         double* const copy = &picks.values[trial * fits.stride];
-        std::copy_n(fits.of(picked), fits.stride, copy);
+        const std::size_t fit = tile_->fit_of(picked);
+        std::copy_n(fits.of(fit), fits.stride, copy);
         picks.fits[trial] = {copy, study_.grid.cell(tile_->cells[picked]).k,
-                             fits.residual_squares[picked], fits.failed[picked]};
+                             fits.residual_squares[picked], fits.failed[fit]};
         picks.choices[choice] += 1;
         picks.score += scores[picked];
         for (std::size_t i = 0; receiver.keep && i < picks.choices.size(); ++i) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/learn/trial/moments.hpp"
-
 namespace bvsweep {
 
 void CrossValidation::score(const TrainingSet& set, FitOrder order, std::span<double> scores,
@@ -27,11 +25,13 @@ void CrossValidation::score(const TrainingSet& set, FitOrder order, std::span<do
         }
         training_.select(set, outside);
         validation_.select(set, inside);
-        const FitOutput out = fits_.open(scores.size(), inside.size(), study_.tallies.size());
+        const FitOutput out = fits_.open(study_, order.fits(), outputs_ * inside.size());
         runner_.fit_predictions(training_, order, validation_.inputs(), out, poll);
+        scorer_.set_targets(validation_.targets);
         for (std::size_t cell = 0; cell < scores.size(); ++cell) {
+            const Outputs fit{out.of(cell % order.fits()), inside.size(), outputs_};
             scores[cell] +=
-                squared_distance(validation_.targets, out.of(cell)) / static_cast<double>(rows);
+                scorer_.total_loss(study_.metrics[cell / order.fits()], fit) / as_double(rows);
         }
     }
 }

@@ -69,7 +69,8 @@ def _source_of_the_split(ranked: Sequence[Entry]) -> Iterator[str]:
     winner, *rest = ranked
     if winner.split["n"] != winner.row["n"] and any(_splits_compare(winner, e) for e in rest):
         yield (
-            "The split takes two disjoint training sets, so bias² + noise and variance are those "
+            "The split takes two disjoint training sets, so "
+            f"{quantity_name(winner.data, 'bias2')} and variance are those "
             f"at n = {winner.split['n']:,}."
         )
 

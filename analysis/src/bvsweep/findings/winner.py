@@ -17,6 +17,7 @@ from bvsweep.wording import (
     counted,
     describe,
     listing,
+    loss_name,
     number,
     quantity_name,
     symbol,
@@ -35,7 +36,7 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
     opening = f"the best model has {model}. Its loss" if model else "the loss"
     yield (
         f"With {describe(data, problem)}, {opening}, "
-        f"the expected squared error on new data, is {loss_of(winner)}."
+        f"the expected {loss_name(data, problem)} on new data, is {loss_of(winner)}."
     )
     if winner["caution"]:
         yield "That error bar is unreliable, since rare training sets give much larger errors."
@@ -46,6 +47,8 @@ def about_the_winner(data: Result, problem: Cell) -> Iterator[str]:
             f"where that model's loss is {loss_of(split)}."
         )
     yield _parts(data, split)
+    if "error_rate" in winner and loss_name(data, problem) != "0-1 loss":
+        yield f"Its error rate is {with_error(winner['error_rate'], winner['error_rate_se'])}."
     yield from _passed_over(data, rows, winner)
     yield from _variance_sources(data, split)
     if study.from_table(data) and "loss_test_se" not in winner:
@@ -65,20 +68,28 @@ def _parts(data: Result, winner: Row) -> str:
         value = float(shown(winner, part))
         return number(value) + (f" ({value / winner['loss']:.1%})" if winner["loss"] > 0 else "")
 
+    if math.isnan(winner["variance"]) and study.classifies(data) and math.isnan(winner["bias2"]):
+        return (
+            "Its split is unknown: a table's halves split only the brier and kohavi-wolpert "
+            "metrics, at up to half the pool."
+        )
     if math.isnan(winner["variance"]) and study.from_table(data):
         return (
             "Its split is unknown, since the table has no two disjoint training sets of that size."
         )
+    bias_name = quantity_name(data, "bias2")
     if study.from_table(data):
         return (
-            f"Of that, bias² + noise is {share('bias2')} and variance is {share('variance')}. "
+            f"Of that, {bias_name} is {share('bias2')} and variance is {share('variance')}. "
             "A table has no known truth, so those first two cannot be told apart."
         )
     vanishes = could_be_zero(winner, "bias2")
     bias = "too small for these trials to tell from 0" if vanishes else share("bias2")
-    text = f"Of that, variance is {share('variance')} and bias² is {bias}."
+    text = f"Of that, variance is {share('variance')} and {bias_name} is {bias}."
     if winner["noise"] > 0:
         text += f" The remaining {share('noise')} is noise, which no model can remove."
+    if winner["variance"] < 0:
+        text += " The variance is negative, since straying helps where the usual vote is wrong."
     return text
 
 

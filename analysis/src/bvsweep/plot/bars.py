@@ -15,7 +15,7 @@ from bvsweep.plot.slices import choose
 from bvsweep.ranking import Row
 from bvsweep.tidy import cell_rows
 from bvsweep.trust import ERROR_BAR_UNRELIABLE, caution_names, loss_error, shown
-from bvsweep.wording import describe, number, quantity_name, with_error
+from bvsweep.wording import describe, loss_name, number, quantity_name, with_error
 
 MOST_BARS = 12
 
@@ -86,7 +86,10 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
         length = np.minimum(np.nan_to_num([_length(row, part) for row in rows]), end - left)
         if part != "noise" or length.any():
             style: dict[str, Any] = {"color": canvas.COLOURS[part], "hatch": hatch, "ec": "white"}
-            ax.barh(places, length, _THICKNESS, left, label=quantity_name(data, part), **style)
+            # A negative variance runs back over the bias, and the noise over both.
+            style["zorder"] = 2 if part == "variance" else 1
+            thickness = np.where(length < 0, _THICKNESS / 2, _THICKNESS)
+            ax.barh(places, length, thickness, left, label=quantity_name(data, part), **style)
             left += length
     if (unsplit := np.isnan([row["variance"] for row in rows]) & finite).any():
         length = np.minimum(loss, end) * unsplit
@@ -98,5 +101,9 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
         if row["caution"]:
             text = f"{number(row['loss'])}, {caution_names(data)[row['caution']]}"
         name_row(ax, index, f"{name}: {text}")
-    ax.set(xlim=(0, end), xlabel="squared error")
+    metrics = {row["metric"] for row in rows if "metric" in row}
+    ax.set(
+        xlim=(0, end),
+        xlabel=loss_name(data, {"metric": metrics.pop()} if len(metrics) == 1 else {}),
+    )
     return ax

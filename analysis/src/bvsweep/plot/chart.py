@@ -90,7 +90,7 @@ def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best:
     across = SweepAxis(np.unique(np.concatenate([curve.x for curve in curves])), first.words)
     frame = Frame(ax, across, up)
     ax.set_xlabel(_agreed([layer.xlabel for layer in layers], symbol(first.along)))
-    ax.set_ylabel(_agreed([layer.ylabel for layer in layers], "squared error"))
+    ax.set_ylabel(_agreed([layer.ylabel for layer in layers], "loss"))
     if first.signed:
         ax.axhline(0, color=canvas.GREY, linewidth=canvas.line_width(0.5))
     # The bands of rival losses would lie on top of each other.
@@ -153,7 +153,10 @@ def _error_axis(layers: Sequence[Layer]) -> ErrorAxis:
     held = np.concatenate([_extent(curve) for curve in leading])
     if layers[0].tight and scale is None:
         return ErrorAxis.tightly_around(held)
-    return ErrorAxis.around(held, np.concatenate(parts), scale)
+    every = np.concatenate(parts)
+    if scale != "log" and every.min(initial=0) < -1e-3 * held.max(initial=0):  # a 0-1 variance
+        return ErrorAxis.around_zero([every], "linear")
+    return ErrorAxis.around(held, every, scale)
 
 
 def _extent(curve: Curve) -> Floats:

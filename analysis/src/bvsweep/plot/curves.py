@@ -15,7 +15,7 @@ from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
 from bvsweep.plot.slices import at_split_size, sweep, sweep_axis, words_on
-from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name
+from bvsweep.wording import VARIANCE_PARTS, axis_name, loss_name, number, quantity_name
 
 
 def tradeoff(
@@ -46,7 +46,12 @@ def tradeoff(
     elif relative is None and (label or names or yscale):
         relative = False
     layer = sweep_layer(data, along, where, names, x=x, relative=relative)
-    if yscale is None and names is None and study.from_table(data) and not layer.signed:
+    if (
+        yscale is None
+        and names is None
+        and study.from_table(data)
+        and not (layer.signed or study.classifies(data))
+    ):
         yscale = "log"  # a table's noise lifts the bias far above the variance
     return chart.draw(ax, [replace(layer, yscale=yscale, label=label, colour=color)], title, legend)
 
@@ -136,7 +141,7 @@ def sweep_layer(
         whole, (values, cell) = values, sweep(data, halves, along, x)
     if relative is None:
         relative = quantities.hides_its_changes(data, values, along)
-    what, ylabel = "The trade-off", "squared error"
+    what, ylabel = "The trade-off", loss_name(data, cell)
     if names is None:
         names = quantities.usual_names(data, values)
         if relative and along in cells.model_axes(data):

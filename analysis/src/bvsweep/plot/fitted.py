@@ -8,12 +8,13 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from bvsweep import cells
+from bvsweep import cells, study
 from bvsweep.cells import Cell, Floats, Result, floats
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels, modes
+from bvsweep.plot.classes import boundaries
 from bvsweep.plot.labels import Choice
-from bvsweep.plot.slices import at_split_size, choose, spread_out, sweep_axis
+from bvsweep.plot.slices import along_one_input, at_split_size, choose, spread_out, sweep_axis
 from bvsweep.wording import describe, intercept_name, symbol
 
 _MOST_CURVES = 30
@@ -31,8 +32,10 @@ def fits(
     **where: Any,
 ) -> Axes:
     """The kept fits of one cell, the mean and spread of all its fits, and the truth."""
+    if study.classifies(data):
+        return boundaries(data, title=title, legend=legend, ax=ax, **where)
     cell = at_split_size(data, choose(data, where))
-    curve = cells.group(data, "pointwise").sel(cell)
+    curve = along_one_input(data).sel(cell)
     x, mean = floats(curve, "x"), floats(curve, "mean_prediction")
     spread = np.sqrt(floats(curve, "variance"))
     ax = canvas.one_axes(ax)
@@ -128,6 +131,10 @@ def _heading(data: Result, what: str, cell: Cell, kept: xr.Dataset) -> str:
 
 def _kept_trial(data: Result, trial: int | None) -> xr.Dataset:
     kept = cells.group(data, "fits")
+    if study.classifies(data) or study.has_lattice(data):
+        raise SelectionError(
+            "this figure is for a regression on one input; try `boundaries` or `maps`"
+        )
     if "prediction" not in kept or kept["prediction"].size == 0:
         raise SelectionError("the kept fits have no curves; run the study with `at` (--at)")
     return (

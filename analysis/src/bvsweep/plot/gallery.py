@@ -87,7 +87,7 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         caption = "How far each run is behind the winner. A bar that crosses 0 is a tie."
         draw = partial(plot.compare_differences, runs, **where)
         yield Exhibit("compare-differences", caption, draw)
-    for axis in problem_axes(runs):
+    for axis in (axis for axis in problem_axes(runs) if axis != "metric"):
         all_have_it = all(axis in data.coords for data in runs.values())
         if ranked and all_have_it and any(_is_swept(data, axis) for data in runs.values()):
             caption = f"Each run's least loss against the {axis_name(ranked[0].data, axis)}."
@@ -115,7 +115,7 @@ def _is_swept(data: Result, axis: str) -> bool:
 
 
 def _points(data: Result) -> cells.Floats:
-    if not cells.has_group(data, "pointwise"):
+    if not cells.has_group(data, "pointwise") or study.has_lattice(data):
         return np.empty(0)
     return cells.floats(cells.group(data, "pointwise"), "x")
 
@@ -132,6 +132,10 @@ def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
         for point in [x] if x is not None else featured if axis == axes[0] else []:
             at = number(point, 14)
             yield Exhibit(f"{name}-at-{at}", f"{caption}, at x = {at}.", partial(draw, x=point))
+    for metric in study.metrics(data)[:-1] if axes and "metric" not in where else []:
+        caption = f"{parts} against the {axis_name(data, axes[0])}, under the {metric} metric."
+        draw = partial(plot.tradeoff, data, axes[0], metric=metric, **without(where, axes[0]))
+        yield Exhibit(f"tradeoff-{axes[0].rstrip('_')}-{metric}", caption, draw)
     if x is not None and not axes:
         caption = f"{parts} at x = {number(x, 14)}."
         yield Exhibit(f"tradeoff-K-at-{number(x, 14)}", caption, partial(plot.tradeoff, data, x=x))
@@ -208,9 +212,19 @@ def _over_the_grid(data: Result, where: Cell) -> Iterator[Exhibit]:
 
 
 def _curves_in_x(data: Result, where: Cell, trial: int | None) -> Iterator[Exhibit]:
-    if len(_points(data)) < _LEAST_POINTS_FOR_CURVE:
+    if study.has_lattice(data) and data["pointwise"].sizes["x1"] >= _LEAST_POINTS_FOR_CURVE:
+        yield Exhibit("maps", "Where one model errs.", partial(plot.maps, data, **where))
+    elif len(_points(data)) >= _LEAST_POINTS_FOR_CURVE:
+        yield Exhibit(
+            "along-x", "Where along x one model errs.", partial(plot.along_x, data, **where)
+        )
+    else:
         return
-    yield Exhibit("along-x", "Where along x one model errs.", partial(plot.along_x, data, **where))
+    if study.classifies(data):
+        caption = "How one model's boundary moves from one training set to the next."
+        yield Exhibit("boundaries", caption, partial(plot.boundaries, data, **where))
+    if study.classifies(data) or study.has_lattice(data):
+        return
     caption = "How the fit of one model moves from one training set to the next."
     yield Exhibit("fits", caption, partial(plot.fits, data, **where))
     if not cells.has_group(data, "fits") or cells.group(data, "fits").sizes["trial"] == 0:

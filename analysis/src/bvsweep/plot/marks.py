@@ -57,7 +57,7 @@ class Curve:
 
 
 class Frame:
-    """Axes with a sweep across and squared error up. It notes which marks need a legend entry."""
+    """Axes with a sweep across and a loss up. It notes which marks need a legend entry."""
 
     def __init__(self, ax: Axes, across: SweepAxis, up: ErrorAxis) -> None:
         self.ax, self.across, self.up = ax, across, up

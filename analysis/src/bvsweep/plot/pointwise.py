@@ -6,13 +6,13 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from bvsweep import cells
 from bvsweep.cells import Result, floats
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import ErrorAxis, YScale
-from bvsweep.plot.slices import at_split_size, choose
+from bvsweep.plot.slices import along_one_input, at_split_size, choose
 from bvsweep.trust import could_be_zero, shown
+from bvsweep.wording import capitalized, loss_name, quantity_name
 
 
 def along_x(
@@ -26,7 +26,7 @@ def along_x(
 ) -> Axes:
     """Bias², variance and noise of one cell at the `--at` points. A table has variance only."""
     cell = at_split_size(data, choose(data, where))
-    curve = cells.group(data, "pointwise").sel(cell)
+    curve = along_one_input(data).sel(cell)
     x, variance = floats(curve, "x"), floats(curve, "variance")
     has_truth = "bias2" in curve
     ax = canvas.one_axes(ax)
@@ -36,10 +36,13 @@ def along_x(
     total = variance + floats(curve, "bias2") if has_truth else variance
     wide = np.isfinite(total).all() and total.max() > 30 * np.median(total)
     up = ErrorAxis.around(total, variance / 10, yscale or ("log" if wide else "linear"))
+    if yscale != "log" and (variance < 0).any():
+        up = ErrorAxis.around_zero([total, variance, floats(curve, "bias2")], "linear")
     up.apply(ax)
     note = labels.caution_note(data, cell)
     style: dict[str, Any] = {"marker": "o" * (len(x) < 10), "markersize": canvas.marker_size()}
-    names = {"bias2": "bias²", "variance": "variance"} if has_truth else {"variance": "variance"}
+    bias = quantity_name(data, "bias2")
+    names = {"bias2": bias, "variance": "variance"} if has_truth else {"variance": "variance"}
     for (quantity, name), dashes in zip(names.items(), ("-", "-."), strict=False):
         values, margin = shown(curve, quantity), 2 * floats(curve, f"{quantity}_se")
         colour = canvas.COLOURS[quantity]
@@ -56,8 +59,8 @@ def along_x(
     if has_truth:
         _draw_floor_and_noise(ax, curve, up)
     labels.label_curve_axes(ax, data)
-    ax.set_ylabel("squared error")
-    what = "Bias² and variance along x" if has_truth else "Variance along the input"
+    ax.set_ylabel(loss_name(data, cell))
+    what = f"{capitalized(bias)} and variance along x" if has_truth else "Variance along the input"
     return labels.finish(ax, labels.heading(what + note, labels.context(data, cell)), title, legend)
 
 

@@ -150,7 +150,7 @@ class SweepAxis:
 
 @dataclass(frozen=True)
 class ErrorAxis:
-    """The vertical axis for squared errors, or for their differences."""
+    """The vertical axis for losses, or for their differences."""
 
     low: float
     high: float

@@ -128,12 +128,19 @@ def _least_usable_lambda(plane: xr.Dataset) -> float:
     return float(penalties.min())
 
 
+def along_one_input(data: Result) -> xr.Dataset:
+    """The pointwise results, for a figure against x."""
+    if study.has_lattice(data):
+        raise SelectionError("the study has two inputs; draw it with `maps` or `boundaries`")
+    return cells.group(data, "pointwise")
+
+
 def at_point(data: Result, x: float | None) -> xr.Dataset:
     """The statistics at one `--at` point, or averaged over x for None, with each cell's caution."""
     averaged = cells.surfaces(data)
     if x is None:
         return averaged
-    pointwise = cells.group(data, "pointwise")
+    pointwise = along_one_input(data)
     if "bias2" not in pointwise:
         raise SelectionError("a table has no truth, so it has no bias² or loss at a point")
     point = pointwise.sel(x=cells.match(pointwise, "x", x))

@@ -17,6 +17,7 @@ from bvsweep.sending.tables import COLUMN_LISTS, Table, take_tables
 _OPTION_FOR_AXIS = {"K": "complexity", "n": "samples", "lambda_": "lambda"}
 # Rounded as the program rounds its own ranges, so that `.sel` finds the 0.3 of np.linspace.
 _REAL_AXES = ("lambda", "sigma", "at")
+_FUNCTIONS = ("truth", "probability", "inputs", "test_inputs")
 _LISTS_OF_TEXTS = (*COLUMN_LISTS, "missing")
 #: False must reach the program for these, to override a study file.
 FLAGS = (
@@ -67,15 +68,20 @@ def _take_objects(options: dict[str, Any], tables: list[Table], scratch: Path) -
     objects = Objects(grid)
     for table in tables:
         objects.add_table(table.keyword, table.as_given())
-    estimator, truth = options.get("estimator"), options.get("truth")
-    of_truth = re.findall(r"\w+", f"{truth} {options.get('noise_scale')}")
-    if callable(truth):
-        of_truth = names_taken(truth, grid)
-        options["truth"] = "python:" + objects.add("truth", truth, of_truth)
+    estimator = options.get("estimator")
+    formulas = [options.get(keyword) for keyword in (*_FUNCTIONS, "noise_scale")]
+    of_problem = re.findall(r"\w+", " ".join(own for own in formulas if isinstance(own, str)))
+    for keyword in _FUNCTIONS:
+        if callable(function := options.get(keyword)):
+            taken = names_taken(function, grid)
+            options[keyword] = "python:" + objects.add(keyword, function, taken)
+            of_problem += taken
     if estimator is not None and not isinstance(estimator, str):
-        names = [name for name in grid if name not in of_truth]
+        names = [name for name in grid if name not in of_problem]
         options["estimator"] = objects.add("estimator", estimator, names)
-    has_python = estimator is not None or str(options.get("truth")).startswith("python:")
+    has_python = estimator is not None or any(
+        str(options.get(keyword)).startswith("python:") for keyword in _FUNCTIONS
+    )
     if objects and options.get("python") is None:
         options["python"] = sys.executable  # another release of Python could not read the pickles
     if has_python or tables:

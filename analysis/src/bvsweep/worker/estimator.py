@@ -12,6 +12,7 @@ from typing import Any
 from bvsweep.worker import freshness, seeding
 from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array
+from bvsweep.worker.classes import Classes, LabelledRows, predict_classes
 from bvsweep.worker.expression import Expression
 from bvsweep.worker.failures import Mistake, one_number_each
 from bvsweep.worker.libraries import Imports
@@ -110,6 +111,7 @@ class _Handling:
 class Estimator:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
+        self.classes: Classes | None = None
         self._handlings: dict[str, _Handling] = {}
         #: The modules that the fingerprint covers, once it is taken.
         self.fingerprinted: Collection[str] = ()
@@ -122,7 +124,7 @@ class Estimator:
         """Builds the cell's estimator without fitting it, and refuses one that cannot be fresh."""
         key = cell.text
         if key not in self._handlings:
-            _require_regressor(self._build(cell, 0))
+            _require_kind(self._build(cell, 0), self.classes)
             self._take_imports()
             first, first_states = self._build(cell, 0), seeding.global_states()
             second, second_states = self._build(cell, 1), seeding.global_states()
@@ -134,14 +136,15 @@ class Estimator:
             self._handlings[key] = _Handling(must_copy, validates_itself)
         return self._handlings[key]
 
-    def fit_and_predict(self, cell: Arguments, bits: int, rows: Rows) -> Array:
+    def fit_and_predict(self, cell: Arguments, bits: int, given: Rows) -> Array:
         handling = self.check(cell)
         make = functools.partial(self._fresh, cell, bits, handling)
         while True:
             estimator = make()
             outside = None if handling.is_tried else freshness.OutsideModels(estimator)
+            rows = self.classes.label(given, estimator) if self.classes else given
             estimator.fit(*rows.training())
-            predictions = one_number_each(estimator.predict(rows.points()), rows.count, "predict")
+            predictions = _predict(estimator, rows)
             if self._take_imports():
                 continue  # they came too late for the seeds, as they will not for later fits
             if outside is None:
@@ -154,6 +157,9 @@ class Estimator:
                 freshness.require_no_head_start(make, rows)
             handling.is_tried = True
             return predictions
+
+    def kind(self, cell: Values) -> str:
+        return str(_kind_of(self._build(cell, 0)))
 
     def has_part(self, cell: Values, class_name: str) -> bool:
         kinds = (kind for part in parts(self._build(cell, 0)) for kind in type(part).__mro__)
@@ -184,7 +190,13 @@ class Estimator:
         return bool(names)
 
 
-def _require_regressor(estimator: Any) -> None:
+def _predict(estimator: Any, rows: Rows) -> Array:
+    if isinstance(rows, LabelledRows):
+        return predict_classes(estimator, rows)
+    return one_number_each(estimator.predict(rows.points()), rows.count, "predict")
+
+
+def _require_kind(estimator: Any, classes: Classes | None) -> None:
     if isinstance(estimator, type) or inspect.isfunction(estimator):
         name = estimator.__name__
         what = "class" if isinstance(estimator, type) else "function"
@@ -193,10 +205,12 @@ def _require_regressor(estimator: Any) -> None:
     for method in ("fit", "predict"):
         if not callable(getattr(estimator, method, None)):
             raise Mistake(f"it gives {name}, which has no {method} method")
-    if _kind_of(estimator) == "classifier":
-        raise Mistake(
-            f"{name} is a classifier, and bvsweep splits the squared error of a regressor"
-        )
+    if classes is None and _kind_of(estimator) == "classifier":
+        raise Mistake(f"{name} is a classifier; give --probability in place of --truth, or a table")
+    if classes and _kind_of(estimator) == "regressor":
+        raise Mistake(f"{name} is a regressor, and this study classifies")
+    if classes:
+        classes.require_probabilities(estimator)
 
 
 def _kind_of(estimator: Any) -> object:

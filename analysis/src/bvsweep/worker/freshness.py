@@ -131,12 +131,21 @@ def require_no_head_start(make: Callable[[], Any], rows: Rows) -> None:
     It is refused if it can predict before its fit, and if a fit goes on from the one before.
     """
     try:
-        if not np.ptp(make().predict(rows.points())) > 0:
+        if not np.ptp(_numbers_predicted(make(), rows), axis=0).max() > 0:
             return
     except Exception:  # as an unfitted estimator should
         return
     if _remembers(make, rows, is_one_object=True):
         raise _refusal(make(), "has weights already, and its fit goes on from them")
+
+
+def _numbers_predicted(estimator: Any, rows: Rows) -> Any:
+    given = np.asarray(getattr(estimator, "predict_proba", estimator.predict)(rows.points()))
+    return (
+        given.astype(float)
+        if given.dtype.kind in "biuf"
+        else np.unique(given, return_inverse=True)[1]
+    )
 
 
 def _remembers(make: Callable[[], Any], rows: Rows, is_one_object: bool = False) -> bool:
@@ -149,7 +158,7 @@ def _remembers(make: Callable[[], Any], rows: Rows, is_one_object: bool = False)
         another = make()  # which also seeds the generators again
         later = earlier if is_one_object else another
         later.fit(*rows.training())
-        return np.asarray(later.predict(rows.points()), dtype=float)
+        return _numbers_predicted(later, rows)
 
     with warnings.catch_warnings(record=True):  # these fits are not the user's to count
         return not np.allclose(predictions_after(1), predictions_after(-1), 1e-9, 0, equal_nan=True)

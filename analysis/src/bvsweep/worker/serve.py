@@ -15,15 +15,16 @@ import numpy as np
 
 from bvsweep.worker.arguments import Arguments
 from bvsweep.worker.channel import Array, Channel, as_part, as_rows
+from bvsweep.worker.classes import Classes
 from bvsweep.worker.estimator import NAMES, Estimator, Recipe
 from bvsweep.worker.failures import describe
+from bvsweep.worker.functions import Function
 from bvsweep.worker.given_table import GivenTable
 from bvsweep.worker.notices import Notices
 from bvsweep.worker.parcel import Parcel, is_stand_in
 from bvsweep.worker.rows import ArrayRows
 from bvsweep.worker.seeding import replace_entropy, seed_global_generators
 from bvsweep.worker.table_fits import GivenRows, NeedsArrays, TableFits
-from bvsweep.worker.truth import Truths
 from bvsweep.worker.versions import Sources
 
 PROTOCOL = b"2"
@@ -39,7 +40,7 @@ class Session:
     def __init__(self) -> None:
         self._preloaded: Collection[str] = set(sys.modules)
         self._estimator: Estimator | None = None
-        self._truths: Truths
+        self._functions: dict[bytes, Function] = {}
         self._grid: dict[str, dict[str, Any]] = {}
         self._arguments = functools.cache(lambda text: Arguments(text.decode(), self._grid))
         self._table_fits: TableFits | None = None
@@ -83,15 +84,30 @@ class Session:
         note, text = workbook.as_csv(data, os.fsdecode(sheet), decimal_mark.decode(), most)
         return [as_part(note), text]
 
-    def truth(self, text: bytes) -> list[bytes]:
+    def function(self, code: bytes) -> list[bytes]:
         seed_global_generators(0)  # a module may draw numbers as it loads
-        self._truths = Truths(text.decode(), self.parcel)
-        self._given.append(self._truths.given)
+        self._functions[code] = Function(code.decode(), self.parcel)
+        self._given.append(self._functions[code].given)
         return []
 
-    def evaluate(self, arguments: bytes, dimension: bytes, points: bytes) -> list[bytes]:
-        truth = self._truths.with_arguments(self._arguments(arguments))
-        return [truth(as_rows(points, int(dimension))).tobytes()]
+    def truth(
+        self,
+        code: bytes,
+        arguments: bytes,
+        dimension: bytes,
+        points: bytes,
+        of_classes: bool = False,
+    ) -> list[bytes]:
+        truth = self._functions[code].as_truth(self._arguments(arguments), of_classes)
+        return [truth(as_rows(points, int(dimension))).tobytes("F")]
+
+    probability = functools.partialmethod(truth, of_classes=True)
+
+    def draw(self, code: bytes, arguments: bytes, seed: bytes, count: bytes) -> list[bytes]:
+        words = list(map(int, seed.split()))
+        return [
+            self._functions[code].draw(self._arguments(arguments), words, int(count)).tobytes("F")
+        ]
 
     def estimator(self, text: bytes, names: bytes) -> list[bytes]:
         seed_global_generators(0)
@@ -104,6 +120,15 @@ class Session:
         recipe.match(axes)
         self._given.append(recipe.given)
         self._estimator = Estimator(recipe)
+        return []
+
+    def kind(self, cell: bytes) -> list[bytes]:
+        assert self._estimator
+        return [as_part(self._estimator.kind(self._arguments(cell)))]
+
+    def classes(self, takes_votes: bytes, names: bytes) -> list[bytes]:
+        assert self._estimator
+        self._estimator.classes = Classes(os.fsdecode(names).split("\0"), takes_votes == b"1")
         return []
 
     def check(self, cell: bytes) -> list[bytes]:
@@ -150,7 +175,7 @@ class Session:
             )
         else:
             assert arrays
-            fit = functools.partial(self._estimator.fit_and_predict, rows=arrays)
+            fit = functools.partial(self._estimator.fit_and_predict, given=arrays)
         answers = []
         for step, line in enumerate(cells.splitlines()):
             self._step[0] = step

@@ -40,7 +40,8 @@ private:
     Sites sites_;
     std::vector<std::uint32_t> order_;  ///< of the points
     std::vector<double> queries_;       ///< the coordinates of a batch
-    std::vector<double> means_;         ///< its results, as `[k][query]`
+    std::vector<double> means_;         ///< its results, as `[k][output][query]`
+    std::vector<double> indicators_;
 };
 
 }  // namespace bvsweep

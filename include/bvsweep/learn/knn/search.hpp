@@ -14,9 +14,9 @@ public:
     virtual ~NeighbourSearch() = default;
 
     /// Writes the mean target of the `ks[k]` rows nearest to each query to `out[k * stride +
-    /// query]`. Rows at equal distances each count with the mean of their targets. `ks` ascends,
-    /// from 1 to at most the number of rows. It is quickest if consecutive queries lie close
-    /// together.
+    /// output * stride / outputs + query]`. Rows at equal distances each count with the mean of
+    /// their targets. `ks` ascends, from 1 to at most the number of rows. It is quickest if
+    /// consecutive queries lie close together.
     virtual void average(const Sites& sites, const Inputs& queries, std::span<const std::size_t> ks,
                          double* out, std::size_t stride, Pacer& pacer) = 0;
 };

@@ -24,8 +24,9 @@ struct Sites {
     static constexpr std::size_t shelf_size = 32;
 
     std::size_t dimension = 0;
+    std::size_t outputs = 1;
     std::vector<double> coordinates;    ///< `[shelf][axis][site]`; the last shelf is padded
-    std::vector<double> targets;        ///< the mean over the site's rows
+    std::vector<double> targets;        ///< `[output][site]`: the mean over the site's rows
     std::vector<std::uint32_t> copies;  ///< how many rows it has
     std::vector<std::uint32_t> rows;    ///< one of them
     bool has_copies = false;
@@ -34,16 +35,16 @@ struct Sites {
     std::vector<Box> boxes;
     std::vector<double> bounds;  ///< `[box][axis]`: the least and the greatest coordinate
 
-    [[nodiscard]] std::size_t size() const { return targets.size(); }
+    [[nodiscard]] std::size_t size() const { return copies.size(); }
 
     /// The first coordinate of a site. The others follow `shelf_size` apart.
     [[nodiscard]] const double* coordinates_of(std::size_t site) const {
         return coordinates.data() + site / shelf_size * shelf_size * dimension + site % shelf_size;
     }
 
-    /// Up to `most_undivided` sites stay in one box.
-    void build(const FitTask& task, const Coordinates& space, std::size_t most_undivided,
-               Pacer& pacer);
+    /// `row_targets` are as `as_outputs` gives them. Up to `most_undivided` sites stay in one box.
+    void build(const FitTask& task, const double* row_targets, const Coordinates& space,
+               std::size_t most_undivided, Pacer& pacer);
 
     /// The undivided box on whose side of every cut the point lies.
     [[nodiscard]] const Box& box_of(const double* point) const;

@@ -2,16 +2,10 @@
 
 #include <vector>
 
-#include "bvsweep/learn/model.hpp"
+#include "bvsweep/learn/dense/scaler.hpp"
 #include "bvsweep/learn/network/trainer.hpp"
 
 namespace bvsweep {
-
-/// A column's mean, and the sum of its squares about that.
-struct ColumnMoments {
-    double mean = 0;
-    double squares = 0;
-};
 
 /// The map from a column's own units to those in which a network is trained.
 struct ColumnScale {
@@ -29,6 +23,10 @@ class ScaledData {
 public:
     /// To standardise is to centre each column and give it unit variance, unless it is constant.
     void load(const FitTask& task, bool standardize);
+    /// After that, for classes.
+    void use_labels(std::span<const std::size_t> labels) {
+        targets_.assign(labels.begin(), labels.end());
+    }
 
     [[nodiscard]] NetworkRows training() const {
         return {inputs_.data(), targets_.data(), targets_.size()};

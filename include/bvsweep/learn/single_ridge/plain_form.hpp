@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "bvsweep/learn/dense/columns.hpp"
 #include "bvsweep/learn/model.hpp"
-#include "bvsweep/learn/single_ridge/columns.hpp"
 
 namespace bvsweep {
 

@@ -17,7 +17,11 @@ class Forest final : public Model {
 public:
     /// `study` must outlive this.
     Forest(const Study& study, std::size_t dimension, const GrowthRules& rules)
-        : study_(&study), dimension_(dimension), trees_(study.stages.back()), grower_(rules) {}
+        : study_(&study),
+          dimension_(dimension),
+          outputs_(std::max<std::size_t>(rules.classes, 1)),
+          trees_(study.stages.back()),
+          grower_(rules) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override;
@@ -25,18 +29,19 @@ public:
 
 private:
     void list_prunings(const FitTask& task);
-    void report(const FitTask& task, std::size_t stage, std::size_t quad, const CellQuad* sums,
+    void report(const FitTask& task, std::size_t stage, std::size_t list, const CellQuad* sums,
                 const FitOutput& out) const;
 
     const Study* study_;
     std::size_t dimension_;
+    std::size_t outputs_;
     std::size_t trees_;
     SortedInputs sorted_;
     Grower grower_;
     Pruner pruner_;
     std::vector<Prunings> prunings_;
     std::vector<std::uint32_t> leaves_;  ///< of the points, and then of the training rows
-    std::vector<CellQuad> sums_;         ///< over the trees, as `[quad][point or row]`
+    std::vector<CellQuad> sums_;         ///< over the trees, as `[quad][output][point or row]`
 };
 
 }  // namespace bvsweep

@@ -7,6 +7,7 @@
 
 #include "bvsweep/learn/tree/sorted_inputs.hpp"
 #include "bvsweep/learn/tree/split_mix.hpp"
+#include "bvsweep/learn/tree/split_rules.hpp"
 #include "bvsweep/learn/tree/tree.hpp"
 
 namespace bvsweep {
@@ -15,10 +16,12 @@ struct GrowthRules {
     std::size_t min_leaf = 1;             ///< rows; one that the bootstrap repeats counts once
     std::size_t split_inputs = SIZE_MAX;  ///< the most inputs tried at a node
     bool bootstrap = false;
-    double midpoint_slack = 0;  ///< how far right of the middle a cut lies, as a share of the gap
+    std::size_t classes = 0;      ///< if there are any, targets are labels, and splits follow Gini
+    double midpoint_slack = 0;    ///< how far right of the middle a cut lies, as a share of the gap
+    bool cuts_as_floats = false;  ///< to send a point near a cut where scikit-learn does
 };
 
-/// Grows CART regression trees. A node's random choices depend only on the seed and on its path
+/// Grows CART trees. A node's random choices depend only on the seed and on its path
 /// from the root, so a shallow tree is the top of a deep one.
 class Grower {
 public:
@@ -29,12 +32,6 @@ public:
                      std::uint64_t seed, Pacer& pacer);
 
 private:
-    struct Row {
-        double deviation = 0;      ///< from the mean of the node in hand, times the weight
-        std::uint32_t weight = 0;  ///< how often the row was drawn
-        std::uint32_t goes_right = 0;
-    };
-
     /// A node that may yet be split. Its rows lie at the same places in the list of every input.
     struct Bud {
         std::uint32_t node = 0;
@@ -58,11 +55,14 @@ private:
     void draw_rows(const SortedInputs& sorted, SplitMix& random);
     [[nodiscard]] RankedRow* list(const Bud& bud, std::size_t input);
     Bud add_node(const RankedRow* rows, Bud bud);
-    double centre(const Bud& bud);
+    SquaredErrorRule open_regression(const Bud& bud);
+    GiniRule open_classes(const Bud& bud);
     std::size_t draw_inputs(const Bud& bud, SplitMix& random);
-    template <class Visit>
-    void scan(const RankedRow* rows, std::size_t size, Visit visit) const;
+    template <class Rule, class Visit>
+    void scan(const RankedRow* rows, std::size_t size, Rule rule, Visit visit) const;
     std::optional<Choice> best_split(const Bud& bud, SplitMix& random);
+    template <class Rule>
+    Choice choose_split(const Bud& bud, std::size_t tried, Rule rule, SplitMix& random);
     void divide(const Bud& bud, const Choice& choice, SplitMix& random);
     void partition(const Bud& bud, const Choice& choice);
     template <std::size_t Count>
@@ -75,7 +75,8 @@ private:
 
     Tree tree_;
     std::vector<Bud> buds_;
-    std::vector<Row> rows_;
+    std::vector<GrowingRow> rows_;
+    std::vector<double> class_weights_;
     /// The drawn rows in the order of each input: a copy for even depths, and one for odd ones.
     std::array<std::vector<RankedRow>, 2> lists_;
     std::size_t list_stride_ = 0;

@@ -23,7 +23,7 @@ class Pruner {
 public:
     /// For each node of `tree`, what the pruned trees predict at the points that reach it.
     /// The result lasts until the next call.
-    const CellQuad* predictions(const Tree& tree, const Prunings& prunings);
+    const CellQuad* predictions(const Tree& tree, std::size_t output, const Prunings& prunings);
 
 private:
     std::vector<CellQuad> savings_;

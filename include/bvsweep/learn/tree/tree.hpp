@@ -9,7 +9,7 @@
 
 namespace bvsweep {
 
-/// A regression tree. Node 0 is the root, and siblings lie side by side.
+/// A decision tree. Node 0 is the root, and siblings lie side by side.
 struct Tree {
     /// A point goes to node `left` if its input is at most the threshold, and else to `left + 1`.
     /// A leaf leads to itself, so that a descent needs no test for leaves.
@@ -22,11 +22,12 @@ struct Tree {
     struct Split {
         std::uint32_t node = 0;
         std::uint32_t depth = 0;
-        double gain = 0;  ///< how much it lowers the RSS
+        double gain = 0;  ///< how much it lowers the RSS, summed over the outputs
     };
 
     std::vector<Fork> forks;    ///< by node
-    std::vector<double> means;  ///< by node
+    std::size_t outputs = 1;    ///< one, or each class's indicator
+    std::vector<double> means;  ///< `[node][output]`
     std::vector<Split> splits;  ///< of the nodes that are not leaves, parents first
     std::size_t height = 0;     ///< the greatest depth of a node
 

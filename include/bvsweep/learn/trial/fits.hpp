@@ -4,24 +4,27 @@
 #include <vector>
 
 #include "bvsweep/learn/model.hpp"
+#include "bvsweep/study/study.hpp"
 
 namespace bvsweep {
 
-/// The memory behind a `FitOutput`: the fits of some cells to one training set.
+/// The memory behind a `FitOutput`: some fits to one training set. Its `residual_squares` are
+/// the training losses under each of the study's metrics, as `[metric][fit]`.
 class Fits {
 public:
     /// Makes room, and sets all but the values to zero.
-    FitOutput open(std::size_t cells, std::size_t stride, std::size_t tallies,
+    FitOutput open(const Study& study, std::size_t fits, std::size_t stride,
                    bool has_scores = false) {
-        values_.resize(std::max(values_.size(), cells * stride));
-        figures_.assign(cells * (3 + tallies), 0);
+        const std::size_t tallies = study.tallies.size();
+        values_.resize(std::max(values_.size(), fits * stride));
+        figures_.assign(fits * (2 + tallies + study.metrics.size()), 0);
         double* const first = figures_.data();
         return output_ = {.values = values_.data(),
                           .stride = stride,
-                          .residual_squares = first,
-                          .failed = first + cells,
-                          .tallies = first + 3 * cells,
-                          .scores = has_scores ? first + 2 * cells : nullptr};
+                          .residual_squares = first + (2 + tallies) * fits,
+                          .failed = first,
+                          .tallies = first + 2 * fits,
+                          .scores = has_scores ? first + fits : nullptr};
     }
     [[nodiscard]] const FitOutput& output() const { return output_; }
 

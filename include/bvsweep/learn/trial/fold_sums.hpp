@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "bvsweep/learn/trial/scorer.hpp"
 #include "bvsweep/learn/trial/training_set.hpp"
 #include "bvsweep/stats/block_summary.hpp"
 #include "bvsweep/stats/groups.hpp"
@@ -24,7 +25,7 @@ struct TestFold {
 
 /// One cell's fit to one training set.
 struct FoldFit {
-    const double* predictions = nullptr;  ///< at the fold's `inputs`
+    Outputs predictions;  ///< at the fold's `inputs`
     double train_loss = 0;
     bool has_failed = false;
     std::span<const double> tallies;
@@ -34,8 +35,14 @@ struct FoldFit {
 /// One cell in one trial of a subsampled table, as its folds come in.
 class FoldSums {
 public:
-    FoldSums(std::size_t points, std::size_t tallies, std::size_t choices)
-        : points_(points), tallies_(tallies), choices_(choices) {}
+    /// `scorer` has each fold's targets in turn. `points` counts the values at those of --at.
+    FoldSums(Scorer& scorer, MetricKind metric, std::size_t points, std::size_t tallies,
+             std::size_t choices)
+        : scorer_(&scorer),
+          metric_(metric),
+          points_(points),
+          tallies_(tallies),
+          choices_(choices) {}
 
     /// Takes the fit to the fold's training set, or those to its two halves.
     void add(const TestFold& fold, std::span<const FoldFit> fits);
@@ -46,7 +53,10 @@ public:
     BlockSummary finish(std::size_t trial, const Groups& sizes);
 
 private:
+    Scorer* scorer_;
+    MetricKind metric_;
     Groups losses_{};
+    Groups misses_{};
     Groups gaps_{};
     Groups learner_gaps_{};
     std::vector<PointSummary> points_;

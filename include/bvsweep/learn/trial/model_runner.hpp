@@ -7,6 +7,7 @@
 
 #include "bvsweep/learn/model.hpp"
 #include "bvsweep/learn/trial/models.hpp"
+#include "bvsweep/learn/trial/scorer.hpp"
 #include "bvsweep/learn/trial/training_set.hpp"
 #include "bvsweep/problem/problem.hpp"
 
@@ -25,19 +26,21 @@ struct FitOrder {
     FitRandom random;
     bool wants_residuals = true;
     bool wants_all_digits = false;
+
+    [[nodiscard]] std::size_t fits() const { return calls.size() * calls[0].cells.size(); }
 };
 
 /// Calls models on raw inputs, and computes the features for those that have a basis.
 class ModelRunner {
 public:
     ModelRunner(const Problem& problem, const ArrayMath& math, Models& models)
-        : problem_(problem), math_(math), models_(models) {}
+        : problem_(problem), math_(math), models_(models), scorer_(problem, math) {}
 
     /// For a single call, of a model with a basis. If that is not nested, it must have a single K.
     void fit_coefficients(const TrainingSet& set, const FitOrder& order, const FitOutput& out,
                           const Poll& poll);
 
-    /// For any models.
+    /// For any models. `out` is as `Fits` makes it.
     void fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
                          const FitOutput& out, const Poll& poll);
 
@@ -50,6 +53,13 @@ private:
     }
     [[nodiscard]] FitTask task_of(const TrainingSet& set, const FitOrder& order,
                                   const FitCall& call) const;
+    void fit_calls(const TrainingSet& set, const FitOrder& order, Inputs points,
+                   const FitOutput& out, const Poll& poll);
+    void classify(const TrainingSet& set, FitOrder order, Inputs points, const FitOutput& out,
+                  const Poll& poll);
+    Inputs with_training_rows(const TrainingSet& set, Inputs points);
+    Inputs features_of(const FitCall& call, Inputs inputs, std::vector<double>& store) const;
+    FitTask task_with_basis(const TrainingSet& set, const FitOrder& order);
     void fit_with_basis(const TrainingSet& set, FitOrder order, const FitCall& call, Inputs points,
                         const FitOutput& out, const Poll& poll);
     void predict_linear(const FitCall& call, Inputs points, const FitOutput& coefficients,
@@ -65,6 +75,9 @@ private:
     std::vector<double> features_;
     std::vector<double> coefficients_;
     std::vector<double> stretch_;
+    Scorer scorer_;
+    std::vector<double> joined_columns_, joined_values_;  ///< of a classifier's rows and points
+    RowList joined_places_;
     std::vector<Notice> notices_;
 };
 

@@ -13,6 +13,7 @@ BlockMoments moments_of(std::span<const double> values);
 BlockMoments spread_of(std::span<const double> distances);
 
 double squared_distance(std::span<const double> a, const double* b);
+double weighted_sum(std::span<const double> values, const double* weights);
 
 /// The mean of `count` vectors that lie one after another. Equal vectors give exactly themselves.
 void mean_of_rows(const double* rows, std::size_t count, std::span<double> mean);

@@ -26,8 +26,12 @@ struct TrialTile {
     std::size_t n = 0;  ///< these two are positions on their axes
     std::size_t sigma = 0;
     std::vector<FitCall> calls;           ///< several only if a trial picks between them
-    std::vector<std::size_t> cells = {};  ///< of the grid, in the order of the calls' outputs
+    std::vector<std::size_t> cells = {};  ///< of the grid: for each metric, the calls' outputs
     std::vector<TunedRow> tuned = {};
+
+    [[nodiscard]] std::size_t fits() const { return calls.size() * calls[0].cells.size(); }
+    /// The fit that serves the cell at a place.
+    [[nodiscard]] std::size_t fit_of(std::size_t place) const { return place % fits(); }
 };
 
 struct TrialPlan {

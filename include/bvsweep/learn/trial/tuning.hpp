@@ -12,14 +12,20 @@ namespace bvsweep {
 /// rows lies in fold i mod F.
 class CrossValidation {
 public:
-    CrossValidation(const Study& study, ModelRunner& runner) : study_(study), runner_(runner) {}
+    CrossValidation(const Problem& problem, const ArrayMath& math, ModelRunner& runner)
+        : study_(problem.study()),
+          outputs_(problem.outputs()),
+          runner_(runner),
+          scorer_(problem, math) {}
 
-    /// Each cell's mean squared error over all rows; infinite if the rows are all of one group.
+    /// Each cell's mean loss over all rows; infinite if the rows are all of one group.
     void score(const TrainingSet& set, FitOrder order, std::span<double> scores, const Poll& poll);
 
 private:
     const Study& study_;
+    std::size_t outputs_;
     ModelRunner& runner_;
+    Scorer scorer_;
     std::vector<std::size_t> folds_;  ///< of each row
     TrainingSet training_;
     TrainingSet validation_;

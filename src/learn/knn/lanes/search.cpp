@@ -25,9 +25,12 @@ public:
             }
             shortlist_.reset(std::min(ks.back(), sites.size()), rounding(sites));
             visit(sites, 0, pacer);
-            shortlist_.rank_targets(sites, ks.back(), ranked_.data());
-            write_means(ks, size, out + first, stride);
-            pacer.advance(50 * ks.back());
+            shortlist_.finish();
+            for (std::size_t output = 0; output < sites.outputs; ++output) {
+                shortlist_.rank_targets(sites, output, ks.back(), ranked_.data());
+                write_means(ks, size, out + output * (stride / sites.outputs) + first, stride);
+                pacer.advance(50 * ks.back());
+            }
         }
     }
 

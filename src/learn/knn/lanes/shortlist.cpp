@@ -148,20 +148,22 @@ std::size_t Shortlist::slot_at(std::size_t rank, std::size_t query) const {
     return key & ((1U << slot_bits_) - 1);
 }
 
-void Shortlist::rank_targets(const Sites& sites, std::size_t rows, PerQuery* out) {
+void Shortlist::finish() {
     sort_keys();
     SortKeys closest(1 << 30);
     for (std::size_t rank = 0; rank < wanted_; ++rank) {
         closest =
             xsimd::min(closest, (keys_[rank + 1] >> slot_bits_) - (keys_[rank] >> slot_bits_));
     }
-    std::array<std::int32_t, team_size> gaps;
-    closest.store_unaligned(gaps.data());
+    closest.store_unaligned(least_gaps_.data());
+}
 
-    const double* const targets = sites.targets.data();
+void Shortlist::rank_targets(const Sites& sites, std::size_t output, std::size_t rows,
+                             PerQuery* out) {
+    const double* const targets = &sites.targets[output * sites.size()];
     for (std::size_t query = 0; query < team_size; ++query) {
-        if (gaps[query] < tie_steps_[query]) {
-            rank_exactly(sites, query, rows, out);
+        if (least_gaps_[query] < tie_steps_[query]) {
+            rank_exactly(sites, targets, query, rows, out);
         } else if (!sites.has_copies) {
             for (std::size_t rank = 0; rank < rows; ++rank) {
                 out[rank][query] = targets[sites_[slot_at(rank, query)][query]];
@@ -182,8 +184,8 @@ void Shortlist::rank_targets(const Sites& sites, std::size_t rows, PerQuery* out
     }
 }
 
-void Shortlist::rank_exactly(const Sites& sites, std::size_t query, std::size_t rows,
-                             PerQuery* out) {
+void Shortlist::rank_exactly(const Sites& sites, const double* targets, std::size_t query,
+                             std::size_t rows, PerQuery* out) {
     exact_.resize(lengths_[query]);
     std::size_t count = 0;
     for (std::size_t slot = 0; slot < exact_.size(); ++slot) {
@@ -194,13 +196,13 @@ void Shortlist::rank_exactly(const Sites& sites, std::size_t query, std::size_t 
               [](const auto& a, const auto& b) { return a.first < b.first; });
     for (std::size_t next = 0, row = 0; row < rows;) {
         const double limit = exact_[next].first + leeway(exact_[next].first, rounding_[query]);
-        const double anchor = sites.targets[exact_[next].second];
+        const double anchor = targets[exact_[next].second];
         std::size_t tied = 0;
         double sum = 0;
         for (; next < count && exact_[next].first <= limit; ++next) {
             const std::uint32_t site = exact_[next].second;
             tied += sites.copies[site];
-            sum += sites.copies[site] * (sites.targets[site] - anchor);
+            sum += sites.copies[site] * (targets[site] - anchor);
         }
         const double mean = anchor + sum / static_cast<double>(tied);
         for (const std::size_t end = std::min(rows, row + tied); row < end; ++row) {

@@ -1,5 +1,7 @@
 #include "bvsweep/learn/network/lanes/passes.hpp"
 
+#include <numeric>
+
 #include "bvsweep/core/ranges.hpp"
 #include "bvsweep/learn/network/lanes/activations.hpp"
 
@@ -72,7 +74,8 @@ NetworkPasses::NetworkPasses(const NetworkShape& shape)
       group_size_(float_lanes / networks_side_by_side(shape.width, float_lanes)),
       bundles_(divide_up(shape.width, group_size_)),
       hidden_(bundles_ * most_rows),
-      outputs_(most_rows) {}
+      outputs_(shape.outputs * most_rows),
+      mixed_(most_rows) {}
 
 // With one input there is no matrix product, and its one term is taken here.
 template <class Unit, bool OneInput>
@@ -96,17 +99,54 @@ void NetworkPasses::activate(const Floats* bundle, const NetworkRows& rows, Floa
 }
 
 template <std::size_t GroupSize>
-void NetworkPasses::finish_outputs(Floats bias, const NetworkRows& rows) {
+void NetworkPasses::finish_outputs(Floats bias, const NetworkRows& rows, Floats* outputs) {
     const std::size_t count = rows.count;
-    const float* const targets = rows.targets;
-    Floats* const outputs = outputs_.data();
-    Floats sum(0.0F);
+    const float* const targets = shape_.classifies ? nullptr : rows.targets;
     for (std::size_t row = 0; row < count; ++row) {
         const Floats offset = targets == nullptr ? bias : bias - targets[row];
         outputs[row] = sum_groups<GroupSize>(outputs[row]) + offset;
-        sum += outputs[row];
     }
-    output_sum_ = sum;
+}
+
+void NetworkPasses::add_further_outputs(const Floats* parameters, std::size_t rows) {
+    for (std::size_t output = 1; output < shape_.outputs; ++output) {
+        Floats* const sums = &outputs_[output * most_rows];
+        std::fill_n(sums, rows, Floats(0.0F));
+        for (std::size_t b = 0; b < bundles_; ++b) {
+            const Floats weight = parameters[b * shape_.slots() + shape_.output_slot() + output];
+            for (std::size_t row = 0; row < rows; ++row) {
+                sums[row] += weight * hidden_[b * rows + row];
+            }
+        }
+    }
+}
+
+/// Turns the scores into probabilities, less 1 for each row's class.
+void NetworkPasses::subtract_labels(const NetworkRows& rows) {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+        const auto score = [&](std::size_t output) -> Floats& {
+            return outputs_[output * most_rows + row];
+        };
+        if (shape_.outputs == 1) {
+            std::array<Floats, 1> half{0.5F * score(0)};
+            TanhUnit::apply(half);
+            score(0) = 0.5F * half[0] + (0.5F - rows.targets[row]);
+            continue;
+        }
+        Floats most = score(0);
+        for (std::size_t output = 1; output < shape_.outputs; ++output) {
+            most = xsimd::max(most, score(output));
+        }
+        Floats total(0.0F);
+        for (std::size_t output = 0; output < shape_.outputs; ++output) {
+            total += score(output) = xsimd::exp(score(output) - most);
+        }
+        const Floats share = 1.0F / total;
+        for (std::size_t output = 0; output < shape_.outputs; ++output) {
+            score(output) *= share;
+        }
+        score(static_cast<std::size_t>(rows.targets[row])) -= 1.0F;
+    }
 }
 
 const Floats* NetworkPasses::forward(const Floats* parameters, const NetworkRows& rows) {
@@ -126,14 +166,23 @@ const Floats* NetworkPasses::forward(const Floats* parameters, const NetworkRows
             }
         }
     });
-    with_constant<std::bit_width(float_lanes)>(std::bit_width(group_size_), [&](auto bits) {
-        finish_outputs<(1U << (bits - 1))>(parameters[bundles_ * slots], rows);
-    });
+    add_further_outputs(parameters, rows.count);
+    for (std::size_t output = 0; output < shape_.outputs; ++output) {
+        with_constant<std::bit_width(float_lanes)>(std::bit_width(group_size_), [&](auto bits) {
+            finish_outputs<(1U << (bits - 1))>(parameters[bundles_ * slots + output], rows,
+                                               &outputs_[output * most_rows]);
+        });
+    }
+    if (shape_.classifies && rows.targets != nullptr) {
+        subtract_labels(rows);
+    }
     return outputs_.data();
 }
 
+/// Returns the slope in the output weight, if there is but one.
 template <class Unit, bool OneInput>
-void NetworkPasses::differentiate(const NetworkRows& rows, Floats* hidden, Floats* sums) {
+Floats NetworkPasses::differentiate(const NetworkRows& rows, const Floats* residuals,
+                                    Floats* hidden, Floats* sums) {
     struct Slopes {
         Floats weight = Floats(0.0F);
         Floats bias = Floats(0.0F);
@@ -141,7 +190,6 @@ void NetworkPasses::differentiate(const NetworkRows& rows, Floats* hidden, Float
     };
     const std::size_t count = rows.count;
     const float* const inputs = rows.inputs;
-    const Floats* const residuals = outputs_.data();
     const auto add_row = [=](Slopes& slopes, std::size_t row) {
         const Floats product = residuals[row] * hidden[row];
         const Floats error = Unit::times_slope(residuals[row], hidden[row], product);
@@ -165,18 +213,41 @@ void NetworkPasses::differentiate(const NetworkRows& rows, Floats* hidden, Float
     }
     sums[0] += even.weight + odd.weight;
     sums[shape_.bias_slot()] += even.bias + odd.bias;
-    sums[shape_.output_slot()] += even.output_weight + odd.output_weight;
+    return even.output_weight + odd.output_weight;
 }
 
-void NetworkPasses::backward(const NetworkRows& rows, Floats* sums) {
+/// Also adds the slopes in the bundle's output weights.
+void NetworkPasses::mix_residuals(const Floats* bundle, std::size_t rows, const Floats* hidden,
+                                  Floats* sums) {
+    std::fill_n(mixed_.begin(), rows, Floats(0.0F));
+    for (std::size_t output = 0; output < shape_.outputs; ++output) {
+        const Floats* const residuals = &outputs_[output * most_rows];
+        const Floats weight = bundle[shape_.output_slot() + output];
+        Floats slope(0.0F);
+        for (std::size_t row = 0; row < rows; ++row) {
+            mixed_[row] += weight * residuals[row];
+            slope += residuals[row] * hidden[row];
+        }
+        sums[shape_.output_slot() + output] += slope;
+    }
+}
+
+void NetworkPasses::backward(const Floats* parameters, const NetworkRows& rows, Floats* sums) {
     const std::size_t slots = shape_.slots();
     const Factors inputs{rows.inputs, shape_.inputs, 1, rows.count, shape_.inputs};
     with_kernel(shape_, [&](auto unit, auto one_input) {
         for (std::size_t first = 0; first < bundles_; first += tile_bundles) {
             const std::size_t end = std::min(first + tile_bundles, bundles_);
             for (std::size_t b = first; b < end; ++b) {
-                differentiate<decltype(unit), one_input>(rows, &hidden_[b * rows.count],
-                                                         sums + b * slots);
+                Floats* const hidden = &hidden_[b * rows.count];
+                Floats* const own = sums + b * slots;
+                if (shape_.outputs == 1) {
+                    own[shape_.output_slot()] += differentiate<decltype(unit), one_input>(
+                        rows, outputs_.data(), hidden, own);
+                } else {
+                    mix_residuals(parameters + b * slots, rows.count, hidden, own);
+                    differentiate<decltype(unit), one_input>(rows, mixed_.data(), hidden, own);
+                }
             }
             if (!one_input) {
                 multiply<true>(inputs, end - first, &hidden_[first * rows.count],
@@ -184,7 +255,11 @@ void NetworkPasses::backward(const NetworkRows& rows, Floats* sums) {
             }
         }
     });
-    sums[bundles_ * slots] += output_sum_;
+    for (std::size_t output = 0; output < shape_.outputs; ++output) {
+        const Floats* const residuals = &outputs_[output * most_rows];
+        sums[bundles_ * slots + output] +=
+            std::accumulate(residuals, residuals + rows.count, Floats(0.0F));
+    }
 }
 
 }  // namespace bvsweep::BVSWEEP_PATH

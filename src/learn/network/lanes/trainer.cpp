@@ -23,18 +23,18 @@ public:
         : shape_(shape),
           networks_(penalties.size()),
           passes_(shape),
-          parameters_(passes_.bundles() * shape.slots() + 1, Floats(0.0F)),
+          parameters_(passes_.bundles() * shape.slots() + shape.outputs, Floats(0.0F)),
           gradient_(parameters_),
           means_(parameters_),
           squares_(parameters_) {
         std::vector<float> lanes(parameters_.size() * float_lanes);
         std::array<float, float_lanes> penalty{};
         for (std::size_t network = 0; network < networks_; ++network) {
-            for (std::size_t parameter = 0; parameter + 1 < start.size(); ++parameter) {
-                lanes[place(network, parameter)] = start[parameter];
-            }
             const std::size_t group = passes_.group_size();
-            std::fill_n(&lanes[place(network, start.size() - 1)], group, start.back());
+            for (std::size_t parameter = 0; parameter < start.size(); ++parameter) {
+                std::fill_n(&lanes[place(network, parameter)],
+                            parameter < shape.first_output_bias() ? 1 : group, start[parameter]);
+            }
             std::fill_n(&penalty[network * group], group, static_cast<float>(penalties[network]));
         }
         for (std::size_t i = 0; i < parameters_.size(); ++i) {
@@ -48,7 +48,7 @@ public:
             std::fill(gradient_.begin(), gradient_.end(), Floats(0.0F));
             in_batches(rows, poll, [&](std::size_t /*first*/, const NetworkRows& batch) {
                 passes_.forward(parameters_.data(), batch);
-                passes_.backward(batch, gradient_.data());
+                passes_.backward(parameters_.data(), batch, gradient_.data());
             });
             finish_gradient(rows.count);
             take_step(rate);
@@ -59,10 +59,12 @@ public:
         const NetworkRows points{rows.inputs, nullptr, rows.count};
         in_batches(points, poll, [&](std::size_t first, const NetworkRows& batch) {
             const Floats* const outputs = passes_.forward(parameters_.data(), batch);
-            for (std::size_t network = 0; network < networks_; ++network) {
-                const std::size_t lane = network * passes_.group_size();
+            for (std::size_t list = 0; list < networks_ * shape_.outputs; ++list) {
+                const std::size_t lane = list / shape_.outputs * passes_.group_size();
+                const Floats* const own =
+                    outputs + list % shape_.outputs * NetworkPasses::most_rows;
                 for (std::size_t row = 0; row < batch.count; ++row) {
-                    out[network * rows.count + first + row] = outputs[row].get(lane);
+                    out[list * rows.count + first + row] = own[row].get(lane);
                 }
             }
         });
@@ -85,8 +87,9 @@ private:
     /// Where a parameter stands, counted in floats.
     [[nodiscard]] std::size_t place(std::size_t network, std::size_t parameter) const {
         const std::size_t group = passes_.group_size();
-        if (parameter + 1 == shape_.parameters()) {
-            return (parameters_.size() - 1) * float_lanes + network * group;
+        if (parameter >= shape_.first_output_bias()) {
+            return (parameters_.size() + parameter - shape_.parameters()) * float_lanes +
+                   network * group;
         }
         const std::size_t unit = parameter / shape_.slots();
         const std::size_t vector = unit / group * shape_.slots() + parameter % shape_.slots();
@@ -129,16 +132,21 @@ private:
             sums[slot] = sums[slot] * factor + pull * values[slot];
         };
         for (std::size_t bundle = 0; bundle < passes_.bundles(); ++bundle) {
-            const Floats output_weight = values[shape_.output_slot()];
+            const Floats output_weight =
+                shape_.outputs == 1 ? values[shape_.output_slot()] : Floats(1.0F);
             for (std::size_t input = 0; input < inputs; ++input) {
                 finish(input, scale * output_weight, decay);
             }
             finish(shape_.bias_slot(), bias_scale * output_weight, bias_decay);
-            finish(shape_.output_slot(), scale, decay);
+            for (std::size_t slot = shape_.output_slot(); slot < shape_.slots(); ++slot) {
+                finish(slot, scale, decay);
+            }
             values += shape_.slots();
             sums += shape_.slots();
         }
-        finish(0, bias_scale, bias_decay);
+        for (std::size_t output = 0; output < shape_.outputs; ++output) {
+            finish(output, bias_scale, bias_decay);
+        }
     }
 
     void take_step(double rate) {

@@ -43,9 +43,11 @@ public:
     /// Called before each box is added: draws the reach in, if the lists have grown enough.
     void make_room();
 
-    /// Ends the search. Writes the targets of the nearest `rows` rows, nearest first, with their
+    /// Ends the search.
+    void finish();
+    /// After that: writes the targets of the nearest `rows` rows, nearest first, with their
     /// mean in place of the targets of rows at equal distances. `out` has room for `rows + 3`.
-    void rank_targets(const Sites& sites, std::size_t rows, PerQuery* out);
+    void rank_targets(const Sites& sites, std::size_t output, std::size_t rows, PerQuery* out);
 
 private:
     using SiteNumbers = std::array<std::int32_t, team_size>;
@@ -54,7 +56,8 @@ private:
     void sort_keys();
     void tighten();
     [[nodiscard]] std::size_t slot_at(std::size_t rank, std::size_t query) const;
-    void rank_exactly(const Sites& sites, std::size_t query, std::size_t rows, PerQuery* out);
+    void rank_exactly(const Sites& sites, const double* targets, std::size_t query,
+                      std::size_t rows, PerQuery* out);
 
     PerQuery reach_{};
     PerQuery tie_steps_{};  ///< keys that are fewer steps apart may be of tied sites
@@ -62,6 +65,7 @@ private:
     std::size_t wanted_ = 0;
     bool has_reach_ = false;
     std::array<std::size_t, team_size> lengths_{};
+    std::array<std::int32_t, team_size> least_gaps_{};  ///< between the sorted keys, in steps
     std::size_t longest_ = 0;
     std::size_t tighten_at_ = 0;
     std::vector<PerQuery> distances_;  ///< by slot

@@ -1,4 +1,4 @@
-#include "bvsweep/learn/trial/summariser.hpp"
+#include "bvsweep/learn/trial/regression_summariser.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 
 namespace bvsweep {
 
-Summariser::Summariser(const Problem& problem, const TestMeasure& measure,
-                       std::vector<std::vector<double>> roots, const Poll& poll)
+RegressionSummariser::RegressionSummariser(const Problem& problem, const TestMeasure& measure,
+                                           std::vector<std::vector<double>> roots, const Poll& poll)
     : problem_(problem),
       study_(problem.study()),
       measure_(measure),
@@ -20,7 +20,8 @@ Summariser::Summariser(const Problem& problem, const TestMeasure& measure,
     }
 }
 
-void Summariser::to_coordinates(const Cell& cell, const FitView& fit, std::span<double> out) const {
+void RegressionSummariser::to_coordinates(const Cell& cell, const FitView& fit,
+                                          std::span<double> out) const {
     if (roots_.empty()) {
         const std::size_t terms = study_.features(fit.k) + 1;
         measure_.projection(cell.n, cell.k).to_coordinates({fit.values, terms}, out);
@@ -30,7 +31,7 @@ void Summariser::to_coordinates(const Cell& cell, const FitView& fit, std::span<
     }
 }
 
-double Summariser::gap(const Cell& cell, const double* first, const double* second) {
+double RegressionSummariser::gap(const Cell& cell, const double* first, const double* second) {
     const std::size_t terms = measure_.goal(study_, cell.n, cell.k).target.size();
     scratch_.resize(2 * terms);
     const std::span both(scratch_);
@@ -39,7 +40,7 @@ double Summariser::gap(const Cell& cell, const double* first, const double* seco
     return squared_distance(both.first(terms), &both[terms]) / 2;
 }
 
-std::span<const double> Summariser::at_points(std::size_t n, const FitView& fit) {
+std::span<const double> RegressionSummariser::at_points(std::size_t n, const FitView& fit) {
     const std::size_t count = study_.points.size();
     if (!roots_.empty()) {
         return {fit.values + roots(n).size(), count};
@@ -59,7 +60,7 @@ std::span<const double> Summariser::at_points(std::size_t n, const FitView& fit)
     return predictions_;
 }
 
-void Summariser::summarise_points(std::size_t n, std::span<const FitView> fits) {
+void RegressionSummariser::summarise_points(std::size_t n, std::span<const FitView> fits) {
     const std::size_t trials = fits.size();
     scratch_.resize(points_.size() * trials);
     for (std::size_t trial = 0; trial < trials; ++trial) {
@@ -78,7 +79,7 @@ void Summariser::summarise_points(std::size_t n, std::span<const FitView> fits) 
     }
 }
 
-void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> fits) {
+void RegressionSummariser::sum_test_deviations(const Cell& cell, std::span<const FitView> fits) {
     const double sigma = study_.sigmas[cell.sigma];
     deviations_.assign(group_count, 0);
     if (!roots_.empty()) {
@@ -96,8 +97,8 @@ void Summariser::sum_test_deviations(const Cell& cell, std::span<const FitView> 
     test_sample_->add_linear(cell.k, scratch_, sigma, deviations_.data(), 0);
 }
 
-void Summariser::mark_failures(const Cell& cell, std::span<const FitView> fits,
-                               BlockSummary& block) {
+void RegressionSummariser::mark_failures(const Cell& cell, std::span<const FitView> fits,
+                                         BlockSummary& block) {
     const auto test = roots_.empty() ? cancellation_.test(cell.n, cell.k, study_.sigmas[cell.sigma])
                                      : std::nullopt;
     const auto cancels = [&](std::size_t trial) {
@@ -118,8 +119,8 @@ void Summariser::mark_failures(const Cell& cell, std::span<const FitView> fits,
     }
 }
 
-BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
-                                   std::span<const FitView> fits, bool has_points) {
+BlockSummary RegressionSummariser::summarise(const Cell& cell, std::size_t first_trial,
+                                             std::span<const FitView> fits, bool has_points) {
     const Goal goal = measure_.goal(study_, cell.n, cell.k);
     const std::size_t terms = goal.target.size();
     const std::size_t trials = fits.size();
@@ -130,7 +131,7 @@ BlockSummary Summariser::summarise(const Cell& cell, std::size_t first_trial,
         const std::span own = std::span(coordinates_).subspan(trial * terms, terms);
         to_coordinates(cell, fits[trial], own);
         errors_[trial] = squared_distance(goal.target, own.data()) + goal.unexplained;
-        block.train_loss += fits[trial].residual_squares;
+        block.train_loss += fits[trial].training_loss;
     }
     mean_.resize(terms);
     mean_of_rows(coordinates_.data(), trials, mean_);
