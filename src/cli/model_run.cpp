@@ -8,6 +8,7 @@
 #include "bvsweep/cli/sizing.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/migration.hpp"
+#include "bvsweep/learn/mean_traces.hpp"
 #include "bvsweep/problem/magnitudes.hpp"
 #include "bvsweep/results/cautions.hpp"
 #include "bvsweep/results/combine.hpp"
@@ -158,6 +159,9 @@ void ModelRun::prepare(const Poll& poll) {
     world_.on_root([&] { keep_basis(problems_.back(), results_.datasets); });
     share_state(world_, study_, state_);
     world_.together([&] { learners_->prepare(state_.measures, poll); });
+    if (study_.learner->traces_apart && !request_.dry_run) {
+        world_.on_root([&] { record_degrees_of_freedom(poll); });
+    }
     world_.on_root([&] {
         Fingerprints now = learners_->each().back()->fingerprints();
         now.insert(problems_.back().fingerprints().begin(), problems_.back().fingerprints().end());
@@ -167,6 +171,18 @@ void ModelRun::prepare(const Poll& poll) {
     });
     earlier_wall_time_ += running_.seconds();
     running_ = {};
+}
+
+void ModelRun::record_degrees_of_freedom(const Poll& poll) {
+    const double each =
+        learners_->plan().trial_cost() * as_double(study_.trials) / as_double(problems_.size());
+    std::vector<double> all;
+    for (const Problem& problem : problems_) {
+        std::vector<double> own = mean_hat_traces(problem, *path_, each, poll);
+        own.resize(problem.study().grid.size(), unknown);
+        all.insert(all.end(), own.begin(), own.end());
+    }
+    results_.datasets["df"] = std::move(all);
 }
 
 void ModelRun::warn() const {

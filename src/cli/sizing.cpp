@@ -14,11 +14,12 @@ namespace bvsweep {
 void require_memory(const MemoryEstimate& memory, std::size_t ranks_on_node) {
     const auto [available, holder] = memory_limit(ranks_on_node);
     if (memory.per_rank * static_cast<double>(ranks_on_node) > available) {
-        throw InputError(fmt::format(
-            "the study needs about {} of memory a rank, and {} has {} for {}; ask for "
-            "less of --complexity, --lambda, --at or --keep-fits, or put fewer ranks on a node",
-            format_bytes(memory.per_rank), holder, format_bytes(available),
-            counted(ranks_on_node, "rank")));
+        throw InputError(
+            fmt::format("the study needs about {} of memory a rank, and {} has {} for {}; ask for "
+                        "less of --samples, --complexity, --lambda, --at or --keep-fits, or put "
+                        "fewer ranks on a node",
+                        format_bytes(memory.per_rank), holder, format_bytes(available),
+                        counted(ranks_on_node, "rank")));
     }
 }
 

@@ -55,6 +55,9 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
                 {group + name + "_se", axes, fmt::format("standard error of {}", name)});
         }
     }
+    if (study.learner->traces_apart) {
+        arrays.push_back({"df", "cell", "degrees of freedom", recorded});
+    }
     for (const Tally& tally : study.tallies) {
         arrays.push_back({std::string(tally.name), "cell", std::string(tally.meaning)});
     }

@@ -120,7 +120,8 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::basis, "period", "", "P", "", period_identity,
      "period of the fourier basis (default: 2 pi)"},
     {Group::basis, "width", "", "S", "", identity::words,
-     "width of the gaussian bumps (default: their spacing)"},
+     "width: of the gaussian bumps (default: their spacing), or of the kernel (default: from the "
+     "inputs' spread)"},
     {Group::basis, "redraw-features", "", "", "", identity::flag,
      "draw the relu features anew in each trial"},
     {Group::trials, "trials", "", "COUNT", "10000", identity::none,

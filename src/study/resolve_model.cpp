@@ -174,6 +174,9 @@ void resolve_model(Study& study, std::optional<std::size_t> inputs,
     if (table && kind.table_lambdas != nullptr) {
         settings.set_default("lambda", kind.table_lambdas(study, *table));
     }
+    if (!study.resampling && kind.formula_lambdas != nullptr) {
+        settings.set_default("lambda", kind.formula_lambdas(study));
+    }
     study.meanings = {use_axis(settings, "complexity", kind.k),
                       use_axis(settings, "lambda", kind.lambda),
                       use_axis(settings, "intercept", kind.intercept)};

@@ -172,6 +172,9 @@ Study resolve_variant(Settings settings, const std::optional<TableShape>& table,
     if (table && study.is_subsampled() && !study.settings.has("precision")) {
         study.settings.set_default("trials", std::to_string(default_table_trials(*table)));
     }
+    if (!study.learner->trials.empty() && !study.settings.has("precision")) {
+        study.settings.set_default("trials", study.learner->trials);
+    }
     if (study.classifies() && !study.is_subsampled() && !study.settings.has("precision")) {
         study.settings.set_default("trials", "1000");  // each is judged at thousands of points
     }

@@ -24,12 +24,8 @@ def friedman(x):
     return wave + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4]
 
 
-def cut_tree(x, y, points, state, weights=None):
-    """Grows one tree, and reads each depth's predictions off the ancestors of the leaves."""
-    from sklearn.tree import DecisionTreeRegressor
-
-    model = DecisionTreeRegressor(max_depth=DEPTHS, random_state=state)
-    tree = model.fit(x, y, sample_weight=weights, check_input=False).tree_
+def node_values_by_depth(tree, values):
+    """For each depth and node, the value of its ancestor at that depth."""
     inner = np.flatnonzero(tree.children_left >= 0)
     parents = np.zeros(tree.node_count, int)
     parents[tree.children_left[inner]] = parents[tree.children_right[inner]] = inner
@@ -37,7 +33,16 @@ def cut_tree(x, y, points, state, weights=None):
     ancestors = [np.arange(tree.node_count)]
     for depth in range(DEPTHS - 1, 0, -1):
         ancestors.append(np.where(depths > depth, parents[ancestors[-1]], ancestors[0]))
-    return tree.value[:, 0, 0][np.array(ancestors[::-1])].take(tree.apply(points), axis=1)
+    return values[np.array(ancestors[::-1])]
+
+
+def cut_tree(x, y, points, state, weights=None):
+    """Grows one tree, and reads each depth's predictions off the ancestors of the leaves."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    model = DecisionTreeRegressor(max_depth=DEPTHS, random_state=state)
+    tree = model.fit(x, y, sample_weight=weights, check_input=False).tree_
+    return node_values_by_depth(tree, tree.value[:, 0, 0]).take(tree.apply(points), axis=1)
 
 
 def one_tree(x, y, points, state):

@@ -125,10 +125,15 @@ def test_a_tree_splits_by_gini_and_is_pruned_by_it(cli, problem):
     for k, depth in enumerate(result["K"]):
         for index, cost in enumerate(result["lambda_"]):
             model = DecisionTreeClassifier(max_depth=depth, ccp_alpha=cost, min_samples_leaf=9)
-            # Counts often tie between inputs, and each program then draws lots.
+            # Counts often tie, and the programs then choose apart, at the same impurity.
             draws = [refits(result, model.set_params(random_state=seed)) for seed in range(12)]
             gaps = np.abs(np.array(draws) - kept(result, k, index)).max(axis=(2, 3))
-            assert gaps.min(axis=0).max() < 1e-12
+            assert np.mean(gaps.min(axis=0) < 1e-12) >= 0.5
+            sets = zip(result["fits/inputs"][0], result["fits/targets"][0, 0], strict=True)
+            ginis = [
+                1 - np.mean(np.sum(model.fit(x, y).predict_proba(x) ** 2, axis=1)) for x, y in sets
+            ]
+            assert_allclose(result["train_loss"][0, 0, 0, k, index], np.mean(ginis) / 2)
 
 
 def test_a_forest_has_the_mean_of_scikit_learns(cli):

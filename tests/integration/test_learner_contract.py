@@ -15,6 +15,8 @@ OPTIONS = {
     "lasso": "--basis relu --lambda 0.01,0.3",
     "logistic": "--basis relu --lambda 0.1,3",
     "forest": "--trees 3",
+    "spline": "--lambda 0.1,3",
+    "kernel": "--lambda 0.1,3",
     "network": "--steps 40 --learning-rate 0.05 --lambda 3",
     "python": "--estimator 'sklearn.tree.ExtraTreeRegressor(max_depth=K)'",
 }

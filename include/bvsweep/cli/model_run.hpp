@@ -35,6 +35,7 @@ public:
     [[nodiscard]] const TableFacts& table() const { return inputs_.table->facts; }
 
 private:
+    void record_degrees_of_freedom(const Poll& poll);
     const World& world_;
     const Request& request_;
     std::size_t index_;

@@ -141,6 +141,9 @@ public:
     /// that the engine prefixes with the trial and the cells.
     virtual void fit(const FitTask& task, const FitOutput& out, const Poll& poll) = 0;
 
+    /// Writes each cell's trace of the hat matrix, if the learner `traces_apart`.
+    virtual void trace_hats(const FitTask& /*task*/, double* /*out*/, const Poll& /*poll*/) {}
+
     /// Whether a fit reads `FitTask::random`. If not, --split-variance needs one fit fewer.
     [[nodiscard]] virtual bool is_random() const { return true; }
 

@@ -25,6 +25,9 @@ public:
     [[nodiscard]] std::size_t label_of(std::size_t score) const {
         return scores() == 1 ? 1 : score;
     }
+    [[nodiscard]] std::size_t class_of(std::size_t score) const {
+        return present_[label_of(score)];
+    }
     /// Each score's 0 or 1 for each training row.
     [[nodiscard]] MatrixView indicators() const { return indicators_.all(); }
 

@@ -60,6 +60,7 @@ struct LearnerKind {
     AxisUse lambda = {};
     AxisUse intercept = {};
     std::string_view lambda_scale = {};  ///< the default; empty if --lambda-scale does not apply
+    std::string_view trials = {};        ///< the default, for a slow learner on a formula
     std::size_t smallest_k = 0;
     bool larger_k_is_simpler = false;
     /// Whether it fits coefficients to the features of --basis, which then sets K's default.
@@ -69,6 +70,8 @@ struct LearnerKind {
     bool is_linear = false;       ///< whether its coefficients are linear in the targets
     bool squares_inputs = false;  ///< so that their squares must not overflow
     bool scores_itself = false;   ///< whether its model has the closed forms of --tune loo and gcv
+    /// Whether `df` comes from `Model::trace_hats`, since its fits do not give it on the way.
+    bool traces_apart = false;
     /// Whether its random numbers go to the inputs by position. A table's are then put in an order
     /// that follows from their values, so that the order of its columns does not matter.
     bool draws_by_input = false;
@@ -87,6 +90,8 @@ struct LearnerKind {
 
     /// The default of --lambda on a table, in place of `lambda.fallback`.
     std::string (*table_lambdas)(const Study& study, const TableShape& table) = nullptr;
+    /// The same on a formula.
+    std::string (*formula_lambdas)(const Study& study) = nullptr;
 
     /// Whether the user's model is a classifier, which makes a table's numbers classes. Only `run`
     /// calls this, since it evaluates the user's code.

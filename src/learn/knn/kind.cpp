@@ -21,6 +21,7 @@ LearnerKind knn_kind() {
             .smallest_k = 1,
             .larger_k_is_simpler = true,
             .scaling = LearnerKind::Scaling::on_tables,
+            .traces_apart = true,
             .make_model = make_knn};
 }
 

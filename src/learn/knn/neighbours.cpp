@@ -89,6 +89,22 @@ void Neighbours::fit(const FitTask& task, const FitOutput& out, const Poll& poll
     }
 }
 
+// A row weighs 1/K in its own prediction, or less if more than K rows have its inputs.
+void Neighbours::trace_hats(const FitTask& task, double* out, const Poll& poll) {
+    Pacer pacer(poll);
+    sites_.outputs = 1;
+    sites_.merge_copies(task.training, task.targets, pacer);
+    for (std::size_t cell = 0; cell < task.cells.size(); ++cell) {
+        const std::size_t k =
+            std::min(study_->complexities[task.cells.k(cell)], task.training.count);
+        std::size_t weights = 0;
+        for (const std::size_t copies : sites_.copies) {
+            weights += std::min(copies, k);
+        }
+        out[cell] = as_double(weights) / as_double(k);
+    }
+}
+
 /// Lists the points by their boxes, so that consecutive ones have much the same neighbours.
 void Neighbours::order_points(const Inputs& points) {
     order_.resize(points.count);

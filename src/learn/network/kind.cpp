@@ -15,16 +15,13 @@ constexpr std::size_t most_units = 20'000;
 constexpr double largest_rate = 1e6;
 constexpr double largest_decay = 1e12;  // the square of its gradient must fit single precision
 
-/// A network costs hundreds of times as much as a ridge fit, so a first study takes fewer trials.
-constexpr std::size_t default_trials = 500;
-
 constexpr auto network_options = std::to_array<Option>({
     {Option::Group::learner, "activation", "", "NAME", "tanh", identity::words,
      "activation of the hidden units: tanh or relu"},
     {Option::Group::learner, "steps", "", "COUNT", "auto", identity::words,
      "steps of Adam; each takes all rows, and auto trains until the objective settles"},
     {Option::Group::learner, "learning-rate", "", "R", "0.01", identity::words,
-     "the size of Adam's steps"},
+     "learning rate: the size of Adam's steps"},
 });
 
 NetworkTraining read_training(const Settings& settings) {
@@ -51,10 +48,6 @@ void resolve_network(Study& study, std::optional<std::size_t> /*inputs*/) {
         settings.refuse("lambda", fmt::format("a network is trained in single precision, so the "
                                               "limit is {:g}",
                                               largest_decay));
-    }
-    if (!settings.has("trials") && study.precision == 0) {
-        study.trials = default_trials;
-        settings.set_default("trials", std::to_string(default_trials));
     }
     study.tallies = {
         {"unfinished", "share of the trials in which training was far from done",
@@ -84,6 +77,7 @@ LearnerKind network_kind() {
         .lambda = {"weight decay", "0.01,0.1,1,10"},
         .intercept = {"the biases: undecayed, decayed or absent", "free"},
         .lambda_scale = "sum",
+        .trials = "500",
         .smallest_k = 1,
         .scaling = LearnerKind::Scaling::with_free_intercept,
         .squares_inputs = true,

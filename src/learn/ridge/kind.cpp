@@ -83,6 +83,7 @@ LearnerKind ridge_kind() {
             .is_linear = true,
             .squares_inputs = true,
             .scores_itself = true,
+            .traces_apart = true,
             .failure_mark = "ill-conditioned",
             .failure_advice =
                 "some fits are ill-conditioned and may hold fewer than four correct digits. Use "

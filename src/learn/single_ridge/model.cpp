@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bvsweep/learn/single_ridge/hat_traces.hpp"
 #include "bvsweep/learn/single_ridge/solvers.hpp"
 #include "bvsweep/problem/problem.hpp"
 
@@ -24,6 +25,7 @@ class RidgeModel final : public Model {
 public:
     RidgeModel(const Problem& problem, const VectorPath& path)
         : study_(problem.study()),
+          path_(path),
           form_(problem),
           primal_(BVSWEEP_OF_PATH(path, make_primal_equations)()),
           dual_(BVSWEEP_OF_PATH(path, make_dual_equations)()),
@@ -46,12 +48,8 @@ public:
     }
 
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
-        form_.load(task);
-        const auto [ks, lambdas, stages] = task.cells;
-        penalties_.clear();
-        for (std::size_t lambda = lambdas.begin; lambda < lambdas.end; ++lambda) {
-            penalties_.push_back(study_.penalty(task.training.count, lambda));
-        }
+        load(task);
+        const IndexRange ks = task.cells.ks;
         const Score score = out.scores != nullptr ? closed_form_of(study_) : Score::none;
         const RidgeTask ridge{form_, task.cells, penalties_, score, out, poll};
         if (form_.free_rows() > 0) {
@@ -73,7 +71,24 @@ public:
         }
     }
 
+    void trace_hats(const FitTask& task, double* out, const Poll& poll) override {
+        load(task);
+        for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end;
+             ++k, out += penalties_.size()) {
+            trace_ridge_hats(form_, k, penalties_, path_, poll, out);
+        }
+    }
+
 private:
+    void load(const FitTask& task) {
+        form_.load(task);
+        penalties_.clear();
+        for (std::size_t lambda = task.cells.lambdas.begin; lambda < task.cells.lambdas.end;
+             ++lambda) {
+            penalties_.push_back(study_.penalty(task.training.count, lambda));
+        }
+    }
+
     void solve(const RidgeTask& task, bool wants_all_digits) {
         const IndexRange ks = task.cells.ks;
         std::size_t first_wide = ks.begin;
@@ -111,6 +126,7 @@ private:
     }
 
     const Study& study_;
+    const VectorPath& path_;
     PlainForm form_;
     std::unique_ptr<NormalEquations> primal_;
     std::unique_ptr<NormalEquations> dual_;

@@ -4,6 +4,7 @@
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/learn/tree/forest.hpp"
+#include "bvsweep/learn/tree/options.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/limits.hpp"
@@ -13,9 +14,6 @@ namespace bvsweep {
 namespace {
 
 constexpr std::size_t most_trees = 1'000'000;
-
-constexpr Option min_leaf_option{
-    Option::Group::learner, "min-leaf", "", "COUNT", "1", identity::words, "fewest rows in a leaf"};
 
 constexpr std::array tree_options{min_leaf_option};
 constexpr std::array forest_options{
@@ -34,14 +32,6 @@ std::size_t parse_split_inputs(std::string_view text, std::optional<std::size_t>
         throw InputError(fmt::format("it is more than the number of inputs, which is {}", *inputs));
     }
     return count;
-}
-
-GrowthRules tree_rules(const Study& study) {
-    // A table's rounded values often lie midway between two others. With this slack they go left in
-    // any unit, however the midpoint is rounded. The bootstrap is for agreeing with mlxtend.
-    return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples),
-            .midpoint_slack = study.is_subsampled() ? 1e-6 : 0,
-            .cuts_as_floats = study.classifies() && study.resampling && !study.is_subsampled()};
 }
 
 GrowthRules forest_rules(const Study& study, std::optional<std::size_t> inputs) {
@@ -76,6 +66,14 @@ std::unique_ptr<Model> make_forest(const Problem& problem, const VectorPath& /*p
 }
 
 }  // namespace
+
+GrowthRules tree_rules(const Study& study) {
+    // A table's rounded values often lie midway between two others. With this slack they go left in
+    // any unit, however the midpoint is rounded. The bootstrap is for agreeing with mlxtend.
+    return {.min_leaf = study.settings.parse("min-leaf", parse_count, 1U, limits::samples),
+            .midpoint_slack = study.is_subsampled() ? 1e-6 : 0,
+            .cuts_as_floats = study.classifies() && study.resampling && !study.is_subsampled()};
+}
 
 LearnerKind tree_kind() {
     return {.name = "tree",

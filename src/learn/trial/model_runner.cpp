@@ -75,6 +75,20 @@ void ModelRunner::fit_predictions(const TrainingSet& set, const FitOrder& order,
                            : fit_calls(set, order, points, out, poll);
 }
 
+void ModelRunner::trace_hats(const TrainingSet& set, FitOrder order, double* out,
+                             const Poll& poll) {
+    FitCall part = order.calls.front();
+    order.calls = {&part, 1};
+    const BasisKind* const basis = study_of(part).basis;
+    const IndexRange ks = part.cells.ks;
+    const std::size_t together = basis == nullptr || basis->nested ? ks.size() : 1;
+    for (std::size_t k = ks.begin; k < ks.end; k += together, out += part.cells.size()) {
+        part.cells.ks = {k, k + together};
+        models_[part.variant].trace_hats(
+            basis == nullptr ? task_of(set, order, part) : task_with_basis(set, order), out, poll);
+    }
+}
+
 Inputs ModelRunner::with_training_rows(const TrainingSet& set, Inputs points) {
     const Inputs rows = set.inputs();
     joined_columns_.clear();

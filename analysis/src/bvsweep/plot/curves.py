@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from bvsweep import cells, study
 from bvsweep.cells import Result
 from bvsweep.errors import SelectionError
-from bvsweep.plot import canvas, chart, labels, quantities
+from bvsweep.plot import canvas, chart, flexibility, labels, quantities
 from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
 from bvsweep.plot.scales import YScale
@@ -35,6 +35,7 @@ def tradeoff(
 ) -> Axes:
     """Loss, bias², variance and noise, or other `curves`, against any axis, such as "K" or "n".
 
+    "df" draws them against the degrees of freedom, and "p/n" against the features per row.
     They are averaged over x, or taken at the `--at` point `x`. `lambda_="best"` takes the best λ
     at each point, and so for K. With `relative`, each curve is drawn less its value at the best
     cell, which is the default where the loss would look flat. Further calls with the same `ax` add
@@ -45,7 +46,11 @@ def tradeoff(
         relative = earlier[0].signed
     elif relative is None and (label or names or yscale):
         relative = False
+    measure = along if along in flexibility.NAMES else None
+    along = flexibility.axis_behind(data, measure, where) if measure else along
     layer = sweep_layer(data, along, where, names, x=x, relative=relative)
+    if measure:
+        layer = flexibility.against(data, measure, where, layer)
     if (
         yscale is None
         and names is None

@@ -132,6 +132,9 @@ def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
         for point in [x] if x is not None else featured if axis == axes[0] else []:
             at = number(point, 14)
             yield Exhibit(f"{name}-at-{at}", f"{caption}, at x = {at}.", partial(draw, x=point))
+    if study.learner(data) in ("spline", "kernel") and "lambda_" in axes:
+        draw = partial(plot.tradeoff, data, "df", **without(where, "lambda_"))
+        yield Exhibit("tradeoff-df", f"{parts} against the degrees of freedom.", draw)
     for metric in study.metrics(data)[:-1] if axes and "metric" not in where else []:
         caption = f"{parts} against the {axis_name(data, axes[0])}, under the {metric} metric."
         draw = partial(plot.tradeoff, data, axes[0], metric=metric, **without(where, axes[0]))

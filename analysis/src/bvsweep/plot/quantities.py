@@ -29,7 +29,7 @@ _STYLES = {
     "variance_learner": (canvas.PURPLE, "X", "-", 0.9),
 }
 _OTHER_STATISTICS = ("bias2_unbiased", "excess_loss", "tail_shape", "ill_conditioned", "caution")
-_OF_CLASSES = ("error_rate", "disagreement")
+_FURTHER_CURVES = ("error_rate", "disagreement", "df")
 
 
 def is_part(name: str) -> bool:
@@ -42,7 +42,7 @@ def tally_names(data: Result) -> list[str]:
     return [
         str(name)
         for name, variable in data.data_vars.items()
-        if name not in (*_STYLES, *_OTHER_STATISTICS, *_OF_CLASSES)
+        if name not in (*_STYLES, *_OTHER_STATISTICS, *_FURTHER_CURVES)
         and not str(name).endswith("_se")
         and name != "features"
         and set(variable.dims) <= set(cells.axes(data))
@@ -61,7 +61,7 @@ def quantile(sweep: xr.Dataset, level: float) -> Floats:
 def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str]) -> list[Curve]:
     if "loss_quantile" in sweep:
         sweep = sweep.assign(median_loss=(along, quantile(sweep, 0.5)))
-    available = [name for name in (*_STYLES, *_OF_CLASSES, *tally_names(data)) if name in sweep]
+    available = [name for name in (*_STYLES, *_FURTHER_CURVES, *tally_names(data)) if name in sweep]
     if not names or not set(names) <= set(available):
         unknown = next((repr(name) for name in names if name not in available), "nothing")
         raise SelectionError(f"cannot draw {unknown}; choose from {', '.join(available)}")

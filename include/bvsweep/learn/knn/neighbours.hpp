@@ -21,6 +21,7 @@ public:
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
                                    const CellBox& cells) const override;
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override;
+    void trace_hats(const FitTask& task, double* out, const Poll& poll) override;
 
 private:
     /// The box's values of K that are less than `rows`, and so need a search.

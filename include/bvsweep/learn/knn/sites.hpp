@@ -49,8 +49,10 @@ struct Sites {
     /// The undivided box on whose side of every cut the point lies.
     [[nodiscard]] const Box& box_of(const double* point) const;
 
-private:
+    /// The first step of `build`, which finds the sites.
     void merge_copies(const Inputs& training, const double* row_targets, Pacer& pacer);
+
+private:
     void divide(Pacer& pacer);
 };
 

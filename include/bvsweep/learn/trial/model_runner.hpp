@@ -44,6 +44,9 @@ public:
     void fit_predictions(const TrainingSet& set, const FitOrder& order, Inputs points,
                          const FitOutput& out, const Poll& poll);
 
+    /// For a single call; see `Model::trace_hats`.
+    void trace_hats(const TrainingSet& set, FitOrder order, double* out, const Poll& poll);
+
     /// Those since the last call, with their cells' places among the outputs.
     std::vector<Notice> take_notices() { return std::exchange(notices_, {}); }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "bvsweep/problem/problem.hpp"
+#include "bvsweep/vector/path.hpp"
+
+namespace bvsweep {
+
+/// The degrees of freedom of each cell of a substudy whose learner `traces_apart`. They vary little
+/// between training sets, so the mean is over the first trials: as many as take a few milliseconds.
+/// There are none if even one would take long, beside the `nanoseconds` of the whole study.
+std::vector<double> mean_hat_traces(const Problem& problem, const VectorPath& path,
+                                    double nanoseconds, const Poll& poll);
+
+}  // namespace bvsweep

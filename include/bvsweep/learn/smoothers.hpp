@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cmath>
+
+#include "bvsweep/study/study.hpp"
+
+// What the learners with a hat matrix share.
+namespace bvsweep {
+
+constexpr Tally df_tally{"df", "degrees of freedom"};
+
+inline bool tunes_by_loo(const Study& study) {
+    return study.tuning && study.tuning->rule == Tuning::Rule::loo;
+}
+
+/// That of generalised cross-validation (Craven and Wahba, 1979).
+inline double generalised_score(double residual_squares, double df, std::size_t samples) {
+    const double left = as_double(samples) - df;
+    return left > 1e-6 ? as_double(samples) * residual_squares / (left * left) : HUGE_VAL;
+}
+
+}  // namespace bvsweep

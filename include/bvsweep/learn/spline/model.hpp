@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "bvsweep/learn/model.hpp"
+
+namespace bvsweep {
+
+struct Study;
+
+/// The cubic smoothing spline of one input. Its one tally is `df`. `study` outlives it.
+std::unique_ptr<Model> make_spline_model(const Study& study);
+
+}  // namespace bvsweep
