@@ -46,6 +46,15 @@ void less_product(Outputs a, Outputs b, double start, double factor, double* out
 BVSWEEP_VECTORISED void votes(Outputs fit, double /*smoothing*/, const ArrayMath& /*math*/,
                               double* out) {
     constexpr double tie = 1e-10;
+    if (fit.outputs == 2) {  // the same, in one pass
+        for (std::size_t i = 0; i < fit.points; ++i) {
+            const double lead = fit[1][i] - fit[0][i];
+            const double second = (lead > tie ? 0.5 : 0.0) + (lead >= -tie ? 0.5 : 0.0);
+            out[i] = 1 - second;
+            out[fit.points + i] = second;
+        }
+        return;
+    }
     constexpr std::size_t stretch = 256;
     std::array<double, stretch> most;
     std::array<double, stretch> tied;

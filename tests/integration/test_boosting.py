@@ -41,6 +41,15 @@ def test_many_inputs_are_split_as_scikit_learn_does(vector_cli, samples, roundin
     assert_allclose(result["train_loss"].ravel(), [y.var(), model.train_score_[-1]], rtol=1e-9)
 
 
+@pytest.mark.parametrize("options", [{"max_depth": 5}, {"min_samples_leaf": 150}])
+def test_deep_trees_and_large_leaves_on_many_rows_are_scikit_learns(cli, options):
+    study = "--depth 5" if "max_depth" in options else "--min-leaf 150"
+    result = cli.run(KEPT, "--truth 'sin(4*x)' --noise student:3 --samples 2000 -K 30", study)
+    model = GradientBoostingRegressor(n_estimators=30, **options)
+    for own, (x, y) in zip(result["fits/prediction"].squeeze(), training_sets(result), strict=True):
+        assert_allclose(own, model.fit(x, y).predict(result["pointwise/x"][:, None]), atol=1e-9)
+
+
 @pytest.mark.parametrize("classes", ["(1+x)/2", "exp(x);1;exp(-x)", "exp(x);1e-9;exp(-x)"])
 def test_classes_are_boosted_as_scikit_learn_does(cli, classes):
     result = cli.run(

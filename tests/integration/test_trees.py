@@ -210,3 +210,14 @@ def test_a_forest_has_the_bias_of_one_of_its_trees(cli):
 )
 def test_bad_options_are_refused_by_name(cli, learner, option):
     assert option.split()[0] in cli.refusal("run", learner, option)
+
+
+def test_a_forest_that_sorts_at_its_nodes_grows_the_same_trees(cli):
+    """Constant inputs are passed over, so that the same one is tried however many there are."""
+    draw = "lambda rng, m: numpy.pad(rng.random((m, 1)).round(3), [(0, 0), (0, {})])"
+    study = "--learner forest --split-inputs 1 --trees 5 --truth 'sin(9*x1)' --samples 5000 -K 3,30"
+    narrow, wide = (
+        cli.run(study, f"--inputs 'python:{draw.format(constants)}' --trials 2 --test-size 99")
+        for constants in (1, 9)
+    )
+    assert_allclose(wide["loss"], narrow["loss"], rtol=1e-12)

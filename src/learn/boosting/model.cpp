@@ -5,6 +5,7 @@
 
 #include "bvsweep/learn/dense/scaler.hpp"
 #include "bvsweep/learn/softmax.hpp"
+#include "bvsweep/learn/tree/binned_grower.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/vector/path.hpp"
 
@@ -21,6 +22,7 @@ public:
           most_scores_(problem.classes() > 2 ? problem.classes() : 1),
           rules_(rules),
           grower_(rules.growth),
+          binned_(rules.growth),
           softmax_(path.math) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
@@ -36,6 +38,10 @@ public:
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
         Pacer pacer(poll);
         sorted_.sort(task.training, pacer);
+        is_binned_ = BinnedGrower::suits(task.training.count, rules_.depth);
+        if (is_binned_) {
+            binned_.load(sorted_);
+        }
         start(task);
         SplitMix seeds(task.random.bits(0));
         for (std::size_t cell = 0, round = 0; cell < task.cells.size(); ++cell) {
@@ -81,8 +87,14 @@ private:
         const double* const fitted =
             classifies ? &probabilities_[softmax_.class_of(score) * rows] : row_scores_[score];
         std::transform(targets, targets + rows, fitted, residuals_.begin(), std::minus<>());
-        const Tree& tree = grower_.grow(sorted_, residuals_.data(), rules_.depth, seed, pacer);
-        tree.find_leaves(task.training, leaves_.data(), pacer);
+        const Tree& tree =
+            is_binned_ ? binned_.grow(residuals_.data(), rules_.depth, seed, pacer)
+                       : grower_.grow(sorted_, residuals_.data(), rules_.depth, seed, pacer);
+        if (is_binned_) {
+            std::copy_n(binned_.leaves(), rows, leaves_.begin());
+        } else {
+            tree.find_leaves(task.training, leaves_.data(), pacer);
+        }
         steps_ = tree.means;
         if (classifies) {
             take_newton_steps({fitted, rows});
@@ -133,6 +145,8 @@ private:
     BoostingRules rules_;
     SortedInputs sorted_;
     Grower grower_;
+    BinnedGrower binned_;
+    bool is_binned_ = false;
     Softmax softmax_;
     Columns row_scores_, point_scores_;
     std::vector<double> probabilities_, residuals_;

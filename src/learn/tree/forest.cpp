@@ -20,7 +20,9 @@ FitEffort Forest::effort(std::size_t samples, std::size_t points, const CellBox&
     const double levels = std::min(depth, 1.5 * static_cast<double>(std::bit_width(samples)));
     const double nodes = std::min(2 * rows, std::exp2(std::min(depth, 40.0) + 1));
 
-    const double growing = (1 + levels) * (1.5 * values + 4 * rows) + 30 * nodes;
+    const double lists =
+        as_double(rules_.sorts_at_nodes(dimension_) ? 6 * rules_.split_inputs : dimension_);
+    const double growing = (1 + levels) * rows * (1.5 * lists + 4) + 30 * nodes;
     const double predicting = 0.6 * levels * places + quads * (places + 4 * nodes);
     return {.nanoseconds = 500 + 10 * values +
                            static_cast<double>(trees_) * (growing + predicting) +
@@ -39,6 +41,9 @@ void Forest::fit(const FitTask& task, const FitOutput& out, const Poll& poll) {
     const std::size_t stride = trees_ > 1 ? places : 0;
     sums_.resize((prunings_.size() * outputs_ - 1) * stride + places);
     sorted_.sort(task.training, pacer);
+    if (rules_.sorts_at_nodes(dimension_)) {
+        sorted_.find_places(pacer);
+    }
 
     for (std::size_t t = 0, stage = 0; t < trees_; ++t) {
         const bool ends_stage = t + 1 == study_->stages[stage];

@@ -19,22 +19,25 @@ double midpoint_of_floats(float low, float high) {
     return double{below} / 2 + double{std::nextafter(below, high)} / 2;
 }
 
-double threshold_between(double low, double high, const GrowthRules& rules) {
-    if (rules.cuts_as_floats && std::max(-low, high) < 1e38) {
+}  // namespace
+
+double GrowthRules::threshold_between(double low, double high) const {
+    if (cuts_as_floats && std::max(-low, high) < 1e38) {
         const double middle = midpoint_of_floats(static_cast<float>(low), static_cast<float>(high));
         if (std::abs(middle - (low + high) / 2) < 1e-3 * (high - low)) {
             return middle;
         }
     }
-    const double middle = low / 2 + high / 2 + rules.midpoint_slack * (high - low);
+    const double middle = low / 2 + high / 2 + midpoint_slack * (high - low);
     return low <= middle && middle < high ? middle : low;
 }
 
-}  // namespace
-
 const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std::size_t depth,
                          std::uint64_t seed, Pacer& pacer) {
+    sorted_ = &sorted;
     inputs_ = sorted.inputs();
+    kept_lists_ = rules_.sorts_at_nodes(inputs_.dimension) ? 1 : inputs_.dimension;
+    tried_lists_.resize(inputs_.dimension);
     targets_ = targets;
     depth_limit_ = depth;
     gain_factors_.resize(inputs_.count + 1);
@@ -43,18 +46,14 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
     swaps_.resize(inputs_.dimension);
     tried_.resize(inputs_.dimension);
     gains_.resize(inputs_.dimension);
-    tree_.forks.clear();
-    tree_.means.clear();
-    tree_.splits.clear();
-    tree_.height = 0;
-    tree_.outputs = std::max<std::size_t>(rules_.classes, 1);
+    tree_.clear(std::max<std::size_t>(rules_.classes, 1));
     buds_.clear();
 
     SplitMix random(seed);
     draw_rows(sorted, random);
     add_node(lists_[0].data(),
              {.size = static_cast<std::uint32_t>(list_stride_ - 1), .seed = random.next()});
-    pacer.advance(inputs_.count * inputs_.dimension);
+    pacer.advance(inputs_.count * kept_lists_);
     while (!buds_.empty()) {
         const Bud bud = buds_.back();
         buds_.pop_back();
@@ -62,7 +61,8 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
         if (const std::optional<Choice> choice = best_split(bud, own)) {
             divide(bud, *choice, own);
         }
-        pacer.advance(2 * (bud.size + 8) * inputs_.dimension);
+        pacer.advance(2 * (bud.size + 8) *
+                      (kept_lists_ + 4 * std::min(rules_.split_inputs, inputs_.dimension)));
     }
     return tree_;
 }
@@ -79,9 +79,10 @@ void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
     }
     list_stride_ = drawn + 1;  // the loop below also writes the rows that it does not keep
     for (std::vector<RankedRow>& lists : lists_) {
-        lists.resize(std::max(lists.size(), list_stride_ * inputs_.dimension));
+        lists.resize(std::max(lists.size(), list_stride_ * kept_lists_));
     }
-    for (std::size_t input = 0; input < inputs_.dimension; ++input) {
+    node_lists_.resize(kept_lists_ < inputs_.dimension ? list_stride_ * rules_.split_inputs : 0);
+    for (std::size_t input = 0; input < kept_lists_; ++input) {
         const RankedRow* const from = sorted.by(input);
         RankedRow* to = lists_[0].data() + input * list_stride_;
         for (std::size_t i = 0; i < count; ++i) {
@@ -159,7 +160,10 @@ std::size_t Grower::draw_inputs(const Bud& bud, SplitMix& random) {
     const std::size_t dimension = inputs_.dimension;
     std::size_t found = 0;
     const auto take = [&](std::uint32_t input) {
-        const RankedRow* const rows = list(bud, input);
+        const RankedRow* const rows = tried_lists_[input] =
+            node_lists_.empty() ? list(bud, input)
+                                : sorter_.sort(*sorted_, input, {list(bud, 0), bud.size},
+                                               &node_lists_[found * bud.size]);
         tried_[found] = input;
         found += static_cast<std::size_t>(rows[rules_.min_leaf - 1].rank !=
                                           rows[bud.size - rules_.min_leaf].rank);
@@ -236,7 +240,7 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
     double best = 0;
     for (std::size_t t = 0; t < tried; ++t) {
         double most = 0;
-        scan(list(bud, tried_[t]), bud.size, rule, [&](std::size_t /*left*/, double gain) {
+        scan(tried_lists_[tried_[t]], bud.size, rule, [&](std::size_t /*left*/, double gain) {
             most = std::max(gain, most);
             return false;
         });
@@ -250,7 +254,7 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
         tied += static_cast<std::size_t>(gains_[t] >= enough);
     }
     choice.input = tried_[random.below(tied)];
-    const RankedRow* const rows = list(bud, choice.input);
+    const RankedRow* const rows = tried_lists_[choice.input];
     scan(rows, bud.size, rule, [&](std::size_t left, double gain) {
         choice.left_size = static_cast<std::uint32_t>(left);
         choice.gain = gain;
@@ -260,7 +264,7 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
 }
 
 void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
-    const RankedRow* const rows = list(bud, choice.input);
+    const RankedRow* const rows = tried_lists_[choice.input];
     const RankedRow* const rest = rows + choice.left_size;
     const double* const values = inputs_.column(choice.input);
     const Bud left = add_node(rows, {.depth = bud.depth + 1,
@@ -271,10 +275,12 @@ void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
                                       .begin = bud.begin + choice.left_size,
                                       .size = bud.size - choice.left_size,
                                       .seed = random.next()});
-    tree_.forks[bud.node] = {threshold_between(values[rest[-1].row], values[rest[0].row], rules_),
+    tree_.forks[bud.node] = {rules_.threshold_between(values[rest[-1].row], values[rest[0].row]),
                              choice.input, left.node};
     tree_.splits.push_back({bud.node, bud.depth, choice.gain});
-    if (left.can_split || right.can_split) {
+    if (!node_lists_.empty()) {
+        std::copy_n(rows, bud.size, list(left, 0));
+    } else if (left.can_split || right.can_split) {
         partition(bud, choice);
     }
 }

@@ -1,6 +1,11 @@
 #include "bvsweep/learn/tree/sorted_inputs.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
 
@@ -20,6 +25,65 @@ void SortedInputs::sort(const Inputs& inputs, Pacer& pacer) {
         }
         pacer.advance(20 * count);
     }
+}
+
+void SortedInputs::find_places(Pacer& pacer) {
+    places_.resize(rows_.size());
+    for (std::size_t input = 0; input < inputs_.dimension; ++input) {
+        for (std::uint32_t position = 0; position < inputs_.count; ++position) {
+            const RankedRow own = by(input)[position];
+            places_[input * inputs_.count + own.row] = {position, own.rank};
+        }
+        pacer.advance(2 * inputs_.count);
+    }
+}
+
+BVSWEEP_VECTORISED const RankedRow* SubsetSorter::sort(const SortedInputs& sorted,
+                                                       std::size_t input,
+                                                       std::span<const RankedRow> rows,
+                                                       RankedRow* out) {
+    const SortedInputs::Place* const places = sorted.places(input);
+    if (constexpr std::size_t few = 32; rows.size() <= few) {  // counting has no branch to miss
+        std::array<std::int32_t, few> positions;
+        positions.fill(INT32_MAX);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            positions[i] = static_cast<std::int32_t>(places[rows[i].row].position);
+        }
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            std::int32_t before = 0;
+            _Pragma("GCC unroll 1") for (const std::int32_t position : positions) {
+                before += position < positions[i] ? 1 : 0;
+            }
+            out[before] = {rows[i].row, places[rows[i].row].rank};
+        }
+        return out;
+    }
+    by_position_.resize(sorted.inputs().count);
+    marks_.resize(divide_up(by_position_.size(), 64));
+    marked_words_.resize(divide_up(marks_.size(), 64));
+    for (std::size_t i = 0; i < rows.size();
+         ++i) {  // apart, so that the misses of the cache overlap
+        out[i] = {places[rows[i].row].position, places[rows[i].row].rank};
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::size_t position = out[i].row;
+        by_position_[position] = {rows[i].row, out[i].rank};
+        marks_[position / 64] |= std::uint64_t{1} << position % 64;
+        marked_words_[position / 4096] |= std::uint64_t{1} << position / 64 % 64;
+    }
+    const auto take_marks = [](std::vector<std::uint64_t>& words, std::size_t word, auto visit) {
+        for (std::uint64_t bits = std::exchange(words[word], 0); bits != 0; bits &= bits - 1) {
+            visit(64 * word + static_cast<std::size_t>(std::countr_zero(bits)));
+        }
+    };
+    RankedRow* next = out;
+    for (std::size_t group = 0; group < marked_words_.size(); ++group) {
+        take_marks(marked_words_, group, [&](std::size_t word) {
+            take_marks(marks_, word,
+                       [&](std::size_t position) { *next++ = by_position_[position]; });
+        });
+    }
+    return out;
 }
 
 // Dealing the values into even buckets leaves little to compare, and comparisons are what a

@@ -21,6 +21,7 @@ public:
           dimension_(dimension),
           outputs_(std::max<std::size_t>(rules.classes, 1)),
           trees_(study.stages.back()),
+          rules_(rules),
           grower_(rules) {}
 
     [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
@@ -36,6 +37,7 @@ private:
     std::size_t dimension_;
     std::size_t outputs_;
     std::size_t trees_;
+    GrowthRules rules_;
     SortedInputs sorted_;
     Grower grower_;
     Pruner pruner_;

@@ -19,6 +19,12 @@ struct GrowthRules {
     std::size_t classes = 0;      ///< if there are any, targets are labels, and splits follow Gini
     double midpoint_slack = 0;    ///< how far right of the middle a cut lies, as a share of the gap
     bool cuts_as_floats = false;  ///< to send a point near a cut where scikit-learn does
+
+    [[nodiscard]] double threshold_between(double low, double high) const;
+    /// Whether it is quicker to sort the inputs that a node tries than to keep all of them sorted.
+    [[nodiscard]] bool sorts_at_nodes(std::size_t inputs) const {
+        return split_inputs <= inputs / 6;
+    }
 };
 
 /// Grows CART trees. A node's random choices depend only on the seed and on its path
@@ -27,7 +33,7 @@ class Grower {
 public:
     explicit Grower(const GrowthRules& rules) : rules_(rules) {}
 
-    /// The tree lasts until the next call.
+    /// The tree lasts until the next call. `sorted` needs its places if the rules sort at nodes.
     const Tree& grow(const SortedInputs& sorted, const double* targets, std::size_t depth,
                      std::uint64_t seed, Pacer& pacer);
 
@@ -69,7 +75,9 @@ private:
     void partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input);
 
     GrowthRules rules_;
+    const SortedInputs* sorted_ = nullptr;
     Inputs inputs_;
+    std::size_t kept_lists_ = 0;  ///< one for each input, or a single one in no order
     const double* targets_ = nullptr;
     std::size_t depth_limit_ = 0;
 
@@ -84,6 +92,9 @@ private:
     std::vector<std::uint32_t> deck_;   ///< the inputs, in order except during a draw
     std::vector<std::uint32_t> swaps_;
     std::vector<std::uint32_t> tried_;
+    std::vector<const RankedRow*> tried_lists_;  ///< by input
+    std::vector<RankedRow> node_lists_;          ///< those that were sorted for the node in hand
+    SubsetSorter sorter_;
     std::vector<double> gains_;  ///< the best of each tried input
 };
 

@@ -31,6 +31,14 @@ struct Tree {
     std::vector<Split> splits;  ///< of the nodes that are not leaves, parents first
     std::size_t height = 0;     ///< the greatest depth of a node
 
+    void clear(std::size_t output_count) {
+        forks.clear();
+        means.clear();
+        splits.clear();
+        height = 0;
+        outputs = output_count;
+    }
+
     [[nodiscard]] bool is_leaf(std::size_t node) const { return forks[node].left == node; }
 
     /// Writes the leaf in which each point ends.

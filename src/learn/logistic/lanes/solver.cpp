@@ -62,11 +62,12 @@ public:
         for (std::size_t steps = 0; steps < most_steps; ++steps) {
             evaluate<false>(scores_);
             back_to_weights(residuals_, weights, gradient_);
-            if (extra_iterations_ >= refresh_cost_) {
+            const bool refreshes = extra_iterations_ >= refresh_cost_;
+            if (refreshes) {
                 preconditioner_.refresh(features_, probabilities_.all(), penalties, pacer);
                 extra_iterations_ = 0;
             }
-            const bool is_solved = solve_step(pacer);
+            const bool is_solved = solve_step(refreshes && preconditioner_.is_whole(), pacer);
             const double move = largest_size(step_scores_);
             if (!std::isfinite(move + inner_product(step_, step_))) {
                 return false;
@@ -145,7 +146,12 @@ private:
     }
 
     /// Solves H step = gradient, as closely as Newton's own error makes worthwhile.
-    bool solve_step(Pacer& pacer) {
+    bool solve_step(bool is_hessian_factored, Pacer& pacer) {
+        if (is_hessian_factored) {
+            preconditioner_.solve(gradient_.all(), step_.all());
+            multiply(features_, Scalars::of(step_.all()), step_scores_.all());
+            return true;
+        }
         std::ranges::fill(step_.entries(), 0);
         std::ranges::fill(step_scores_.entries(), 0);
         preconditioner_.solve(gradient_.all(), direction_.all());

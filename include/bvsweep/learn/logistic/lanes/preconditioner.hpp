@@ -15,6 +15,7 @@ public:
     void refresh(MatrixView features, MatrixView probabilities, const double* penalties,
                  Pacer& pacer);
     void solve(MatrixView right, MatrixRef out);
+    [[nodiscard]] bool is_whole() const { return blocks_.size() == 1; }
 
 private:
     struct Block {
