@@ -26,6 +26,7 @@ dependencies:
   - cloudpickle >=2.2
   - h5py >=3.8
   - matplotlib-base >=3.8
+  - plotly >=5.18
   - numpy >=1.24
   - openpyxl >=3.1
   - pandas >=2.1

@@ -15,7 +15,7 @@ Examples:
   bvsweep run                                   the Fourier study, on one core
   bvsweep run study.ini --trials 1e6 --ranks all
   bvsweep run --truth 'sin(pi*x)' --inputs uniform:-1:1 --basis legendre -K 0:9 -o sine.h5
-  bvsweep run --data houses.csv --target price --standardize -o houses.h5
+  bvsweep run --data houses.csv --target price -o houses.h5
   bvsweep run --data houses.csv --target price --learner forest --test-folds 5 -o forest.h5
   bvsweep show sine.h5
   bvsweep-plot sine.h5                          figures, from the Python package
@@ -37,11 +37,16 @@ std::string learner_lines(const LearnerKind& kind) {
     std::string text = fmt::format("  {:<24}{}\n", kind.name, kind.description);
     for (const auto& [name, use] : {std::pair("K", kind.k), std::pair("lambda", kind.lambda)}) {
         if (!use.meaning.empty()) {
-            text += fmt::format(
-                "{:<28}{}: {}{}\n", "", name, use.meaning,
-                use.fallback.empty() ? "" : fmt::format(" (default: {})", use.fallback));
+            text += fmt::format("{:<28}{}: {}{}\n", "", name, use.meaning,
+                                use.fallback.empty()
+                                    ? ""
+                                    : fmt::format(" (default: {})", kind.formula_lambdas != nullptr
+                                                                        ? "from the input's range"
+                                                                        : use.fallback));
         }
     }
+    text +=
+        kind.trials.empty() ? "" : fmt::format("{:<28}trials on a formula: {}\n", "", kind.trials);
     std::string options;
     for (const Option& option : kind.options) {
         options += fmt::format(" --{}", option.name);
@@ -53,8 +58,8 @@ std::string learner_lines(const LearnerKind& kind) {
 
 std::string general_help() {
     return std::string(
-               R"(bvsweep splits a regression's error into bias², variance and noise,
-over a grid of model sizes K and penalties lambda.
+               R"(bvsweep splits the error of a regression or a classifier into bias², variance and noise,
+along any of its settings.
 
 Usage:
   bvsweep run [STUDY.ini] [OPTIONS]     simulate a study; --ranks all uses every core
@@ -70,11 +75,24 @@ std::string run_help() {
     constexpr std::array headings{"A simulated truth",
                                   "Or a table",
                                   "The models",
-                                  "The features of ridge and the lasso",
+                                  "The features of ridge, the lasso and logistic",
                                   "Options of some learners",
                                   "The trials",
                                   "The run"};
     std::string text = R"(Usage: bvsweep run [STUDY.ini] [OPTIONS]
+
+Examples:
+  bvsweep run --data houses.csv --target price --learner ridge,knn,forest,boosting --ranks all
+  bvsweep run --truth 'sin(pi*x)' --inputs uniform:-1:1 --basis legendre -K 0:9 -o sine.h5
+  bvsweep run --probability '1/(1+exp(-3*x))' --inputs uniform:-1:1 --learner logistic,tree
+
+Most studies need only these:
+  --data, --target        a table, and its column to predict
+  --truth, --probability  or a formula, for a regression or for classes
+  --inputs, --sigma       the formula's inputs, and its noise
+  --learner, --estimator  built-in models, or one of Python's
+  -K, --lambda, --samples the model's size, its penalty, and the rows that it trains on
+  --ranks, -o             the cores to use, and the result file
 
 For several nodes, put 'srun --mpi=pmix' or 'mpirun -n R' before it, and leave out --ranks.
 A study file holds 'name = value' lines, named as the options. The command line overrides it.

@@ -80,7 +80,7 @@ std::vector<double> pack_measures(std::span<const TestMeasure> measures) {
         append(measure.point_noise_factors);
         for (const Projection& projection : measure.projections) {
             values.push_back(projection.weights.empty() ? (projection.independent ? 1 : 0)
-                                                        : with_weights);
+                                                        : as_double(with_weights));
             append(projection.factor);
             append(projection.target);
             append(projection.unexplained);

@@ -202,6 +202,14 @@ void use_classes(const Resampling& request, std::uint64_t seed, TableRows& table
                 : counted(counts.size(), "different value"),
             limits::classes));
     }
+    if (counts.size() > 20 && std::ranges::any_of(counts, [](const auto& own) {
+            return own.first != std::round(own.first);
+        })) {
+        throw InputError(
+            fmt::format("the target '{}' has {} different values, with fractions, so it is a "
+                        "measurement and no set of classes; use a regressor",
+                        excerpt(request.target), counts.size()));
+    }
     std::vector<std::pair<double, std::size_t>> classes(counts.begin(), counts.end());
     if (!words.empty()) {
         std::ranges::sort(classes, {}, [&](const auto& own) { return name_of_value(own.first); });

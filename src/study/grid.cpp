@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ranges>
 #include <set>
 
 #include "bvsweep/core/text.hpp"
@@ -84,8 +83,8 @@ std::size_t Grid::stride(std::size_t axis) const {
 Cell Grid::cell(std::size_t index) const {
     Cell cell;
     auto axis = axes.rbegin();
-    for (const auto position : std::views::reverse(fixed_positions)) {
-        cell.*position = index % axis->size();
+    for (auto position = fixed_positions.rbegin(); position != fixed_positions.rend(); ++position) {
+        cell.** position = index % axis->size();
         index /= axis++->size();
     }
     cell.further = index;

@@ -97,7 +97,7 @@ constexpr auto general_options = std::to_array<Option>({
     {Group::model, "metric", "", "NAMES", "", identity::words,
      "the loss: squared; or any of zero-one, brier, kohavi-wolpert and log"},
     {Group::model, "smoothing", "", "EPS", "", identity::words,
-     "share of even odds that the log loss mixes in (default: 0.01 for knn and trees)"},
+     "share of even odds that the log loss mixes in (default: 0.01 for knn, tree and forest)"},
     {Group::model, "samples", "", "LIST", "50", identity::count_axis,
      "training-set size n; on a table, half the pool and all of it"},
     {Group::model, "complexity", "K", "LIST", "", identity::count_axis,

@@ -27,8 +27,8 @@ Distribution parse_distribution(std::string_view text) {
     if (parts.size() != 3) {
         throw InputError("write uniform:A:B, normal:MEAN:SD or grid:A:B");
     }
-    const Distribution result{kind, parse_number(parts[1], any_number),
-                              parse_number(parts[2], any_number)};
+    Distribution result{kind, parse_number(parts[1], any_number),
+                        parse_number(parts[2], any_number)};
     if (!(result.interval().width() > 0)) {
         throw InputError(kind == Distribution::Kind::normal
                              ? "the standard deviation must be positive"
@@ -123,7 +123,7 @@ Simulation resolve_simulation(const Settings& settings) {
         std::ignore = settings.parse("covariance", parse_covariance, result.dimension);
     }
     const auto distribution = [&](std::string_view name) {
-        const Distribution parsed = settings.parse(name, parse_distribution);
+        Distribution parsed = settings.parse(name, parse_distribution);
         if (parsed.kind == Distribution::Kind::grid && result.dimension > 1) {
             settings.refuse(name, "a grid has one input, which contradicts --dim");
         }

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/study/limits.hpp"
@@ -25,12 +24,12 @@ Tuning parse_tuning_rule(std::string_view text) {
 /// The last of the learner's principal axes that has several values, or else all that have.
 std::string usual_tuned_axes(const Grid& grid) {
     std::vector<std::string> names;
-    for (const Axis& axis : std::views::reverse(grid.axes)) {
-        if (is_model_axis(axis) && axis.size() > 1) {
-            if (axis.is_principal) {
-                return axis.label();
+    for (auto axis = grid.axes.rbegin(); axis != grid.axes.rend(); ++axis) {
+        if (is_model_axis(*axis) && axis->size() > 1) {
+            if (axis->is_principal) {
+                return axis->label();
             }
-            names.push_back(axis.label());
+            names.push_back(axis->label());
         }
     }
     return fmt::to_string(fmt::join(names, ","));
@@ -45,8 +44,8 @@ Axis& find_axis(Grid& grid, const std::string& word) {
                                      : std::ranges::find(grid.axes, lowercase(label), lower_label);
     if (found == grid.axes.end() || is_problem_axis(*found)) {
         std::vector<std::string> names;
-        for (const Axis& axis : grid.axes | std::views::filter(is_model_axis)) {
-            names.insert(names.end(), axis.is_shown() ? 1 : 0, axis.label());
+        for (const Axis& axis : grid.axes) {
+            names.insert(names.end(), is_model_axis(axis) && axis.is_shown() ? 1 : 0, axis.label());
         }
         throw InputError(fmt::format("'{}' is not one of the learner's axes, which are: {}",
                                      excerpt(word), fmt::join(names, ", ")));
@@ -88,9 +87,11 @@ void resolve_tuning(Study& study) {
                         "there is only one candidate; give several values of K or lambda");
     }
     std::vector<std::string> labels;
-    for (const Axis& axis : study.grid.axes | std::views::filter(is_tuned_axis)) {
-        tuning.axes.push_back(axis.name);
-        labels.push_back(axis.label());
+    for (const Axis& axis : study.grid.axes) {
+        if (is_tuned_axis(axis)) {
+            tuning.axes.push_back(axis.name);
+            labels.push_back(axis.label());
+        }
     }
     const std::string listed = fmt::to_string(fmt::join(labels, ","));
     settings.set("tune-over", listed == "K,lambda" ? "both" : listed);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/table/column_file.hpp"
@@ -186,7 +185,8 @@ void note_target_words(const Column& target, LoadedTables& tables) {
         tables.target_words = target.levels;
     } else if (target.kind == Column::Kind::boolean) {
         tables.target_words = {"false", "true"};
-        for (const std::string& word : std::views::reverse(target.levels)) {
+        for (std::size_t level = target.levels.size(); level-- > 0;) {  // the first spelling wins
+            const std::string& word = target.levels[level];
             if (const std::optional<bool> value = to_boolean(word)) {
                 tables.target_words[*value ? 1 : 0] = word;
                 tables.needs_classes = tables.needs_classes || !is_true_or_false(word);

@@ -22,7 +22,7 @@ class Page(HTMLParser):
         self.addresses += [value for name, value in attrs if name in ("src", "href")]
 
     def handle_data(self, data):
-        self.text += data
+        self.text += data * (self.cdata_elem != "script")
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def report(table_file, tmp_path_factory):
 
 def test_the_page_is_self_contained(report):
     page = Page(report.read_text("utf-8"))
-    assert not page.tags & {"script", "link"}
+    assert "link" not in page.tags
     assert len(page.addresses) >= 5
     for address in page.addresses:
         kind, _, image = address.partition(",")
@@ -61,7 +61,8 @@ def test_a_browser_reads_the_same_page(report, tmp_path):
     command = [browser, *flags, f"--user-data-dir={tmp_path}", "--dump-dom", report.as_uri()]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
     shown, written = Page(done.stdout), Page(report.read_text("utf-8"))
-    assert shown.text.split() == written.text.split()
+    words = iter(shown.text.split())  # the explorer adds its own
+    assert all(word in words for word in written.text.split())
     assert shown.addresses == written.addresses
 
 

@@ -28,7 +28,8 @@ CASES = {
     "logistic, 0-1": f"{SIGMOID} --lambda 0.1,1,10",
     "logistic, log": f"{SIGMOID} --lambda 0.1,1,10 --metric log",
     "neighbours, 0-1": f"{SIGMOID} --learner knn -K 1,5,25",
-    "tree, Brier and Kohavi-Wolpert": f"{SIGMOID} --learner tree -K 1,3 --metric brier,kohavi-wolpert",
+    "tree, Brier": f"{SIGMOID} --learner tree -K 1,3 --metric brier",
+    "tree, Kohavi-Wolpert": f"{SIGMOID} --learner tree -K 1,3 --metric kohavi-wolpert",
 }
 MORE = f"{SINE} --split-variance --at 0.2,0.6"
 CASES_OF_ALL = {

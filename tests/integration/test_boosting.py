@@ -5,7 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
-FRIEDMAN = "--truth '10*sin(pi*x1*x2) + 20*(x3-0.5)^2 + 10*x4 + 5*x5' --dim 10 --inputs uniform:0:1 --sigma 1"
+FRIEDMAN = (
+    "--truth '10*sin(pi*x1*x2) + 20*(x3-0.5)^2 + 10*x4 + 5*x5' --dim 10 "
+    "--inputs uniform:0:1 --sigma 1"
+)
 KEPT = "--learner boosting --at lin:-1:1:9 --inputs uniform:-1:1 --trials 3 --keep-fits 3"
 
 

@@ -131,6 +131,7 @@ def test_what_makes_a_study_classify(cli, labels, options, classes):
         (["same"], "", "class"),
         ([7], "--learner logistic", "class"),
         (np.arange(3000) / 7, "--learner logistic", "2 to 200"),
+        (np.arange(50) / 7, "--learner logistic", "measurement"),
         (["a", "b"], "--learner ridge", "regressor"),
         (["a", "b"], "--resample bootstrap --test-folds 3", "--test-folds"),
     ],

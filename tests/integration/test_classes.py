@@ -11,7 +11,8 @@ THREE = "--probability 'exp(2*x);1;exp(-2*x)' --inputs grid:-1:1 --samples 21 --
 METRICS = ["zero-one", "brier", "kohavi-wolpert", "log"]
 ALL = "--metric " + ",".join(METRICS)
 TWONORM = (
-    "--inputs 'python:lambda rng, m: rng.normal(size=(m, 20)) + rng.choice([-2, 2], (m, 1)) / 20**.5'"
+    "--inputs 'python:lambda rng, m: rng.normal(size=(m, 20))"
+    " + rng.choice([-2, 2], (m, 1)) / 20**.5'"
     " --probability 'python:lambda X: 1 / (1 + numpy.exp(-4 / 20**.5 * X.sum(axis=1)))'"
 )
 

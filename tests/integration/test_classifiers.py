@@ -94,9 +94,8 @@ def test_logistic_solves_many_unknowns(vector_cli, classes, inputs):
 
 @pytest.mark.parametrize("classes", ["x>0", "x<-0.3;abs(x)<=0.3;x>0.3", "x>0?1:0.5*(x>-0.001)"])
 def test_separable_classes_are_marked_without_a_penalty(cli, classes):
-    result = cli.run(
-        f"--probability '{classes}' --inputs uniform:-1:1 --lambda 0,1 --metric zero-one,log --trials 50"
-    )
+    study = f"--probability '{classes}' --inputs uniform:-1:1"
+    result = cli.run(study, "--lambda 0,1 --metric zero-one,log --trials 50")
     assert result["caution"][0].ravel().tolist() == [3, 0]
     assert "separable" in result.stderr
     assert np.isfinite(result["loss"]).all()

@@ -128,3 +128,27 @@ def test_the_shipped_study_wants_more_neighbours_with_more_samples(cli):
 @pytest.mark.parametrize("option", ["--complexity 0:3", "--lambda 1", "--min-leaf 2"])
 def test_what_does_not_apply_is_refused_by_name(cli, option):
     assert option.split()[0] in cli.refusal("run", KNN, option)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "rng.normal(size=(m, 40))",
+        "rng.integers(2, size=(m, 9)) / 10 + 2000",
+        "rng.standard_cauchy((m, 12)) ** 3",
+        "1e-6 * rng.normal(size=(m, 12)) + rng.integers(2, size=(m, 1))",
+    ],
+    ids=["plain", "ties and copies", "outliers", "tight clusters"],
+)
+def test_many_inputs_have_their_exact_neighbours(vector_cli, draw):
+    study = f"--inputs 'python:lambda rng, m: {draw}' --truth 0 --samples 701 --learner knn"
+    result = vector_cli.run(study, "-K 2,9,25 --trials 1 --keep-fits 1 --test-size 9")
+    x, y = result["fits/inputs"][0, 0], result["fits/targets"].ravel()
+    distances = np.sum((x[:, None] - x) ** 2, axis=2)
+    tolerance = 1e-9 if "2000" in draw else 1e-12
+    for k, own in zip(result["K"], result["train_loss"].ravel(), strict=True):
+        last = np.sort(distances)[:, [k - 1]]
+        tied = np.isclose(distances, last, rtol=tolerance, atol=0)
+        inside = (distances < last) & ~tied
+        fitted = (inside @ y + (k - inside.sum(axis=1)) * (tied @ y) / tied.sum(axis=1)) / k
+        assert_allclose(own, np.mean((y - fitted) ** 2), rtol=1e-9)

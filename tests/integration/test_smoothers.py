@@ -100,7 +100,7 @@ def test_the_sine_has_its_known_split(cli, learner, known):
 
 
 def exact_spline_values(x, y, penalty):
-    """Reinsch's equations (R + λQᵀQ)γ = Qᵀy and f = y − λQγ, in exact arithmetic."""
+    """Reinsch's equations (R + λQᵀQ)c = Qᵀy and f = y − λQc, in exact arithmetic."""
     x, y = (np.array([Fraction(value) for value in values]) for values in (x, y))
     gaps, penalty = np.diff(x), Fraction(penalty)
     second = np.diff(np.diff(np.eye(len(x), dtype=object), axis=0) / gaps[:, None], axis=0)
@@ -170,8 +170,8 @@ def test_the_default_width_follows_each_training_set(vector_cli):
 
 
 def test_ridge_has_the_trace_of_its_hat_matrix(vector_cli):
-    study = "--beta 1 --dim 30 --samples 12,40 --sigma 1,2 -K 0,5,30 --lambda 0,1,50 --intercept free,none"
-    result = vector_cli.run(study, "--trials 4 --keep-fits 4")
+    study = "--beta 1 --dim 30 --samples 12,40 --sigma 1,2 -K 0,5,30 --lambda 0,1,50"
+    result = vector_cli.run(study, "--intercept free,none --trials 4 --keep-fits 4")
     for cell in np.ndindex(result["df"].shape):
         is_free = result["intercept"][cell[0]] == "free"
         x = result["fits/inputs"][cell[1], :, : result["n"][cell[1]], : result["K"][cell[3]]]

@@ -17,6 +17,7 @@ from bvsweep.errors import (
 if TYPE_CHECKING:
     from bvsweep import plot
     from bvsweep.comparison import compare, standings
+    from bvsweep.explorer import explore
     from bvsweep.export import to_latex, to_markdown
     from bvsweep.findings import explain
     from bvsweep.launch import run
@@ -39,6 +40,7 @@ __all__ = [
     "best_lambda",
     "compare",
     "explain",
+    "explore",
     "open",
     "plot",
     "run",
@@ -57,6 +59,7 @@ _MODULE_OF = {
     "best_lambda": "ranking",
     "compare": "comparison",
     "explain": "findings",
+    "explore": "explorer",
     "open": "reading",
     "run": "launch",
     "simplest": "ranking",

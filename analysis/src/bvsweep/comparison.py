@@ -215,6 +215,11 @@ def shared_problems(runs: Mapping[str, Result], where: Mapping[str, Any], *free:
     return [dict(zip(names, values, strict=True)) for values in product(*shared)]
 
 
+def usual_problem(problems: Sequence[Cell]) -> Cell:
+    """The last one, with the most data, under the metric that was named first."""
+    return [own for own in problems if own.get("metric") == problems[0].get("metric")][-1]
+
+
 def entries(runs: Mapping[str, Result], problem: Cell, tuned: bool = True) -> list[Entry]:
     """What the runs enter for one problem, from the least loss up."""
     found = []

@@ -56,6 +56,8 @@ def run(
     - `param_grid`: lists of values by name, each an axis. They go to the estimator's `set_params`,
       or to the parameters of those names in a function or a formula.
     - `truth`: a function of an (m, D) array, which returns m values.
+    - `probability`: the same, which returns m probabilities, or (m, C) for C classes.
+    - `inputs`: a function of a NumPy generator and a count m, which returns (m, D) inputs.
     - `covariance`: a matrix.
 
     Without `output` no file is kept. `ranks` is a count or "all", and they run on this machine,

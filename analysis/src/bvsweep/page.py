@@ -7,10 +7,15 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 
 
 def write(path: str | os.PathLike[str], title: str, body: Iterable[str]) -> None:
+    page = document(title, [element("h1", title), *body])
+    Path(path).write_text(page, encoding="utf-8", errors="replace")
+
+
+def document(title: str, body: Iterable[str]) -> str:
     page = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -18,11 +23,10 @@ def write(path: str | os.PathLike[str], title: str, body: Iterable[str]) -> None
         element("title", title),
         f"<style>\n{files('bvsweep').joinpath('report.css').read_text('utf-8')}</style>",
         "</head>\n<body>",
-        element("h1", title),
         *body,
         "</body>\n</html>\n",
     ]
-    Path(path).write_text("\n".join(page), encoding="utf-8", errors="replace")
+    return "\n".join(page)
 
 
 def element(tag: str, text: object, style: str = "") -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bvsweep import cells, page, study
+from bvsweep import cells, explorer, page, study
 from bvsweep.cells import Result
 from bvsweep.comparison import Runs, one_or_several, own_part, standings
 from bvsweep.errors import SelectionError
@@ -63,7 +63,7 @@ def write_report(
     """Write the findings, warnings, figures, study and provenance as one HTML file.
 
     Several models, as `standings` takes them, give a report that compares them. The page
-    has no scripts and loads nothing. The keywords choose the slice of the figures.
+    has an explorer, and loads nothing. The keywords choose the slice of the figures.
     """
     data = one_or_several(data)
     if isinstance(data, Result):
@@ -84,6 +84,7 @@ def _one_run(data: Result, figures: Sequence[Exhibit], where: Mapping[str, Any])
     else:
         cell = choose(data, where)
         yield page.bullets(findings(data, own_part(data, cell)), "findings")
+        yield explorer.section(data)
         yield from _rankings(data, cell)
     yield "<h2>Warnings</h2>"
     yield page.bullets(cautions(data), "warnings")
@@ -99,6 +100,7 @@ def _one_run(data: Result, figures: Sequence[Exhibit], where: Mapping[str, Any])
 def _several_runs(runs: Mapping[str, Result], where: Mapping[str, Any]) -> Iterator[str]:
     yield "<h2>Findings</h2>"
     yield page.bullets(explain(runs, **where), "findings")
+    yield explorer.section(runs)
     yield from _table("Each run at its best", standings(runs, **where), most=10 * _MOST_ROWS)
     yield from _figures(comparison_exhibits(runs, where))
     for name, data in runs.items():

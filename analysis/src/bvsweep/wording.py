@@ -98,7 +98,7 @@ def terms(data: Result, cell: Mapping[str, Any]) -> list[str]:
         if axis == "intercept":
             return intercept_name(data, value)
         if axis == "metric":
-            return f"the {value} metric"
+            return f"metric {value}"
         if not isinstance(value, str):
             return f"{symbol(axis)} = {number(value)}"
         is_own = cells.has_words(data, axis) and value in np.atleast_1d(np.asarray(data[axis]))

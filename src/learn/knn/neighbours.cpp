@@ -15,6 +15,12 @@ std::size_t few_sites(std::size_t k, std::size_t dimension) {
     return (128 + 2 * k) * std::clamp<std::size_t>(dimension, 2, 10);
 }
 
+/// A k-d tree needs about 2^D rows before it rules any out.
+bool is_screened(std::size_t rows, std::size_t k, std::size_t dimension) {
+    return dimension >= 8 && rows >= 16 * k + 200 &&
+           rows >> std::min<std::size_t>(dimension + 5, 60) == 0;
+}
+
 void predict_mean(const FitTask& task, const double* all_targets, std::size_t output,
                   IndexRange cells, const FitOutput& out) {
     const std::span targets(all_targets + output * task.training.count, task.training.count);
@@ -63,7 +69,7 @@ FitEffort Neighbours::effort(std::size_t samples, std::size_t points, const Cell
                          k * static_cast<double>(std::bit_width(largest));
     const double building = rows * static_cast<double>(std::bit_width(samples)) * (10 + dimension);
     return {.nanoseconds = 500 + building + (rows + static_cast<double>(points)) * query,
-            .bytes = rows * (64 + 18 * dimension) + 16 * static_cast<double>(points) +
+            .bytes = rows * (128 + 30 * dimension) + 16 * static_cast<double>(points) +
                      200 * static_cast<double>(std::min(samples, few_sites(largest, dimension_))) +
                      1000 * k + 8 * query_batch * (outputs + dimension)};
 }
@@ -80,7 +86,10 @@ void Neighbours::fit(const FitTask& task, const FitOutput& out, const Poll& poll
     }
     Pacer pacer(poll);
     space_.fit(task.training, study_->standardize);
-    sites_.build(task, targets, space_, few_sites(ks.back(), space_.dimension()), pacer);
+    const bool screens = is_screened(task.training.count, ks.back(), space_.dimension());
+    sites_.build(task, targets, space_,
+                 screens ? SIZE_MAX : few_sites(ks.back(), space_.dimension()), pacer);
+    search_->load(sites_, screens);
     queries_.resize(query_batch * space_.dimension());
     means_.resize(query_batch * ks.size() * task.outputs());
     predict(task.points, ks, out, pacer);

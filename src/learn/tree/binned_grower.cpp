@@ -172,7 +172,9 @@ void BinnedGrower::search_bin(const Node& node, Cut cut) {
 BinnedGrower::Cut BinnedGrower::choose_cut(SplitMix& random) {
     std::erase_if(cuts_, [&](const Cut& cut) { return cut.gain < enough_; });
     std::ranges::sort(cuts_, {}, [](const Cut& cut) { return std::pair(cut.input, cut.position); });
-    cuts_.erase(std::ranges::unique(cuts_, {}, &Cut::input).begin(), cuts_.end());
+    cuts_.erase(std::unique(cuts_.begin(), cuts_.end(),
+                            [](const Cut& a, const Cut& b) { return a.input == b.input; }),
+                cuts_.end());
     return cuts_[random.below(cuts_.size())];
 }
 

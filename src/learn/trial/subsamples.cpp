@@ -160,6 +160,7 @@ private:
             sums.emplace_back(scorer_, metric_at(place), point_values(), study_.tallies.size(), 0);
         }
         std::vector<FoldSums> tuned_sums;
+        tuned_sums.reserve(tuned.size());
         for (const TunedRow& row : tuned) {
             tuned_sums.emplace_back(scorer_, metric_at(row.candidates[0].place), 0, 1,
                                     row.candidates.size());

@@ -4,7 +4,7 @@ from typing import Any
 
 from bvsweep import cells, study
 from bvsweep.cells import Cell, Result
-from bvsweep.comparison import Runs, one_or_several, shared_problems
+from bvsweep.comparison import Runs, one_or_several, shared_problems, usual_problem
 from bvsweep.findings.intercept import cost_of_the_penalty
 from bvsweep.findings.rivals import comparison_findings
 from bvsweep.findings.tuning import cost_of_tuning
@@ -16,11 +16,12 @@ from bvsweep.wording import trial_count
 def explain(data: Runs, **where: Any) -> list[str]:
     """The findings of the report, for one model or for several, as `standings` takes them.
 
-    They are about the last problem, with the largest n and sigma, unless the keywords name another.
+    They are about the last problem, with the largest n and sigma and the first metric, unless
+    the keywords name another.
     """
     data = one_or_several(data)
     if isinstance(data, Result):
-        return findings(data, shared_problems({"the result": data}, where)[-1])
+        return findings(data, usual_problem(shared_problems({"the result": data}, where)))
     return comparison_findings(data, shared_problems(data, where))
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from bvsweep import study
 from bvsweep.cells import Cell, Result, model_axes, varies
-from bvsweep.comparison import Entry, entries, mismatch
+from bvsweep.comparison import Entry, entries, mismatch, usual_problem
 from bvsweep.findings.phrases import loss_of, percent, size_of
 from bvsweep.ranking import Row
 from bvsweep.trust import could_be_zero, shown
@@ -17,9 +17,9 @@ _MOST_STRETCHES = 6
 
 
 def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) -> list[str]:
-    """Sentences on the last of the `problems`, and on who wins in the others."""
-    setting = describe(next(iter(runs.values())), problems[-1])
-    ranked = entries(runs, problems[-1])
+    """Sentences on the usual one of the `problems`, and on who wins in the others."""
+    setting = describe(next(iter(runs.values())), usual_problem(problems))
+    ranked = entries(runs, usual_problem(problems))
     sentences = [
         f"{name} has no sound cell with {setting}, so it is left out."
         for name in runs
@@ -90,7 +90,7 @@ def _versus(entry: Entry, winner: Entry, part: str) -> str:
     def amount(row: Row) -> str:
         return (
             "about 0"
-            if part == "bias2" and could_be_zero(row, part)
+            if part == "bias2" and could_be_zero(row, part) and not study.from_table(entry.data)
             else number(float(shown(row, part)))
         )
 
@@ -114,6 +114,8 @@ def _other_problems(runs: Mapping[str, Result], problems: Sequence[Cell]) -> Ite
     for said, group in groupby(zip(verdicts, problems, strict=True), lambda pair: pair[0]):
         ends = [describe(first, {axis: problem[axis] for axis in varying}) for _, problem in group]
         place = f"at {ends[0]}" if len(ends) == 1 else f"from {ends[0]} to {ends[-1]}"
+        if any(isinstance(problems[0][axis], str) for axis in varying):  # words have no between
+            place = f"at {listing(ends)}"
         stretches.append(f"{said} {place}")
     if len(varying) > 1 or len(stretches) > _MOST_STRETCHES:
         stretches = [f"{said} in {count}" for said, count in Counter(verdicts).most_common()]

@@ -29,7 +29,7 @@ def boundaries(
 
     With one input they are drawn under the probabilities that give them.
     """
-    if not study.classifies(data):
+    if not study.classifies(cells.surfaces(data)):
         raise SelectionError("only a classifier has boundaries; draw a regression with `fits`")
     cell = at_split_size(data, choose(data, where))
     points = cells.group(data, "pointwise").sel(cell)
@@ -53,11 +53,11 @@ def boundaries(
     return labels.finish(ax, labels.heading(what, labels.context(data, cell)), title, legend)
 
 
-def _leads(probabilities: Floats) -> list[Floats]:
+def leads(probabilities: Floats) -> list[Floats]:
     """How far each class is ahead of its best rival; its boundary is where that is 0."""
     rivals = (np.delete(probabilities, c, axis=0).max(axis=0) for c in range(len(probabilities)))
-    leads = [own - rival for own, rival in zip(probabilities, rivals, strict=True)]
-    return leads[1:] if len(leads) == 2 else leads
+    ahead = [own - rival for own, rival in zip(probabilities, rivals, strict=True)]
+    return ahead[1:] if len(ahead) == 2 else ahead
 
 
 def _styles() -> dict[str, dict[str, Any]]:
@@ -72,7 +72,7 @@ def _draw_plane(ax: Axes, points: xr.Dataset, fits: list[Floats], truth: Floats 
     sets = fits, [floats(points, "mean_prediction")], [] if truth is None else [truth]
     for (label, style), surfaces in zip(_styles().items(), sets, strict=True):
         lines = {"colors": style["color"], "linewidths": style["lw"], "linestyles": style["ls"]}
-        for lead in (lead for surface in surfaces for lead in _leads(surface)):
+        for lead in (lead for surface in surfaces for lead in leads(surface)):
             if lead.min() < 0 < lead.max():
                 ax.contour(points["x1"], points["x2"], lead.T, [0], **lines)
         if surfaces:
@@ -95,7 +95,7 @@ def _draw_training_set(ax: Axes, kept: xr.Dataset) -> None:
 
 def _crossings(x: Floats, probabilities: Floats) -> Floats:
     found = []
-    for lead in _leads(probabilities):
+    for lead in leads(probabilities):
         (left,) = np.nonzero((lead[:-1] > 0) != (lead[1:] > 0))
         found.append(x[left] + np.diff(x)[left] * lead[left] / (lead[left] - lead[left + 1]))
     return np.concatenate(found)

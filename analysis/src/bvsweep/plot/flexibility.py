@@ -18,9 +18,9 @@ NAMES = {"df": "degrees of freedom", "p/n": "features per row"}
 
 def axis_behind(data: Result, measure: str, where: Mapping[str, Any]) -> str:
     """The first axis that the caller has left free, of those that move the measure."""
-    if measure == "df" and "df" not in data.data_vars:
+    if measure == "df" and "df" not in cells.surfaces(data):
         raise SelectionError("only ridge, knn, spline and kernel have degrees of freedom")
-    if measure == "p/n" and "features" not in data.data_vars:
+    if measure == "p/n" and "features" not in cells.surfaces(data):
         raise SelectionError("only a learner with a basis has a number of features")
     swept = study.swept_axes(data)
     moving = cells.model_axes(data) if measure == "df" else ["K", "dim", "n"]

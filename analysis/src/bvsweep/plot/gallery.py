@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 
 from bvsweep import cells, plot, study
 from bvsweep.cells import Cell, Result, varies, without
-from bvsweep.comparison import entries, problem_axes, shared_problems
+from bvsweep.comparison import entries, problem_axes, shared_problems, usual_problem
 from bvsweep.plot import modes
 from bvsweep.plot.bars import MOST_BARS
 from bvsweep.plot.descent import threshold
@@ -79,7 +79,7 @@ def comparison_exhibits(runs: Mapping[str, Result], where: Mapping[str, Any]) ->
 
 
 def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
-    ranked = entries(runs, shared_problems(runs, where)[-1])
+    ranked = entries(runs, usual_problem(shared_problems(runs, where)))
     if ranked:
         caption = "The loss of each run's best cell or tuned procedure, split into its parts."
         yield Exhibit("compare-parts", caption, partial(plot.compare_parts, runs, **where))
@@ -99,7 +99,7 @@ def _comparisons(runs: Mapping[str, Result], where: Cell) -> Iterator[Exhibit]:
         if _swept_model_axes(data) and int(data.attrs["trials"])
     }
     if swept:
-        problem = shared_problems(runs, where)[-1]
+        problem = usual_problem(shared_problems(runs, where))
         caption = "The trade-off of each run through its best cell, all on one scale."
         yield Exhibit(
             "compare-tradeoffs", caption, partial(plot.compare_tradeoffs, swept, **problem)
@@ -135,7 +135,7 @@ def _tradeoffs(data: Result, where: Cell, x: float | None) -> Iterator[Exhibit]:
     if study.learner(data) in ("spline", "kernel") and "lambda_" in axes:
         draw = partial(plot.tradeoff, data, "df", **without(where, "lambda_"))
         yield Exhibit("tradeoff-df", f"{parts} against the degrees of freedom.", draw)
-    for metric in study.metrics(data)[:-1] if axes and "metric" not in where else []:
+    for metric in study.metrics(data)[1:] if axes and "metric" not in where else []:
         caption = f"{parts} against the {axis_name(data, axes[0])}, under the {metric} metric."
         draw = partial(plot.tradeoff, data, axes[0], metric=metric, **without(where, axes[0]))
         yield Exhibit(f"tradeoff-{axes[0].rstrip('_')}-{metric}", caption, draw)

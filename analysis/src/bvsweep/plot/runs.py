@@ -12,7 +12,16 @@ from matplotlib.axes import Axes
 
 from bvsweep import cells, study
 from bvsweep.cells import Cell, Result
-from bvsweep.comparison import Entry, Runs, entries, named, own_part, problem_axes, shared_problems
+from bvsweep.comparison import (
+    Entry,
+    Runs,
+    entries,
+    named,
+    own_part,
+    problem_axes,
+    shared_problems,
+    usual_problem,
+)
 from bvsweep.errors import SelectionError
 from bvsweep.plot import bars, canvas, chart, labels
 from bvsweep.plot.chart import Layer
@@ -95,7 +104,7 @@ def compare_losses(
     along = sweep_axis(first, along or next(iter(varied), "n"), names)
     if where.get(along) is not None:
         raise SelectionError(f"this figure runs along {along}, so {along} cannot be fixed")
-    held = cells.without(shared_problems(runs, where, along)[-1], along)
+    held = cells.without(usual_problem(shared_problems(runs, where, along)), along)
     curves = []
     for index, (name, data) in enumerate(runs.items()):
         line = in_order(cells.surfaces(data)[[along]], along)
@@ -124,7 +133,7 @@ def compare_tradeoffs(
 ) -> list[Axes]:
     """Each run's trade-off through its best cell, along its own first axis, on one scale."""
     runs = named(runs)
-    problem = shared_problems(runs, where)[-1]
+    problem = usual_problem(shared_problems(runs, where))
     layers = {}
     for name, data in runs.items():
         found = entries({name: data}, problem, tuned=False)
@@ -138,7 +147,7 @@ def compare_tradeoffs(
 
 def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[Entry], list[str]]:
     """The entries for the last problem that `where` leaves, and that in words."""
-    problem = shared_problems(runs, where)[-1]
+    problem = usual_problem(shared_problems(runs, where))
     ranked = entries(runs, problem, tuned)
     if not ranked:
         raise SelectionError("no run has a sound cell, so there is nothing to compare")

@@ -33,7 +33,8 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
         if axis in fixed:
             raise SelectionError(f"this figure runs along {axis}, so {axis} cannot be fixed")
     for axis in cells.problem_axes(data):
-        fixed.setdefault(axis, in_order(dataset[[axis]], axis)[axis].values[-1].item())
+        values = in_order(dataset[[axis]], axis)[axis].values
+        fixed.setdefault(axis, values[0 if axis == "metric" else -1].item())
     fixed.setdefault("intercept", str(dataset["intercept"].values[0]))
     if "K" in free and "lambda_" not in (*free, *fixed):
         fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))

@@ -13,6 +13,9 @@ class NeighbourSearch {
 public:
     virtual ~NeighbourSearch() = default;
 
+    /// Comes before `average` on new sites. A screen needs them in one box.
+    virtual void load(const Sites& sites, bool screens) = 0;
+
     /// Writes the mean target of the `ks[k]` rows nearest to each query to `out[k * stride +
     /// output * stride / outputs + query]`. Rows at equal distances each count with the mean of
     /// their targets. `ks` ascends, from 1 to at most the number of rows. It is quickest if

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "bvsweep/learn/knn/lanes/shortlist.hpp"
+#include "bvsweep/learn/knn/lanes/screen.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
 namespace {
@@ -12,6 +12,13 @@ namespace {
 /// Distances come from differences: |a|² + |b|² − 2a·b would cancel away from the origin.
 class TeamSearch final : public NeighbourSearch {
 public:
+    void load(const Sites& sites, bool screens) override {
+        screens_ = screens;
+        if (screens) {
+            screen_.load(sites);
+        }
+    }
+
     void average(const Sites& sites, const Inputs& queries, std::span<const std::size_t> ks,
                  double* out, std::size_t stride, Pacer& pacer) override {
         team_.resize(sites.dimension);
@@ -23,8 +30,15 @@ public:
                     team_[axis][query] = queries.column(axis)[first + std::min(query, size - 1)];
                 }
             }
-            shortlist_.reset(std::min(ks.back(), sites.size()), rounding(sites));
-            visit(sites, 0, pacer);
+            const std::size_t wanted = std::min(ks.back(), sites.size());
+            const PerQuery doubt = rounding(sites);
+            shortlist_.reset(wanted, doubt);
+            if (screens_) {
+                screen_.select(team_, wanted, doubt, shortlist_);
+                pacer.advance(sites.size() * (sites.dimension + 4) / 2);
+            } else {
+                visit(sites, 0, pacer);
+            }
             shortlist_.finish();
             for (std::size_t output = 0; output < sites.outputs; ++output) {
                 shortlist_.rank_targets(sites, output, ks.back(), ranked_.data());
@@ -173,6 +187,8 @@ private:
     }
 
     Shortlist shortlist_;
+    Screen screen_;
+    bool screens_ = false;
     std::vector<PerQuery> team_;    ///< the queries' coordinates, by axis
     std::vector<PerQuery> ranked_;  ///< the neighbours' targets, nearest first
 };

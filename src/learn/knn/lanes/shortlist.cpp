@@ -67,6 +67,20 @@ void Shortlist::add(std::size_t query, std::size_t first_site, std::size_t count
     longest_ = std::max(longest_, slot);
 }
 
+void Shortlist::add_screened(std::size_t query, std::size_t site, double distance) {
+    if (!has_reach_) {
+        has_reach_ = true;
+        lengths_.fill(0);
+        reach_.parts.fill(Lanes(least_reach));
+    }
+    const std::size_t slot = lengths_[query]++;
+    longest_ = std::max(longest_, slot + 1);
+    reserve(longest_);
+    distances_[slot][query] = distance;
+    sites_[slot][query] = static_cast<std::int32_t>(site);
+    reach_[query] = std::max(reach_[query], distance + leeway(distance, rounding_[query]));
+}
+
 void Shortlist::make_room() {
     if (longest_ >= tighten_at_) {
         tighten();

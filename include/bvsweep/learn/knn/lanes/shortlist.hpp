@@ -40,6 +40,9 @@ public:
     /// Adds those of a shelf's sites that are within the query's reach.
     void add(std::size_t query, std::size_t first_site, std::size_t count, const double* distances);
 
+    /// In place of all that: adds a site, of a few that are known to include all that matter.
+    void add_screened(std::size_t query, std::size_t site, double distance);
+
     /// Called before each box is added: draws the reach in, if the lists have grown enough.
     void make_room();
 

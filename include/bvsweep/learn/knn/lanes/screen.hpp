@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "bvsweep/learn/knn/lanes/shortlist.hpp"
+
+namespace bvsweep::BVSWEEP_PATH {
+
+/// With many inputs a tree spares nothing. A matrix product in single precision then rules out all
+/// but a few sites for each query, allowing for its own rounding, and those are measured exactly.
+class Screen {
+public:
+    void load(const Sites& sites);
+
+    /// Fills a shortlist that has just been reset. `team` has the queries' coordinates, by axis.
+    void select(std::span<const PerQuery> team, std::size_t wanted, const PerQuery& rounding,
+                Shortlist& shortlist);
+
+private:
+    using Singles = xsimd::batch<float>;
+    static constexpr std::size_t panel = 3;  ///< vectors of sites that are multiplied together
+
+    void multiply();
+    [[nodiscard]] float bound_on_nearest(const Singles* rough, std::size_t wanted);
+    [[nodiscard]] double distance_to(std::size_t site) const;
+
+    std::size_t sites_ = 0;
+    std::size_t dimension_ = 0;
+    std::vector<double> centre_;
+    LaneVector exact_;             ///< `[site][axis]`
+    LaneVector query_;             ///< the one in hand, likewise
+    std::vector<Singles> panels_;  ///< `[panel][axis][vector]`, from the centre
+    std::vector<Singles> norms_;   ///< squared; infinite in the padding
+    std::vector<float> factors_;   ///< `[axis][query]`: −2 times the queries, from the centre
+    std::vector<Singles> rough_;   ///< `[query][site]`: the squared distance, less the query's norm
+    std::vector<Singles> minima_;
+};
+
+}  // namespace bvsweep::BVSWEEP_PATH
