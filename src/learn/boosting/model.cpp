@@ -77,7 +77,7 @@ private:
         }
         probabilities_.resize(task.classes * rows);
         residuals_.resize(rows);
-        leaves_.resize(std::max(rows, task.points.count));
+        leaves_.resize(rows);
     }
 
     void add_tree(const FitTask& task, std::size_t score, std::uint64_t seed, Pacer& pacer) {
@@ -90,19 +90,14 @@ private:
         const Tree& tree =
             is_binned_ ? binned_.grow(residuals_.data(), rules_.depth, seed, pacer)
                        : grower_.grow(sorted_, residuals_.data(), rules_.depth, seed, pacer);
-        if (is_binned_) {
-            std::copy_n(binned_.leaves(), rows, leaves_.begin());
-        } else {
-            tree.find_leaves(task.training, leaves_.data(), pacer);
-        }
         steps_ = tree.means;
         if (classifies) {
+            tree.find_leaves(task.training, leaves_.data(), pacer);
             take_newton_steps({fitted, rows});
         }
         std::ranges::for_each(steps_, [rate = rules_.rate](double& step) { step *= rate; });
-        add_steps({row_scores_[score], rows});
-        tree.find_leaves(task.points, leaves_.data(), pacer);
-        add_steps({point_scores_[score], task.points.count});
+        tree.add_values(task.training, steps_.data(), row_scores_[score], pacer);
+        tree.add_values(task.points, steps_.data(), point_scores_[score], pacer);
     }
 
     /// With C scores, of which only the differences count, Friedman takes (C − 1)/C of each step.
@@ -118,12 +113,6 @@ private:
             steps_[leaf] *= curvatures[leaf] > 1e-150 * counts[leaf]
                                 ? share * counts[leaf] / curvatures[leaf]
                                 : 0;
-        }
-    }
-
-    void add_steps(std::span<double> scores) const {
-        for (std::size_t i = 0; i < scores.size(); ++i) {
-            scores[i] += steps_[leaves_[i]];
         }
     }
 

@@ -21,7 +21,8 @@ void Tridiagonal::reduce(Pacer& pacer) {
             matrix_[j][i] = matrix_[i][j];
         }
     }
-    BVSWEEP_OF_PATH(path_, tridiagonalise)(matrix_.all(), diagonal_.data(), below_.data(), pacer);
+    reflectors_ = BVSWEEP_OF_PATH(path_, tridiagonalise)(matrix_.all(), diagonal_.data(),
+                                                         below_.data(), pacer);
 }
 
 void Tridiagonal::reflect(std::size_t step, MatrixRef rows, Pacer& pacer) {
@@ -34,13 +35,13 @@ void Tridiagonal::reflect(std::size_t step, MatrixRef rows, Pacer& pacer) {
 }
 
 void Tridiagonal::to_basis(MatrixRef rows, Pacer& pacer) {
-    for (std::size_t step = 0; step + 1 < diagonal_.size(); ++step) {
+    for (std::size_t step = 0; step < reflectors_; ++step) {
         reflect(step, rows, pacer);
     }
 }
 
 void Tridiagonal::from_basis(MatrixRef rows, Pacer& pacer) {
-    for (std::size_t step = diagonal_.size() - 1; step-- > 0;) {
+    for (std::size_t step = reflectors_; step-- > 0;) {
         reflect(step, rows, pacer);
     }
 }

@@ -22,7 +22,7 @@ constexpr double least_penalty = 1e-13;
 class Path {
 public:
     void add(double penalty, const Columns& weights) {
-        if (known_.size() == 3) {
+        if (known_.size() == 5) {
             known_.pop_front();
         }
         known_.push_back({std::log(penalty), weights});

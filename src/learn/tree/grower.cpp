@@ -51,8 +51,9 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
 
     SplitMix random(seed);
     draw_rows(sorted, random);
-    add_node(lists_[0].data(),
-             {.size = static_cast<std::uint32_t>(list_stride_ - 1), .seed = random.next()});
+    add_node(list({}, 0),
+             {.size = static_cast<std::uint32_t>(list_stride_ - (rules_.bootstrap ? 1 : 0)),
+              .seed = random.next()});
     pacer.advance(inputs_.count * kept_lists_);
     while (!buds_.empty()) {
         const Bud bud = buds_.back();
@@ -77,12 +78,14 @@ void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
     for (std::size_t row = 0; rules_.classes > 0 && row < count; ++row) {
         rows_[row].label = static_cast<std::uint16_t>(targets_[row]);
     }
-    list_stride_ = drawn + 1;  // the loop below also writes the rows that it does not keep
+    list_stride_ =
+        drawn +
+        (rules_.bootstrap ? 1 : 0);  // the loop below also writes the rows that it does not keep
     for (std::vector<RankedRow>& lists : lists_) {
         lists.resize(std::max(lists.size(), list_stride_ * kept_lists_));
     }
     node_lists_.resize(kept_lists_ < inputs_.dimension ? list_stride_ * rules_.split_inputs : 0);
-    for (std::size_t input = 0; input < kept_lists_; ++input) {
+    for (std::size_t input = 0; rules_.bootstrap && input < kept_lists_; ++input) {
         const RankedRow* const from = sorted.by(input);
         RankedRow* to = lists_[0].data() + input * list_stride_;
         for (std::size_t i = 0; i < count; ++i) {
@@ -92,8 +95,14 @@ void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
     }
 }
 
-RankedRow* Grower::list(const Bud& bud, std::size_t input) {
-    return lists_[bud.depth % 2].data() + input * list_stride_ + bud.begin;
+const RankedRow* Grower::list(const Bud& bud, std::size_t input) const {
+    const bool has_all_rows = bud.depth == 0 && !rules_.bootstrap;
+    return (has_all_rows ? sorted_->by(0) : lists_[bud.depth % 2].data()) + input * list_stride_ +
+           bud.begin;
+}
+
+RankedRow* Grower::next_list(const Bud& bud, std::size_t input) {
+    return lists_[(bud.depth + 1) % 2].data() + input * list_stride_ + bud.begin;
 }
 
 /// Adds a leaf of these rows to the tree, and to the buds if it can be split. As a call, it would
@@ -279,7 +288,7 @@ void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
                              choice.input, left.node};
     tree_.splits.push_back({bud.node, bud.depth, choice.gain});
     if (!node_lists_.empty()) {
-        std::copy_n(rows, bud.size, list(left, 0));
+        std::copy_n(rows, bud.size, next_list(bud, 0));
     } else if (left.can_split || right.can_split) {
         partition(bud, choice);
     }
@@ -313,7 +322,7 @@ void Grower::partition_lists(const Bud& bud, std::size_t left_size, std::size_t 
     const std::size_t stride = list_stride_;
     const GrowingRow* const all = rows_.data();
     const RankedRow* const from = list(bud, first_input);
-    RankedRow* const to = lists_[(bud.depth + 1) % 2].data() + first_input * stride + bud.begin;
+    RankedRow* const to = next_list(bud, first_input);
     std::array<std::size_t, Count> on_right{};
     for (std::size_t i = 0; i < size; ++i) {
         std::array<RankedRow, Count> rows;

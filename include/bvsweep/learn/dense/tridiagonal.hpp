@@ -8,8 +8,9 @@
 
 namespace bvsweep {
 
-/// A symmetric matrix as Q T Qᵀ, with T tridiagonal (Golub and Van Loan, section 8.3). After that,
-/// a system with any λ added to the diagonal takes linear time. Q leaves the first axis alone.
+/// A positive semi-definite matrix, but for its first row, as Q T Qᵀ, with T tridiagonal (Golub and
+/// Van Loan, section 8.3). After that, a system with any λ added to the diagonal takes linear time.
+/// Q leaves the first axis alone.
 class Tridiagonal {
 public:
     /// `path` must outlive this.
@@ -40,12 +41,14 @@ private:
     Columns matrix_;  ///< ends with the reflectors
     Columns products_;
     std::vector<double> diagonal_, below_, pivots_, multipliers_;
+    std::size_t reflectors_ = 0;
     std::size_t first_ = 0;
 };
 
 /// Column k becomes u, of the reflector I − u uᵀ. The matrix has whole lines of columns, and its
 /// blocks on the diagonal, of `line_size` rows, are full. `below[k]` is T's entry left of row k.
-BVSWEEP_ON_EVERY_PATH(void tridiagonalise(MatrixRef matrix, double* diagonal, double* below,
-                                          Pacer& pacer))
+/// It stops once only rounding is left, which for a smooth kernel is soon, and returns its steps.
+BVSWEEP_ON_EVERY_PATH(std::size_t tridiagonalise(MatrixRef matrix, double* diagonal, double* below,
+                                                 Pacer& pacer))
 
 }  // namespace bvsweep

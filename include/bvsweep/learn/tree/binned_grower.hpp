@@ -20,14 +20,13 @@ public:
     explicit BinnedGrower(const GrowthRules& rules) : rules_(rules) {}
 
     static bool suits(std::size_t rows, std::size_t depth) {
-        return depth <= 10 && rows >> depth >= 16;
+        return depth <= 10 && rows >> depth >= 64;
     }
 
     /// `sorted` must last through the calls of `grow`.
     void load(const SortedInputs& sorted);
-    /// The tree, and each row's leaf, last until the next call.
+    /// The tree lasts until the next call.
     const Tree& grow(const double* targets, std::size_t depth, std::uint64_t seed, Pacer& pacer);
-    [[nodiscard]] const std::uint32_t* leaves() const { return node_of_.data(); }
 
 private:
     /// Over some rows: the sum of the targets, and in one word that of their sizes and their count.

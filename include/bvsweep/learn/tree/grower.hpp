@@ -59,7 +59,9 @@ private:
     };
 
     void draw_rows(const SortedInputs& sorted, SplitMix& random);
-    [[nodiscard]] RankedRow* list(const Bud& bud, std::size_t input);
+    [[nodiscard]] const RankedRow* list(const Bud& bud, std::size_t input) const;
+    /// Where its children's rows go.
+    [[nodiscard]] RankedRow* next_list(const Bud& bud, std::size_t input);
     Bud add_node(const RankedRow* rows, Bud bud);
     SquaredErrorRule open_regression(const Bud& bud);
     GiniRule open_classes(const Bud& bud);

@@ -41,8 +41,11 @@ struct Tree {
 
     [[nodiscard]] bool is_leaf(std::size_t node) const { return forks[node].left == node; }
 
+    [[nodiscard]] std::uint32_t leaf_of(const Inputs& points, std::size_t point) const;
     /// Writes the leaf in which each point ends.
     void find_leaves(const Inputs& points, std::uint32_t* leaves, Pacer& pacer) const;
+    /// Adds to each point's sum the value of its leaf. `values` has one for each node.
+    void add_values(const Inputs& points, const double* values, double* sums, Pacer& pacer) const;
 };
 
 }  // namespace bvsweep

@@ -62,11 +62,20 @@ double dot_from(std::size_t first, std::size_t size, const double* a, const doub
 
 }  // namespace
 
-void tridiagonalise(MatrixRef matrix, double* diagonal, double* below, Pacer& pacer) {
+std::size_t tridiagonalise(MatrixRef matrix, double* diagonal, double* below, Pacer& pacer) {
     const std::size_t size = matrix.rows;
     Columns work;
     work.assign(size, 3);
+    double negligible = 0;
     for (std::size_t k = 0; k < size; ++k) {
+        double rest = 0;  // the trace of what is left, which bounds its norm
+        for (std::size_t i = k; i < size; ++i) {
+            rest += std::abs(matrix[i][i] - 2 * work[0][i] * work[1][i]);
+        }
+        negligible = k == 0 ? 1e-15 * rest : negligible;
+        if (rest <= negligible) {
+            return k;
+        }
         const std::size_t top = k / line_size * line_size;
         double* const u = matrix[k];
         const StepVectors vectors{work[0], work[1], u, work[2]};
@@ -78,7 +87,7 @@ void tridiagonalise(MatrixRef matrix, double* diagonal, double* below, Pacer& pa
         }
         std::fill(u + top, u + k + 1, 0.0);
         if (k + 1 == size) {
-            break;
+            return k;
         }
         const double squares = dot_from(top, size, u, u);
         const double length = squares > 1e-290 ? std::copysign(std::sqrt(squares), u[k + 1]) : 0;
@@ -99,6 +108,7 @@ void tridiagonalise(MatrixRef matrix, double* diagonal, double* below, Pacer& pa
         }
         pacer.advance((size - k) * (size - k) / 4);
     }
+    return 0;
 }
 
 }  // namespace bvsweep::BVSWEEP_PATH

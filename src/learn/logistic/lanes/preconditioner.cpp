@@ -19,7 +19,7 @@ std::size_t Preconditioner::plan(MatrixView features, std::size_t scores) {
     curvatures_.assign(features.rows, 1);
     // For each unknown. A product is bound by memory, and gets half as much done in the time.
     const std::size_t size = together * width;
-    return 3 + size * (features.rows / 4 + size / 6) / (4 * features.rows + 2 * size);
+    return 1 + size * (features.rows / 4 + size / 6) / (4 * features.rows + 2 * size);
 }
 
 void Preconditioner::refresh(MatrixView features, MatrixView probabilities, const double* penalties,
