@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(bvsweep
   VERSION 2.0.0
-  DESCRIPTION "Bias, variance and loss of a regression over model size and penalty"
+  DESCRIPTION "Bias, variance and loss of a model along any of its settings"
   LANGUAGES C CXX) # FindHDF5 needs C
 
 option(BVSWEEP_TESTS "Build the unit tests and the benchmark's peers" OFF)

@@ -56,4 +56,4 @@ tests:
         - scikit-learn
 
 about:
-  summary: Split a regression's error into bias, variance and noise, and draw the result
+  summary: Split a model's error into bias, variance and noise, and draw the result

@@ -7,7 +7,7 @@
 
 namespace bvsweep {
 
-MatrixRef Tridiagonal::open(std::size_t size) {
+MatrixRef TridiagonalForm::open(std::size_t size) {
     matrix_.assign(size, divide_up(size, line_size) * line_size);
     for (std::vector<double>* values : {&diagonal_, &below_, &pivots_, &multipliers_}) {
         values->assign(size, 0);
@@ -15,7 +15,7 @@ MatrixRef Tridiagonal::open(std::size_t size) {
     return matrix_.all().columns(0, size);
 }
 
-void Tridiagonal::reduce(Pacer& pacer) {
+void TridiagonalForm::reduce(Pacer& pacer) {
     for (std::size_t j = 0; j < diagonal_.size(); ++j) {
         for (std::size_t i = j / line_size * line_size; i < j; ++i) {
             matrix_[j][i] = matrix_[i][j];
@@ -25,7 +25,7 @@ void Tridiagonal::reduce(Pacer& pacer) {
                                                          below_.data(), pacer);
 }
 
-void Tridiagonal::reflect(std::size_t step, MatrixRef rows, Pacer& pacer) {
+void TridiagonalForm::reflect(std::size_t step, MatrixRef rows, Pacer& pacer) {
     const MatrixRef rest = rows.columns(step + 1, rows.count - step - 1);
     const double* const reflector = matrix_[step] + step + 1;
     products_.assign(rows.rows, 1);
@@ -34,24 +34,24 @@ void Tridiagonal::reflect(std::size_t step, MatrixRef rows, Pacer& pacer) {
     pacer.advance(rest.count * (rows.rows + 8) / 2);
 }
 
-void Tridiagonal::to_basis(MatrixRef rows, Pacer& pacer) {
+void TridiagonalForm::to_basis(MatrixRef rows, Pacer& pacer) {
     for (std::size_t step = 0; step < reflectors_; ++step) {
         reflect(step, rows, pacer);
     }
 }
 
-void Tridiagonal::from_basis(MatrixRef rows, Pacer& pacer) {
+void TridiagonalForm::from_basis(MatrixRef rows, Pacer& pacer) {
     for (std::size_t step = reflectors_; step-- > 0;) {
         reflect(step, rows, pacer);
     }
 }
 
-double Tridiagonal::trace(std::size_t first) const {
+double TridiagonalForm::trace(std::size_t first) const {
     return std::accumulate(diagonal_.data() + first, diagonal_.data() + diagonal_.size(), 0.0);
 }
 
 // The trace of the inverse is the derivative of ln det in λ, so each pivot's derivative is kept.
-double Tridiagonal::shift(std::size_t first, double penalty) {
+double TridiagonalForm::shift(std::size_t first, double penalty) {
     first_ = first;
     double hat = 0;
     double slope = 0;
@@ -64,7 +64,7 @@ double Tridiagonal::shift(std::size_t first, double penalty) {
     return hat;
 }
 
-void Tridiagonal::solve(std::span<double> x) const {
+void TridiagonalForm::solve(std::span<double> x) const {
     std::ranges::fill(x.first(first_), 0);
     for (std::size_t i = first_ + 1; i < x.size(); ++i) {
         x[i] -= multipliers_[i] * x[i - 1];

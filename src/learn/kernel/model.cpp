@@ -220,7 +220,7 @@ private:
     std::size_t dimension_;
     double width_;
     const VectorPath& path_;
-    Tridiagonal system_;
+    TridiagonalForm system_;
     Scaler scaler_;
     double rate_ = 0;
     double mean_ = 0;

@@ -12,7 +12,7 @@ void trace_ridge_hats(const PlainForm& form, std::size_t k, std::span<const doub
                       const VectorPath& path, const Poll& poll, double* out) {
     Pacer pacer(poll);
     const MatrixView design = form.matrix().all().columns(0, form.unknowns(k));
-    Tridiagonal gram(path);  // AᵀA or A Aᵀ, which have the same nonzero eigenvalues
+    TridiagonalForm gram(path);  // AᵀA or A Aᵀ, which have the same nonzero eigenvalues
     if (design.count <= design.rows) {
         BVSWEEP_OF_PATH(path, add_cross)(design, design, gram.open(design.count));
     } else {

@@ -11,10 +11,10 @@ namespace bvsweep {
 /// A positive semi-definite matrix, but for its first row, as Q T Qᵀ, with T tridiagonal (Golub and
 /// Van Loan, section 8.3). After that, a system with any λ added to the diagonal takes linear time.
 /// Q leaves the first axis alone.
-class Tridiagonal {
+class TridiagonalForm {
 public:
     /// `path` must outlive this.
-    explicit Tridiagonal(const VectorPath& path) : path_(path) {}
+    explicit TridiagonalForm(const VectorPath& path) : path_(path) {}
 
     /// A matrix of zeros, whose lower triangle the caller fills.
     MatrixRef open(std::size_t size);
