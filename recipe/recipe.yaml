@@ -43,6 +43,7 @@ requirements:
     - numpy >=1.24
     - openpyxl >=3.1
     - pandas >=2.1
+    - plotly >=5.18
     - pyarrow >=14
     - xarray >=2025.1
 
