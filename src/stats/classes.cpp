@@ -56,6 +56,11 @@ public:
             std::max(linear > 0 ? linear / (1 + 2 * quadratic / linear) : 0, quadratic));
     }
 
+    /// The root mean square of a half's move. It also holds where a main prediction jumps.
+    [[nodiscard]] double whole_error() const {
+        return count_ < 2 ? not_estimated : std::sqrt((linear_ + excess_squares_) / count_);
+    }
+
 private:
     double whole_;
     double linear_ = 0;
@@ -191,7 +196,7 @@ ClassEstimates estimate_classes(const CellTotals& totals, const Reference& refer
                                       ? bias - variance / (whole.trials - 1)
                                       : own[bias_term].corrected(),
                 .variance = variance,
-                .variance_se = own[variance_term].error(),
+                .variance_se = own[variance_term].whole_error(),
                 .loss = own[loss_term].value(),
                 .loss_se = own[loss_term].error()};
     };

@@ -39,24 +39,6 @@ std::vector<std::string> levels_in(const Column& column, const RowNumbers& rows)
     return names;
 }
 
-/// Of levels that differ only in letter case, spacing, a full stop or what may be a comment.
-void warn_of_like_levels(const std::string& column, const std::vector<std::string>& levels,
-                         Remarks& remarks) {
-    std::map<std::string, std::string> spellings;
-    for (const std::string& level : levels) {
-        const std::string stem = level.substr(0, level.find(" #"));
-        const bool has_comment = stem != level && std::ranges::count(levels, stem) > 0;
-        std::string plain = replace_all(lowercase(as_typed(has_comment ? stem : level)), " ", "");
-        plain.erase(plain.find_last_not_of('.') + 1);
-        if (const auto [other, is_new] = spellings.emplace(plain, level); !is_new) {
-            remarks.warnings.push_back(fmt::format(
-                "in '{}', '{}' and '{}' are two levels; spell them alike if they are one",
-                excerpt(column), excerpt(other->second), excerpt(level)));
-            return;
-        }
-    }
-}
-
 /// For each level of `column`, its place in `known`, or the size of that.
 std::vector<std::size_t> indicators_of(const Column& column,
                                        const std::vector<std::string>& known) {
@@ -73,6 +55,23 @@ std::vector<std::size_t> indicators_of(const Column& column,
 }
 
 }  // namespace
+
+void warn_of_like_levels(const std::string& column, const std::vector<std::string>& levels,
+                         Remarks& remarks) {
+    std::map<std::string, std::string> spellings;
+    for (const std::string& level : levels) {
+        const std::string stem = level.substr(0, level.find(" #"));
+        const bool has_comment = stem != level && std::ranges::count(levels, stem) > 0;
+        std::string plain = replace_all(lowercase(as_typed(has_comment ? stem : level)), " ", "");
+        plain.erase(plain.find_last_not_of('.') + 1);
+        if (const auto [other, is_new] = spellings.emplace(plain, level); !is_new) {
+            remarks.warnings.push_back(fmt::format(
+                "in '{}', '{}' and '{}' are two levels; spell them alike if they are one",
+                excerpt(column), excerpt(other->second), excerpt(level)));
+            return;
+        }
+    }
+}
 
 Encoder::Encoder(const TypedTable& training, const RowNumbers& rows, Levels form, Remarks& remarks)
     : form_(form) {

@@ -261,6 +261,7 @@ LoadedTables parse_tables(std::string bytes, std::optional<std::string> test_byt
         training.describe(tables.estimator_table);
     }
     note_target_words(training.table.target, tables);
+    warn_of_like_levels(training.table.target.name, tables.target_words, training.remarks);
     tables.feature_names = encoder.feature_names();
     tables.row_numbers = std::move(training.rows);
     tables.notes = std::move(training.remarks.notes);

@@ -140,3 +140,10 @@ def test_a_bad_target_is_refused_by_name(cli, labels, options, cause):
     table = pd.DataFrame({"x": np.sin(np.arange(3000)), "y": np.resize(labels, 3000)})
     table.to_csv(cli.folder / "table.csv", index=False)
     assert cause in cli.refusal("run --data table.csv --target y", options)
+
+
+def test_classes_that_are_spelled_nearly_alike_get_a_warning(cli, wine):
+    path = cli.folder / "wine.csv"
+    path.write_text(path.read_text().replace("Barolo", "barolo.", 1))
+    (warning,) = cli.run(WINE, "--trials 2").warnings
+    assert "'barolo.' and 'Barolo'" in warning

@@ -208,3 +208,14 @@ def test_an_infinite_loss_ends_the_run_and_names_the_remedy(cli):
     assert done.returncode != 0
     assert "--smoothing" in done.stderr.splitlines()[-1]
     assert not list(cli.folder.iterdir())
+
+
+@pytest.mark.slow
+def test_one_runs_error_bars_are_near_the_spread_over_seeds(cli):
+    study = f"{SIGMOID} --learner tree -K 3 {ALL} --trials 100"
+    runs = [cli.run(study, f"--seed {seed}") for seed in range(30)]
+    for name in ("loss", "variance", "error_rate"):
+        ratios = [run[f"{name}_se"] for run in runs] / np.std(
+            [run[name] for run in runs], axis=0, ddof=1
+        )
+        assert np.mean((ratios > 0.5) & (ratios < 2)) >= 0.95, name

@@ -36,4 +36,8 @@ private:
     std::vector<std::string> feature_names_;
 };
 
+/// Of levels that differ only in letter case, spacing, a full stop or what may be a comment.
+void warn_of_like_levels(const std::string& column, const std::vector<std::string>& levels,
+                         Remarks& remarks);
+
 }  // namespace bvsweep
