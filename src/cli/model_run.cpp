@@ -186,11 +186,18 @@ void ModelRun::record_degrees_of_freedom(const Poll& poll) {
 }
 
 void ModelRun::warn() const {
-    // A run gives those of the resampling with its result.
-    for (const Warnings& warnings :
-         {request_.dry_run ? resampling_warnings(study_, results_.table) : Warnings{},
-          study_warnings(study_)}) {
-        print_warnings(study_, warnings, request_.models.size() > 1);
+    // A run's warnings come with its result, unless theory says now that every cell is marked.
+    const Warnings predicted = study_warnings(study_);
+    std::size_t marked = 0;
+    for (const Warning& warning : predicted) {
+        marked += warning.cells.size();
+    }
+    if (request_.dry_run) {
+        print_warnings(study_, resampling_warnings(study_, results_.table),
+                       request_.models.size() > 1);
+    }
+    if (request_.dry_run || marked == study_.grid.size()) {
+        print_warnings(study_, predicted, request_.models.size() > 1);
     }
 }
 

@@ -147,7 +147,7 @@ int show_command(const Words& words) {
                                      format_summary(*results)));
         }
     }
-    print_summary(models, as_csv);
+    print_summary(models, as_csv, true);
     for (const Results* const results : models) {
         if (as_csv && !results->complete) {
             print_warning(

@@ -10,6 +10,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/declared.hpp"
 #include "bvsweep/results/ranking.hpp"
+#include "bvsweep/results/relevance.hpp"
 #include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/models.hpp"
 
@@ -140,13 +141,14 @@ std::string format_summary(const Results& results) {
     std::string text = fmt::format("{}{}\n{}\n", format_status(results), format_axes(results.study),
                                    format_cell_table(results));
     if (results.datasets.contains("tuned/loss")) {
-        text += format_tuned_table(results) + "\nIn hindsight, which the tuning does not have:\n";
+        text += format_tuned_table(results) + "\n";
     }
-    text += format_best_cells(results);
     for (const std::string& note : results.notes) {
         text += fmt::format("Note: {}\n", note);
     }
-    return text;
+    const bool is_tuned = results.datasets.contains("tuned/loss");
+    return text + (is_tuned ? "In hindsight, which the tuning does not have:\n" : "") +
+           format_best_cells(results);
 }
 
 void print_warnings(const Study& study, const Warnings& warnings, bool has_rivals) {
@@ -155,12 +157,23 @@ void print_warnings(const Study& study, const Warnings& warnings, bool has_rival
     }
 }
 
-void print_summary(std::span<const Results* const> models, bool quiet) {
+void print_summary(std::span<const Results* const> models, bool quiet, bool in_full) {
+    std::size_t marked = 0;
+    for (const Results* const results : models) {
+        const auto [warnings, others] =
+            in_full ? RelevantWarnings{results->warnings} : relevant_warnings(*results);
+        print_warnings(results->study, warnings, models.size() > 1);
+        marked += others;
+    }
+    if (!quiet && marked > 0) {
+        print_note(
+            fmt::format("Heavy tails mark {}, all behind the best; 'bvsweep show' lists them.\n",
+                        counted(marked, "cell")));
+    }
     if (!quiet && models.size() == 1) {
         print_result(format_summary(*models.front()));
     }
     for (const Results* const results : models) {
-        print_warnings(results->study, results->warnings, models.size() > 1);
         if (!quiet && models.size() > 1) {
             print_result(model_name(results->study.settings) + ": " + format_status(*results));
             for (const std::string& note : results->notes) {

@@ -24,12 +24,12 @@ Tuning parse_tuning_rule(std::string_view text) {
 /// The last of the learner's principal axes that has several values, or else all that have.
 std::string usual_tuned_axes(const Grid& grid) {
     std::vector<std::string> names;
-    for (auto axis = grid.axes.rbegin(); axis != grid.axes.rend(); ++axis) {
-        if (is_model_axis(*axis) && axis->size() > 1) {
-            if (axis->is_principal) {
-                return axis->label();
+    for (std::size_t place = grid.axes.size(); place-- > 0;) {
+        if (const Axis& axis = grid.axes[place]; is_model_axis(axis) && axis.size() > 1) {
+            if (axis.is_principal) {
+                return axis.label();
             }
-            names.push_back(axis->label());
+            names.push_back(axis.label());
         }
     }
     return fmt::to_string(fmt::join(names, ","));

@@ -108,7 +108,9 @@ def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner, scheme):
     rows = np.random.default_rng(0).normal(size=(47, 3))
     table = write_table(cli.folder / "table.csv", ["a", "b", "y"], rows)
     study = [learner, "--target y --test-folds 4 --trials 19 --split-variance --data", table]
-    study.append(f"--resample {scheme}")
+    study.append(
+        f"--resample {scheme}" + " --features a" * ("one input" in HELP[learner.split()[1]])
+    )
     result = cli.run(*study)
     assert cli.run(*study, ranks=2).differences(result) == []
     assert_allclose(result["loss"], result["bias2"] + result["variance"], rtol=1e-9)

@@ -108,9 +108,10 @@ def test_cautions_follow_the_tail_shape(cli):
     expected = np.digitize(result["tail_shape"], [0.5, 0.7], right=True)
     assert set(expected.flat) == {0, 1, 2}
     assert_array_equal(result["caution"], expected)
-    counts = [int(re.search(r"(\d+) cells?", warning)[1]) for warning in result.warnings]
+    warnings = result.attrs["warnings"].splitlines()
+    counts = [int(re.search(r"(\d+) cells?", warning)[1]) for warning in warnings]
     assert counts == [np.sum(expected == 2), np.sum(expected == 1)]
-    assert all("larger lambda" in warning for warning in result.warnings)
+    assert all("larger lambda" in warning for warning in warnings)
 
 
 def test_cautions_follow_the_rule_when_trials_are_too_few_to_tell(cli):

@@ -146,7 +146,7 @@ def test_show_repeats_the_study_summary_and_warnings(cli, result):
     assert result.stdout.strip() in process.stdout
     assert all(line in process.stdout for line in result.attrs["study"].splitlines())
     stored = [WARNING + line for line in result.attrs["warnings"].splitlines()]
-    assert process.stderr.splitlines() == stored == result.warnings[-2:]
+    assert process.stderr.splitlines() == stored != []
 
 
 def test_show_as_csv_has_every_cell_with_all_its_digits(cli, result):
@@ -166,3 +166,12 @@ def test_the_widest_vector_path_is_chosen(cli):
     widest = "avx2" if {"avx2", "fma"} <= flags else "baseline"
     widest = "avx512" if {"avx512f", "avx512dq", "avx512bw", "avx512vl"} <= flags else widest
     assert cli.run("--trials 1").attrs["instruction_set"] == widest
+
+
+def test_the_default_run_fits_a_screen_and_ends_with_its_answer(cli):
+    result = cli.run("--trials 2000")
+    assert result.warnings == []
+    assert len((result.stderr + result.stdout).splitlines()) <= 45
+    assert f"Heavy tails mark {(result['caution'] > 0).sum()} cells" in result.stderr
+    assert result.stdout.splitlines()[-2].startswith("Best cell: K = 3")
+    assert "the mean is unreliable" in cli.call("show", result.path).stderr

@@ -16,8 +16,8 @@ std::string format_summary(const Results& results);
 /// To stderr, after the model's name if it `has_rivals`.
 void print_warnings(const Study& study, const Warnings& warnings, bool has_rivals);
 
-/// To stdout unless `quiet`: one model's summary, or the standings of several. The warnings go to
-/// stderr.
-void print_summary(std::span<const Results* const> models, bool quiet);
+/// To stdout unless `quiet`: one model's summary, or the standings of several. The warnings come
+/// first, on stderr. Those that do not bear on the answer are only counted, unless `in_full`.
+void print_summary(std::span<const Results* const> models, bool quiet, bool in_full = false);
 
 }  // namespace bvsweep
