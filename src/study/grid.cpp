@@ -83,8 +83,8 @@ std::size_t Grid::stride(std::size_t axis) const {
 Cell Grid::cell(std::size_t index) const {
     Cell cell;
     auto axis = axes.rbegin();
-    for (auto position = fixed_positions.rbegin(); position != fixed_positions.rend(); ++position) {
-        cell.** position = index % axis->size();
+    for (std::size_t place = fixed_positions.size(); place-- > 0;) {
+        cell.*fixed_positions.at(place) = index % axis->size();
         index /= axis++->size();
     }
     cell.further = index;

@@ -56,6 +56,7 @@ def test_the_tutorial_runs_and_makes_the_files_that_it_names(tmp_path):
 
 def test_the_example_in_the_readme_runs(tmp_path):
     (example,) = [code for _, code in FENCE.findall(PAGES[0].read_text()) if "sine" in code]
+    (tmp_path / "jobs").symlink_to(CHECKOUT / "jobs")
     call(["bash", "-e", "-c", example], tmp_path)
     assert (tmp_path / "sine.html").exists()
 
