@@ -6,6 +6,7 @@
 
 #include "bvsweep/cli/progress.hpp"
 #include "bvsweep/cli/sizing.hpp"
+#include "bvsweep/cli/summary.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/migration.hpp"
 #include "bvsweep/learn/mean_traces.hpp"
