@@ -85,9 +85,9 @@ def as_text(
     notes = [note for mark, note in _FOOTNOTES.items() if any(t.endswith(mark) for t in marked)]
     if set(columns) & set(_PARTS) and any(map(_parts_lack_an_error, rows.to_dict("records"))):
         notes.append("The errors of the loss's parts leave out the test sample.")
-    headings = _HEADINGS | dict.fromkeys(
-        _PARTS[:2] if "bias" in rows.attrs else (), rows.attrs.get("bias", "")
-    )
+    headings = dict(_HEADINGS)
+    if bias := rows.attrs.get("bias"):
+        headings |= {"bias2": bias, "bias2_plus_noise": bias}
     return [[headings.get(name, name.replace("_", " ")) for name in columns], *body], notes
 
 

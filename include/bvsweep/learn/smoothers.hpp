@@ -1,13 +1,24 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
+#include "bvsweep/learn/model.hpp"
 #include "bvsweep/study/study.hpp"
 
 // What the learners with a hat matrix share.
 namespace bvsweep {
 
 constexpr Tally df_tally{"df", "degrees of freedom"};
+
+/// For the first of each row's copies, how many there are; 0 for the others.
+inline std::vector<double> count_copies(const FitTask& task) {
+    std::vector<double> copies(task.training.count);
+    for (std::size_t row = 0; row < copies.size(); ++row) {
+        ++copies[task.first_copy == nullptr ? row : task.first_copy[row]];
+    }
+    return copies;
+}
 
 inline bool tunes_by_loo(const Study& study) {
     return study.tuning && study.tuning->rule == Tuning::Rule::loo;

@@ -68,10 +68,7 @@ private:
             as_double(samples);
         rate_ = -1 / (width_ > 0 ? 2 * width_ * width_ : std::max(spread, 1e-290));
 
-        std::vector<double> copies(samples);
-        for (std::size_t i = 0; i < samples; ++i) {
-            ++copies[task.first_copy == nullptr ? i : task.first_copy[i]];
-        }
+        const std::vector<double> copies = count_copies(task);
         const std::size_t distinct =
             samples - static_cast<std::size_t>(std::ranges::count(copies, 0));
         mean_ =

@@ -73,10 +73,7 @@ private:
             knots_[knot].mean +=
                 (task.targets[row] - mean_ - knots_[knot].mean) / ++knots_[knot].rows;
         }
-        copies_.assign(count, 0);
-        for (std::size_t row = 0; row < count; ++row) {
-            ++copies_[task.first_copy == nullptr ? row : task.first_copy[row]];
-        }
+        copies_ = count_copies(task);
     }
 
     void locate(const Inputs& points) {

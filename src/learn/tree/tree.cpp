@@ -45,13 +45,17 @@ BVSWEEP_VECTORISED std::size_t add_shallow(const Tree& tree, const Inputs& point
 
 void Tree::add_values(const Inputs& points, const double* values, double* sums,
                       Pacer& pacer) const {
-    std::vector<std::uint32_t> leaves(height > 3 ? points.count : 0);
-    if (!leaves.empty()) {
+    if (height <= 3) {
+        for (std::size_t point = add_shallow(*this, points, values, sums); point < points.count;
+             ++point) {
+            sums[point] += values[leaf_of(points, point)];
+        }
+    } else {
+        std::vector<std::uint32_t> leaves(points.count);
         find_leaves(points, leaves.data(), pacer);
-    }
-    for (std::size_t point = leaves.empty() ? add_shallow(*this, points, values, sums) : 0;
-         point < points.count; ++point) {
-        sums[point] += values[leaves.empty() ? leaf_of(points, point) : leaves[point]];
+        for (std::size_t point = 0; point < points.count; ++point) {
+            sums[point] += values[leaves[point]];
+        }
     }
     pacer.advance(points.count);
 }
