@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <numeric>
+#include <map>
 #include <thread>
 
-#include "bvsweep/cli/model_run.hpp"
 #include "bvsweep/cli/signals.hpp"
+#include "bvsweep/cli/sizing.hpp"
+#include "bvsweep/cli/steps.hpp"
 #include "bvsweep/cli/summary.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/parallel/launcher.hpp"
@@ -18,54 +18,72 @@
 namespace bvsweep {
 namespace {
 
-using Models = std::deque<ModelRun>;  // which never moves them
-using Positions = std::vector<std::size_t>;
+using LoadedModels = std::vector<std::unique_ptr<const LoadedModel>>;
+using Outcomes = std::vector<Outcome>;
+/// For each model that has work left, by its index.
+using Planned = std::map<std::size_t, Learners>;
 
-Models load_models(const World& world, const Request& request) {
-    Models models;
-    for (ModelInputs& inputs : load_inputs(world, request)) {
-        const std::size_t index = models.size();
-        request.for_model(index,
-                          [&] { models.emplace_back(world, request, index, std::move(inputs)); });
+LoadedModels load_models(const Run& run) {
+    LoadedModels models;
+    for (ModelInputs& inputs : load_inputs(run.world, run.request)) {
+        run.request.for_model(models.size(), [&] {
+            models.push_back(load_model(run.world, models.size(), std::move(inputs)));
+        });
     }
     return models;
 }
 
-std::vector<const Results*> results_of(const Models& models) {
+std::vector<const Results*> results_of(const Outcomes& outcomes) {
     std::vector<const Results*> all;
-    for (const ModelRun& model : models) {
-        all.push_back(&model.results());
+    for (const Outcome& outcome : outcomes) {
+        all.push_back(&outcome.results);
     }
     return all;
 }
 
-/// Takes on what the output holds, and returns the models that have work left.
-Positions resume_models(const World& world, const Request& request, Models& models, Saver& saver) {
-    Positions open(models.size());
-    std::iota(open.begin(), open.end(), 0);
-    world.on_root([&] {
+/// Empty ones, or with --resume what the output holds.
+Outcomes first_outcomes(const Run& run, const LoadedModels& models) {
+    const Request& request = run.request;
+    Outcomes outcomes;
+    for (const auto& model : models) {
+        outcomes.push_back(empty_outcome(run.world, *model));
+    }
+    run.world.on_root([&] {
         if (!request.resume || !std::filesystem::exists(request.output)) {
             return;
         }
         std::vector<StoredResult> stored = read_results(request.output);
-        request.check_resume([&] { require_same_models(results_in(stored), results_of(models)); });
+        request.check_resume(
+            [&] { require_same_models(results_in(stored), results_of(outcomes)); });
         for (std::size_t index = 0; index < models.size(); ++index) {
             request.for_model(index, [&] {
-                if (!models[index].resume(std::move(stored[index]), saver)) {
-                    std::erase(open, index);
-                }
+                outcomes[index] =
+                    resumed_outcome(run, *models[index], outcomes[index], std::move(stored[index]));
             });
         }
     });
-    world.share(open);
-    return open;
+    for (Outcome& outcome : outcomes) {
+        run.world.share_value(outcome.has_work);
+    }
+    return outcomes;
 }
 
-void announce(const Request& request, const Models& models) {
-    const TableFacts& table = models.front().table();
+Planned plan_models(const Run& run, const LoadedModels& models, Outcomes& outcomes) {
+    Planned planned;
+    for (std::size_t index = 0; index < models.size(); ++index) {
+        if (outcomes[index].has_work) {
+            run.request.for_model(index, [&] {
+                planned.emplace(index, plan_model(run, *models[index], outcomes[index]));
+            });
+        }
+    }
+    return planned;
+}
+
+void announce(const Request& request, const TableFacts& table, const Outcomes& outcomes) {
     if (request.dry_run || !request.quiet) {
         const auto print = request.dry_run ? print_result : print_note;
-        print(format_study(results_of(models)));
+        print(format_study(results_of(outcomes)));
         if (!table.summary.empty()) {
             print(fmt::format("Table: {}\n", table.summary));
         }
@@ -74,16 +92,31 @@ void announce(const Request& request, const Models& models) {
         }
     }
     std::ranges::for_each(table.warnings, print_warning);
-    std::ranges::for_each(models, &ModelRun::warn);
+    for (const Outcome& outcome : outcomes) {
+        warn_of_model(request, outcome.results);
+    }
+}
+
+void print_sizes(const Run& run, const LoadedModels& models, Planned& planned, Outcomes& outcomes,
+                 const Stopwatch& started, const Poll& poll) {
+    for (auto& [index, learners] : planned) {
+        const LoadedModel& model = *models[index];
+        model.inputs.worker->choose();
+        if (models.size() > 1) {
+            print_result(fmt::format("\nModel {}:\n", model_name(model.study.settings)));
+        }
+        print_result(format_sizing(model.study, model.problems.back(), outcomes[index].state,
+                                   learners, run.world.size(), started.seconds(), poll));
+    }
 }
 
 /// Each model in turn takes all the ranks. One that fails does not keep the others from running.
-void sweep_models(const World& world, const Request& request, const SweepControl& control,
-                  Models& models, const Positions& open, Saver& saver) {
+void sweep_models(const Run& run, const LoadedModels& models, Planned& planned, Outcomes& outcomes,
+                  const SweepControl& control) {
     std::vector<std::pair<std::size_t, std::exception_ptr>> failures;
-    for (const std::size_t index : open) {
-        const SweepEnding ending = models[index].sweep(control, saver);
-        models[index].save(saver);
+    for (auto& [index, learners] : planned) {
+        const SweepEnding ending =
+            sweep_model(run, *models[index], learners, outcomes[index], control);
         if (ending.failure) {
             failures.emplace_back(index, ending.failure);
         } else if (!ending.is_finished) {
@@ -92,25 +125,26 @@ void sweep_models(const World& world, const Request& request, const SweepControl
     }
     for (const auto& failure : failures) {
         try {
-            request.for_model(failure.first, [&] { std::rethrow_exception(failure.second); });
+            run.request.for_model(failure.first, [&] { std::rethrow_exception(failure.second); });
         } catch (const std::exception& error) {
             if (&failure == &failures.back()) {
                 throw;
             }
-            if (world.is_root()) {
+            if (run.world.is_root()) {
                 print_error(error);
             }
         }
     }
 }
 
-int report(const World& world, const Request& request, const Models& models, Saver& saver,
-           bool is_saved) {
-    const std::vector<const Results*> all = results_of(models);
+int report(const Run& run, const Outcomes& outcomes, bool is_saved) {
+    const World& world = run.world;
+    const Request& request = run.request;
+    const std::vector<const Results*> all = results_of(outcomes);
     bool is_complete = std::ranges::all_of(all, &Results::complete);
     world.on_root([&] {
         const std::string output = request.output.string();
-        saver.release();  // MPI_Finalize may not return after a signal
+        run.saver.release();  // MPI_Finalize may not return after a signal
         if (!is_saved) {
             print_warning(
                 fmt::format("stopped early, with no new trials; '{}' is left as it was. To try "
@@ -148,36 +182,34 @@ int run_study(const World& world, const Request& request, const Stopwatch& start
     };
 
     Saver saver(world, request);
-    Models models = load_models(world, request);
-    const Positions open = resume_models(world, request, models, saver);
-    if (open.empty()) {
-        return report(world, request, models, saver, true);
-    }
-    for (const std::size_t index : open) {
-        request.for_model(index, [&] { models[index].plan(saver); });
+    const Run run{world, request, saver};
+    const LoadedModels models = load_models(run);
+    Outcomes outcomes = first_outcomes(run, models);
+    Planned planned = plan_models(run, models, outcomes);
+    if (planned.empty()) {
+        return report(run, outcomes, true);
     }
     try {
-        for (const std::size_t index : open) {
-            request.for_model(index, [&] { models[index].prepare(poll); });
-        }
-        world.on_root([&] { announce(request, models); });
-        if (request.dry_run) {
-            world.on_root([&] {
-                for (ModelRun& model : models) {
-                    model.print_sizing(started, poll);
-                }
+        for (auto& own : planned) {
+            request.for_model(own.first, [&] {
+                prepare_model(run, *models[own.first], own.second, outcomes[own.first], poll);
             });
+        }
+        world.on_root([&] { announce(request, models.front()->inputs.table->facts, outcomes); });
+        if (request.dry_run) {
+            world.on_root([&] { print_sizes(run, models, planned, outcomes, started, poll); });
             return exit_status::done;
         }
-        sweep_models(world, request, control, models, open, saver);
+        sweep_models(run, models, planned, outcomes, control);
     } catch (const Interrupted&) {
         if (request.dry_run) {
             throw SharedFailure("interrupted");
         }
         // Stopped during the set-up. The state is valid, if empty, and is saved as usual.
-        models[open.front()].save(saver);
+        const std::size_t first = planned.begin()->first;
+        save_model(run, *models[first], outcomes[first]);
     }
-    return report(world, request, models, saver, saver.has_written());
+    return report(run, outcomes, saver.has_written());
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/parallel/memory_limit.hpp"
 #include "bvsweep/results/precision.hpp"
-#include "bvsweep/sweep/rehearsal.hpp"
+#include "bvsweep/sweep/time_estimate.hpp"
 
 namespace bvsweep {
 
@@ -33,7 +33,7 @@ std::string format_sizing(const Study& study, const Problem& problem, State& sta
         study.precision > 0 ? std::min(study.trials, next_precision_check(0, block)) : study.trials;
     const std::size_t trials = state.coverage.share_of(goal);
     const std::size_t units = divide_up(trials, block) * plan.tile_costs.size();
-    const Rehearsal time = rehearse(study, learners, goal, state, poll);
+    const TimeEstimate time = estimate_time(study, learners, goal, state, poll);
 
     constexpr double bytes_written_a_second = 200e6;   // with their checksums; no file is tried
     constexpr double seconds_of_an_empty_file = 0.05;  // its layout, and the wait for the disk

@@ -61,7 +61,7 @@ SumSet read_sum_names(const Hdf5File& file) {
             version_of(file) == 2 && file.read<std::int64_t>("state/header").at(extras_field) != 0;
         SumSet sums{Sum::train_loss, Sum::error, Sum::points, Sum::coordinates};
         for (const Sum sum : {Sum::error_by_trials, Sum::distances, Sum::error_by_points,
-                              Sum::refits, Sum::choices, Sum::tallies}) {
+                              Sum::refits, Sum::choices, Sum::diagnostics}) {
             sums.add(sum, has_extras);
         }
         return sums;
@@ -84,7 +84,7 @@ std::pair<Warnings, Warnings> read_raised_warnings(const Hdf5File& file, const S
     };
     if (version_of(file) >= 3) {
         return {parse_warning_records(text("body_warnings"), study.grid.size()),
-                parse_warning_records(text("tail_warnings"), study.grid.size())};
+                parse_warning_records(text("remainder_warnings"), study.grid.size())};
     }
     Warnings raised;
     for (const std::string& line : split(text("fit_warnings"), '\n')) {  // "TEXT (1,024 times)"

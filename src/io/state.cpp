@@ -17,7 +17,7 @@ enum HeaderField : std::size_t {
     checksum,
     block_trials,
     sample_trials,
-    tail_end,
+    remainder_end,
     sample_terms,
     header_fields
 };
@@ -151,11 +151,11 @@ void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
     }
     file.set_attribute(".", "sums", names);
     file.set_attribute(".", "body_warnings", format_warning_records(state.body_warnings));
-    file.set_attribute(".", "tail_warnings", format_warning_records(state.tail_warnings));
+    file.set_attribute(".", "remainder_warnings", format_warning_records(state.remainder_warnings));
     std::vector<std::int64_t> header{text_checksum,
                                      static_cast<std::int64_t>(state.blocking.block_trials),
                                      static_cast<std::int64_t>(state.blocking.sample_trials),
-                                     static_cast<std::int64_t>(state.coverage.tail_end),
+                                     static_cast<std::int64_t>(state.coverage.remainder_end),
                                      static_cast<std::int64_t>(state.blocking.sample_terms)};
     header.insert(header.end(), state.coverage.shard_blocks.begin(),
                   state.coverage.shard_blocks.end());
@@ -170,8 +170,8 @@ void write_state(Hdf5File& file, const State& state, const PackedSums& sums,
     if (state.coverage.blocks() > 0) {
         write_sums(file, "state/body_packed", sums.owners, sums.body);
     }
-    if (state.coverage.tail_trials() > 0) {
-        write_sums(file, "state/tail_packed", sums.owners, sums.tail);
+    if (state.coverage.remainder_trials() > 0) {
+        write_sums(file, "state/tail_packed", sums.owners, sums.remainder);
     }
 }
 
@@ -183,7 +183,7 @@ Coverage read_coverage(const Hdf5File& file) {
     const std::vector<std::int64_t> header = read_header(file);
     Coverage coverage;
     coverage.block_trials = static_cast<std::size_t>(header[block_trials]);
-    coverage.tail_end = static_cast<std::size_t>(header[tail_end]);
+    coverage.remainder_end = static_cast<std::size_t>(header[remainder_end]);
     coverage.shard_blocks.assign(header.begin() + header_fields, header.end());
     return coverage;
 }
@@ -193,7 +193,7 @@ State read_state(const Hdf5File& file, const Study& study) {
     const auto field = [&](HeaderField which) { return static_cast<std::size_t>(header[which]); };
     State state(study, {field(block_trials), field(sample_trials), field(sample_terms)});
     state.coverage = read_coverage(file);
-    std::tie(state.body_warnings, state.tail_warnings) = read_raised_warnings(file, study);
+    std::tie(state.body_warnings, state.remainder_warnings) = read_raised_warnings(file, study);
     state.kept = state.coverage.trials() > 0 ? read_sum_names(file) : SumSet::all();
     auto measures = unpack_measures(file.read<double>("state/test_measure"));
     if (!measures.empty() && measures.size() != study.substudies().size()) {
@@ -203,8 +203,8 @@ State read_state(const Hdf5File& file, const Study& study) {
     if (state.coverage.blocks() > 0) {
         read_sums(file, "state/body", state.body, state.coverage.blocks() * field(block_trials));
     }
-    if (state.coverage.tail_trials() > 0) {
-        read_sums(file, "state/tail", state.tail, state.coverage.tail_trials());
+    if (state.coverage.remainder_trials() > 0) {
+        read_sums(file, "state/tail", state.remainder, state.coverage.remainder_trials());
     }
     return state;
 }

@@ -32,7 +32,7 @@ public:
         add_weighted(distances_, fold.distances);
         add_weighted(learner_gaps_, fold.learner_gaps);
         add_weighted(noise_gaps_, fold.noise_gaps);
-        add_weighted(tallies_, fold.tallies);
+        add_weighted(diagnostics_, fold.diagnostics);
         add_weighted(choices_, fold.choices);
         train_loss_ += share.weight * fold.train_loss;
         failed_trials_ |= fold.failed_trials;
@@ -66,14 +66,14 @@ public:
                 .tested = tested_,
                 .learner_gaps = learner_gaps_,
                 .noise_gaps = noise_gaps_,
-                .tallies = tallies_,
+                .diagnostics = diagnostics_,
                 .choices = choices_,
                 .coordinates = coordinates_.data(),
                 .lanes = errors_.size()};
     }
 
 private:
-    std::vector<double> errors_, distances_, learner_gaps_, noise_gaps_, tallies_, choices_;
+    std::vector<double> errors_, distances_, learner_gaps_, noise_gaps_, diagnostics_, choices_;
     std::vector<double> test_deviations_, mean_, coordinates_;
     double train_loss_ = 0;
     std::uint64_t failed_trials_ = 0;

@@ -5,7 +5,7 @@
 namespace bvsweep {
 
 Learners::Learners(const Study& study, std::span<const Problem> problems, const VectorPath& path)
-    : study_(study) {
+    : study_(study), path_(path) {
     for (const Problem& problem : problems) {
         const Plan& own = learners_.emplace_back(make_learner(problem, path))->plan();
         first_tiles_.push_back(plan_.tile_costs.size());

@@ -77,12 +77,12 @@ Warnings mark_and_warn(Results& results) {
     warn_of_cells(study, {Kind::failed_fits}, has_failed, warnings);
     warn_of_cells(study, {Kind::unreliable_mean}, has(Caution::mean), warnings);
     warn_of_cells(study, {Kind::unreliable_error_bars}, has(Caution::error_bar), warnings);
-    for (const Tally& tally : study.tallies) {
+    for (const Diagnostic& diagnostic : study.diagnostics) {
         const auto is_common = [&](std::size_t cell) {
-            return !tally.warning.empty() && results.value(tally.name, cell) > 0.5;
+            return !diagnostic.warning.empty() && results.value(diagnostic.name, cell) > 0.5;
         };
-        warn_of_cells(study, {.kind = Kind::tally, .detail = std::string(tally.name)}, is_common,
-                      warnings);
+        warn_of_cells(study, {.kind = Kind::diagnostic, .detail = std::string(diagnostic.name)},
+                      is_common, warnings);
     }
     for (std::size_t cell = 0; cell < cautions.size(); ++cell) {
         cautions[cell] =

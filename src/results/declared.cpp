@@ -55,11 +55,16 @@ void add_surfaces(const Study& study, std::vector<Declared>& arrays) {
                 {group + name + "_se", axes, fmt::format("standard error of {}", name)});
         }
     }
+    constexpr auto rank = "place by loss within its problem, from 1; 0 if it does not compete";
+    arrays.insert(arrays.end(), {{"loss_rank", "cell", rank, derived, count},
+                                 {"tuned/loss_rank", "tuned", rank, derived, count},
+                                 {"complexity_rank", "cell", "place from the simplest model on",
+                                  derived, count}});
     if (study.learner->traces_apart) {
         arrays.push_back({"df", "cell", "degrees of freedom", recorded});
     }
-    for (const Tally& tally : study.tallies) {
-        arrays.push_back({std::string(tally.name), "cell", std::string(tally.meaning)});
+    for (const Diagnostic& diagnostic : study.diagnostics) {
+        arrays.push_back({std::string(diagnostic.name), "cell", std::string(diagnostic.meaning)});
     }
 }
 

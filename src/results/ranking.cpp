@@ -32,6 +32,37 @@ void derive_regrets(const Ranking& ranking, Results& results) {
     }
 }
 
+/// Cells that compete come first, by their loss, and of equal ones the simplest model.
+using Merit = std::tuple<bool, double, std::size_t>;
+
+Merit merit_of(const Grid& grid, std::size_t cell, double caution, double loss) {
+    return {!competes(caution), std::isnan(loss) ? HUGE_VAL : loss, grid.complexity(cell)};
+}
+
+/// Of the cells, or of the tuned rows: 1 for the best in each problem, and 0 for one that does not
+/// compete.
+void derive_ranks(Results& results, const std::string& group) {
+    const Grid& grid = results.study.grid;
+    const std::vector<double>& loss = results.datasets.at(group + "loss");
+    const std::vector<double>& caution = results.datasets.at(group + "caution");
+    std::vector<std::vector<std::pair<Merit, std::size_t>>> problems(grid.size(is_problem_axis));
+    for (std::size_t row = 0; row < loss.size(); ++row) {
+        if (competes(caution[row]) && std::isfinite(loss[row])) {
+            const std::size_t cell = Contender{&results, group, row}.cell();
+            problems[grid.project(cell, is_problem_axis)].emplace_back(
+                merit_of(grid, cell, caution[row], loss[row]), row);
+        }
+    }
+    std::vector<double>& ranks = results.datasets[group + "loss_rank"];
+    ranks.assign(loss.size(), 0);
+    for (auto& rivals : problems) {
+        std::ranges::sort(rivals);
+        for (double rank = 0; const auto& [merit, row] : rivals) {
+            ranks[row] = ++rank;
+        }
+    }
+}
+
 }  // namespace
 
 Ranking::Ranking(const Results& results)
@@ -41,13 +72,8 @@ Ranking::Ranking(const Results& results)
       caution_(results.datasets.at("caution")) {}
 
 std::size_t Ranking::best_of(const std::vector<std::size_t>& cells) const {
-    const auto score = [&](std::size_t cell) {
-        return std::pair(!competes(caution_[cell]),
-                         std::isnan(loss_[cell]) ? HUGE_VAL : loss_[cell]);
-    };
-    return std::ranges::min(cells, [&](std::size_t a, std::size_t b) {
-        return score(a) != score(b) ? score(a) < score(b)
-                                    : grid_.complexity(a) < grid_.complexity(b);
+    return std::ranges::min(cells, {}, [&](std::size_t cell) {
+        return merit_of(grid_, cell, caution_[cell], loss_[cell]);
     });
 }
 
@@ -128,7 +154,12 @@ void derive_differences(Results& results) {
     if (is_paired) {
         datasets["excess_loss_se"] = std::move(errors);
     }
+    derive_ranks(results, "");
+    for (std::size_t cell = 0; cell < loss.size(); ++cell) {
+        datasets["complexity_rank"].push_back(as_double(results.study.grid.complexity(cell) + 1));
+    }
     if (datasets.contains("tuned/loss")) {
+        derive_ranks(results, "tuned/");
         derive_regrets(ranking, results);
     }
 }

@@ -38,7 +38,7 @@ Warnings gather_warnings(const State& state, Results& results, Warnings warnings
     }
     append(resampling_warnings(results.study, results.table));
     Warnings raised = state.body_warnings;
-    add_warnings(raised, state.tail_warnings);
+    add_warnings(raised, state.remainder_warnings);
     append(raised);
     if (const std::string& paths = results.provenance.instruction_set;
         paths.find('+') != std::string::npos) {

@@ -14,17 +14,15 @@ std::optional<Standing> entry_of(const Results& results, std::size_t best) {
     if (!study.tuning) {
         return Standing{{&results, "", best}, {&results, "", split}};
     }
-    std::optional<Standing> entry;
     for (const std::size_t rival : Ranking(results).rivals(best)) {
-        const Contender own{&results, "tuned/", study.tuned_row(rival)};
-        if (competes(own.value("caution")) &&
-            (!entry || own.value("loss") < entry->best.value("loss"))) {
+        if (const Contender own{&results, "tuned/", study.tuned_row(rival)};
+            own.value("loss_rank") == 1) {
             Cell cell = study.grid.cell(rival);
             cell.n = study.grid.cell(split).n;
-            entry = Standing{own, {&results, "tuned/", study.tuned_row(study.grid.index(cell))}};
+            return Standing{own, {&results, "tuned/", study.tuned_row(study.grid.index(cell))}};
         }
     }
-    return entry;
+    return std::nullopt;
 }
 
 /// The same for all models, although each may have sizes of its own.

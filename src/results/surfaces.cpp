@@ -66,9 +66,9 @@ private:
         if (study_.split_variance) {
             split_variance(index, estimates);
         }
-        for (std::size_t i = 0; i < study_.tallies.size(); ++i) {
-            cells_.set(study_.tallies[i].name, index,
-                       has_trials_ ? mean_tally(reader_.totals(cell), i) : unknown);
+        for (std::size_t i = 0; i < study_.diagnostics.size(); ++i) {
+            cells_.set(study_.diagnostics[i].name, index,
+                       has_trials_ ? mean_diagnostic(reader_.totals(cell), i) : unknown);
         }
         if (has_trials_ && has_groups_) {
             cells_.set("loss_test_se", index,
@@ -98,8 +98,9 @@ private:
         return classes;
     }
 
-    static double mean_tally(const CellTotals& totals, std::size_t index) {
-        return totals.sum(totals.layout().tallies[index]) / static_cast<double>(totals.trials());
+    static double mean_diagnostic(const CellTotals& totals, std::size_t index) {
+        return totals.sum(totals.layout().diagnostics[index]) /
+               static_cast<double>(totals.trials());
     }
 
     /// Stores the deviations, and returns the standard error from the test sample.
@@ -162,7 +163,7 @@ private:
             columns.set_errors(row, estimates);
             columns.set("noise", row, estimates.noise);
             columns.set("noise_se", row, 0);
-            columns.set("score", row, mean_tally(totals, 0));
+            columns.set("score", row, mean_diagnostic(totals, 0));
             columns.set("loss_test_se", row,
                         pair_up(columns, "tuned/", row, totals, estimates.loss));
             const Caution caution = std::max(observed_caution(estimates),

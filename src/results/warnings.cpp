@@ -44,8 +44,9 @@ std::string cause_and_remedy(const Study& study, const Warning& warning) {
                 "the error bars are unreliable: the tail shape is above 0.5, or known to be. Check "
                 "the median loss, or use more trials, {}.",
                 steadier(study));
-        case tally:
-            return std::string(std::ranges::find(study.tallies, detail, &Tally::name)->warning);
+        case diagnostic:
+            return std::string(
+                std::ranges::find(study.diagnostics, detail, &Diagnostic::name)->warning);
         case tuned_caution:
             return fmt::format(
                 "some tuned results are marked: {}. A trial may pick a wild cell; leave such cells "

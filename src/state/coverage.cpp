@@ -33,7 +33,7 @@ Groups Coverage::group_trials() const {
             add(shard + i * shard_blocks.size(), block_trials, divide_up(done - i, period));
         }
     }
-    add(tail_end / block_trials, tail_trials(), 1);
+    add(remainder_end / block_trials, remainder_trials(), 1);
     return counts;
 }
 
@@ -41,7 +41,7 @@ std::size_t Coverage::blocks_due(std::size_t shard, std::size_t goal) const {
     return (goal / block_trials + shard_blocks.size() - 1 - shard) / shard_blocks.size();
 }
 
-bool Coverage::owns_tail(std::size_t shard, std::size_t goal) const {
+bool Coverage::owns_remainder(std::size_t shard, std::size_t goal) const {
     return goal % block_trials != 0 && goal / block_trials % shard_blocks.size() == shard;
 }
 
@@ -50,7 +50,7 @@ std::size_t Coverage::share_of(std::size_t goal) const {
     for (std::size_t shard = 0; shard < shard_blocks.size(); ++shard) {
         if (shard_blocks[shard] != absent) {
             share += blocks_due(shard, goal) * block_trials +
-                     (owns_tail(shard, goal) ? goal % block_trials : 0);
+                     (owns_remainder(shard, goal) ? goal % block_trials : 0);
         }
     }
     return share;
@@ -62,12 +62,12 @@ bool Coverage::exceeds(std::size_t goal) const {
             return true;
         }
     }
-    return tail_end > goal;
+    return remainder_end > goal;
 }
 
 bool Coverage::is_finished(std::size_t shard, std::size_t goal) const {
     return shard_blocks[shard] == static_cast<std::int64_t>(blocks_due(shard, goal)) &&
-           (!owns_tail(shard, goal) || tail_end == goal);
+           (!owns_remainder(shard, goal) || remainder_end == goal);
 }
 
 std::optional<BlockRun> Coverage::next(std::size_t goal) const {
@@ -89,7 +89,7 @@ std::optional<BlockRun> Coverage::next(std::size_t goal) const {
 
 void Coverage::record(const BlockRun& done) {
     if (done.trials < block_trials) {
-        tail_end = done.first * block_trials + done.trials;
+        remainder_end = done.first * block_trials + done.trials;
     } else {
         shard_blocks[done.first % shard_blocks.size()] += static_cast<std::int64_t>(done.count);
     }

@@ -150,12 +150,12 @@ PackedSums pack_sums(const State& state, std::vector<std::int32_t> owners, std::
     PackedSums packed;
     packed.owners = std::move(owners);
     packed.body.resize(1);
-    packed.tail.resize(1);
+    packed.remainder.resize(1);
     if (state.coverage.blocks() > 0) {
         packed.body.front() = pack_owned(state.body, packed.owners, owner);
     }
-    if (state.coverage.tail_trials() > 0) {
-        packed.tail.front() = pack_owned(state.tail, packed.owners, owner);
+    if (state.coverage.remainder_trials() > 0) {
+        packed.remainder.front() = pack_owned(state.remainder, packed.owners, owner);
     }
     return packed;
 }

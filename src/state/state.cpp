@@ -25,11 +25,11 @@ SumSet common_sums(const Study& study, const Cell& cell, bool is_sampled) {
     return sums;
 }
 
-/// Its one tally is the winning score.
+/// Its one diagnostic is the winning score.
 CellShape tuned_shape(const Study& study, const Blocking& blocking, const Cell& cell,
                       std::size_t terms, bool is_sampled) {
     SumSet sums = common_sums(study, cell, is_sampled);
-    sums.add(Sum::tallies);
+    sums.add(Sum::diagnostics);
     sums.add(Sum::choices);
     return {sums, blocking, terms, 0, 1, study.grid.size(is_tuned_axis)};
 }
@@ -46,10 +46,10 @@ CellShape cell_shape(const Study& study, const Blocking& blocking, const Cell& c
                      std::size_t terms, bool is_sampled) {
     SumSet sums = common_sums(study, cell, is_sampled);
     sums.add(Sum::points, !study.points.empty() && !sums.has(Sum::class_means));
-    sums.add(Sum::tallies, !study.tallies.empty());
+    sums.add(Sum::diagnostics, !study.diagnostics.empty());
     sums.add(Sum::refits, study.split_variance && !study.is_subsampled());
     sums.add(Sum::learner_variance, study.split_variance && study.has_halves(cell.n));
-    return {sums, blocking, terms, study.points.size(), study.tallies.size()};
+    return {sums, blocking, terms, study.points.size(), study.diagnostics.size()};
 }
 
 State::State(const Study& study, Blocking chosen)
@@ -57,7 +57,7 @@ State::State(const Study& study, Blocking chosen)
 
 void State::lay_out(const Study& study, std::vector<TestMeasure> built) {
     measures = std::move(built);
-    body = tail = empty_sums(study);
+    body = remainder = empty_sums(study);
 }
 
 std::vector<CellSums> State::empty_sums(const Study& study) const {
@@ -110,10 +110,10 @@ void State::aim_at(const Study& study) {
         std::replace(coverage.shard_blocks.begin(), coverage.shard_blocks.end(), Coverage::absent,
                      std::int64_t{0});
     }
-    if (coverage.tail_end != 0 && coverage.tail_end != study.trials) {
-        coverage.tail_end = 0;
-        tail = empty_sums(study);
-        tail_warnings.clear();
+    if (coverage.remainder_end != 0 && coverage.remainder_end != study.trials) {
+        coverage.remainder_end = 0;
+        remainder = empty_sums(study);
+        remainder_warnings.clear();
     }
 }
 
@@ -135,18 +135,18 @@ void State::take(const Study& study, State& other) {
         }
         shards[shard] = std::max(shards[shard], others[shard]);
     }
-    coverage.tail_end = std::max(coverage.tail_end, other.coverage.tail_end);
+    coverage.remainder_end = std::max(coverage.remainder_end, other.coverage.remainder_end);
     add_warnings(body_warnings, other.body_warnings);
-    add_warnings(tail_warnings, other.tail_warnings);
+    add_warnings(remainder_warnings, other.remainder_warnings);
     if (!has_measure()) {
         std::swap(measures, other.measures);
         std::swap(body, other.body);
-        std::swap(tail, other.tail);
+        std::swap(remainder, other.remainder);
     }
     if (kept != other.kept) {
         kept = kept & other.kept;
         const std::vector<CellSums> common = empty_sums(study);
-        for (auto* cells : {&body, &tail, &other.body, &other.tail}) {
+        for (auto* cells : {&body, &remainder, &other.body, &other.remainder}) {
             for (std::size_t cell = 0; cell < cells->size(); ++cell) {
                 (*cells)[cell].narrow_to(common[cell].layout());
             }
@@ -154,7 +154,7 @@ void State::take(const Study& study, State& other) {
     }
     for (std::size_t cell = 0; cell < other.body.size(); ++cell) {
         body[cell].take(other.body[cell]);
-        tail[cell].take(other.tail[cell]);
+        remainder[cell].take(other.remainder[cell]);
     }
 }
 
@@ -165,7 +165,7 @@ StateReader::StateReader(const Study& study, const State& state)
       group_trials_(state.coverage.group_trials()) {}
 
 CellTotals StateReader::numbered(std::size_t cell) const {
-    return {state_.body[cell], blocks_, state_.tail[cell], state_.coverage.tail_trials(),
+    return {state_.body[cell], blocks_, state_.remainder[cell], state_.coverage.remainder_trials(),
             group_trials_};
 }
 

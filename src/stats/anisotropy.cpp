@@ -16,7 +16,7 @@ Eigen::MatrixXd sampled_block(const CellTotals& totals, IndexRange trials) {
     double* value = sample.data();
     for (std::size_t trial = trials.begin; trial < trials.end; ++trial) {
         for (std::size_t term = 0; term < terms; ++term) {
-            *value++ = totals.body.sample(trial, term) + totals.tail.sample(trial, term);
+            *value++ = totals.body.sample(trial, term) + totals.remainder.sample(trial, term);
         }
     }
     Eigen::Index used = sample.cols();

@@ -19,7 +19,7 @@ const BlockLog::Entry* BlockLog::append(const BlockSummary& block, const Entry* 
     BlockSummary& own = entry.block;
     for (auto* values :
          {&own.errors, &own.mean, &own.distances, &own.test_deviations, &own.learner_gaps,
-          &own.noise_gaps, &own.tallies, &own.choices, &own.variance.deviations,
+          &own.noise_gaps, &own.diagnostics, &own.choices, &own.variance.deviations,
           &own.learner_variance.deviations, &own.error_rate_deviations}) {
         *values = copy(*values);
     }

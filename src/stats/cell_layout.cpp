@@ -49,9 +49,9 @@ void CellLayout::place(Sum sum) {
                       next_row(group_count / 2)};
             break;
         case Sum::choices: choices = next_row(shape.choices); break;
-        case Sum::tallies:
-            while (tallies.size() < shape.tallies) {
-                tallies.push_back(next_row(1));
+        case Sum::diagnostics:
+            while (diagnostics.size() < shape.diagnostics) {
+                diagnostics.push_back(next_row(1));
             }
             break;
         case Sum::variance: variance = next_tested(); break;

@@ -158,8 +158,8 @@ BVSWEEP_VECTORISED void CellSums::add_sums(const BlockSummary& block) {
     if (layout.has(Sum::choices)) {
         add_row(layout.choices, block.choices);
     }
-    for (std::size_t index = 0; index < layout.tallies.size(); ++index) {
-        add_row(layout.tallies[index], block.tallies.subspan(index, 1));
+    for (std::size_t index = 0; index < layout.diagnostics.size(); ++index) {
+        add_row(layout.diagnostics[index], block.diagnostics.subspan(index, 1));
     }
 }
 

@@ -137,7 +137,7 @@ std::vector<TrialSums> batches_of(const CellTotals& totals) {
     }
     for (std::size_t batch = 0; batch < batches.size(); ++batch) {
         totals.body.add_batch_to(batch, batches[batch].terms);
-        totals.tail.add_batch_to(batch, batches[batch].terms);
+        totals.remainder.add_batch_to(batch, batches[batch].terms);
     }
     return batches;
 }

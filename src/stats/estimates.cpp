@@ -13,8 +13,8 @@ double squared_norm(std::span<const double> values) {
     return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
 }
 
-Histogram joined(Histogram body, const Histogram& tail) {
-    body.add(tail);
+Histogram joined(Histogram body, const Histogram& remainder) {
+    body.add(remainder);
     return body;
 }
 
@@ -35,7 +35,7 @@ Tail tail_of(const CellTotals& totals, const Histogram& errors, const Reference&
         return {};
     }
     return estimate_tail(layout.has(Sum::distances)
-                             ? joined(totals.body.distances(), totals.tail.distances())
+                             ? joined(totals.body.distances(), totals.remainder.distances())
                              : errors);
 }
 
@@ -73,7 +73,7 @@ CellEstimates estimate_loss(const CellTotals& totals, const Reference& reference
     const Moments errors = gather_moments(totals, totals.layout().error.moments);
     fill_loss(result, errors, reference);
     result.noise = reference.noise;
-    const Histogram histogram = joined(totals.body.errors(), totals.tail.errors());
+    const Histogram histogram = joined(totals.body.errors(), totals.remainder.errors());
     result.tail = tail_of(totals, histogram, reference);
     for (std::size_t i = 0; i < loss_probabilities.size(); ++i) {
         const double error =
@@ -98,9 +98,10 @@ CellEstimates estimate_cell(const CellTotals& totals, const Reference& reference
     result.train_loss =
         totals.body.sum(totals.layout().train_loss).high *
             (static_cast<double>(totals.layout().shape.blocking.block_trials) / trials) +
-        totals.tail.sum(totals.layout().train_loss).high *
-            (static_cast<double>(totals.tail_trials) / trials);
-    result.failed_fits = static_cast<double>(totals.body.failed_fits() + totals.tail.failed_fits());
+        totals.remainder.sum(totals.layout().train_loss).high *
+            (static_cast<double>(totals.remainder_trials) / trials);
+    result.failed_fits =
+        static_cast<double>(totals.body.failed_fits() + totals.remainder.failed_fits());
     return result;
 }
 

@@ -46,17 +46,17 @@ Moments moments_of(const CellSums& sums, const MomentRows& rows, std::size_t blo
 Moments gather_moments(const CellTotals& totals, const MomentRows& rows) {
     Moments all =
         moments_of(totals.body, rows, totals.blocks, totals.layout().shape.blocking.block_trials);
-    if (totals.tail_trials == 0) {
+    if (totals.remainder_trials == 0) {
         return all;
     }
-    Moments tail = moments_of(totals.tail, rows, 1, totals.tail_trials);
+    Moments remainder = moments_of(totals.remainder, rows, 1, totals.remainder_trials);
     if (totals.blocks == 0) {
-        return tail;
+        return remainder;
     }
     // Chan, Golub and LeVeque's update.
-    const double share = tail.trials / (all.trials + tail.trials);
+    const double share = remainder.trials / (all.trials + remainder.trials);
     for (std::size_t j = 0; j < all.mean.size(); ++j) {
-        const double gap = tail.mean[j] - all.mean[j];
+        const double gap = remainder.mean[j] - all.mean[j];
         const double between = std::isnan(gap) ? infinite : gap * gap * all.trials * share;
         all.squares += between;
         all.mean[j] = std::isfinite(gap) ? all.mean[j] + gap * share : infinite;
@@ -64,7 +64,7 @@ Moments gather_moments(const CellTotals& totals, const MomentRows& rows) {
     for (const auto member :
          {&Moments::trials, &Moments::squares, &Moments::block_squares, &Moments::block_fourths,
           &Moments::first_weight, &Moments::second_weight, &Moments::cumulant_weight}) {
-        all.*member += tail.*member;
+        all.*member += remainder.*member;
     }
     return all;
 }

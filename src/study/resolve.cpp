@@ -218,8 +218,8 @@ Study resolve_study(Settings settings, std::optional<TableShape> table) {
     resolve_tuning(study);
     study.has_coefficients = all_have_coefficients(study, variants);
     study.is_linear_smoother = study.learner->is_linear && study.has_coefficients;
-    const auto tally_count = [](const Study& variant) { return variant.tallies.size(); };
-    study.tallies = std::ranges::min_element(variants, {}, tally_count)->tallies;
+    const auto diagnostic_count = [](const Study& variant) { return variant.diagnostics.size(); };
+    study.diagnostics = std::ranges::min_element(variants, {}, diagnostic_count)->diagnostics;
     set_grid(study, study.grid);
 
     for (Study& variant : variants) {
@@ -227,7 +227,7 @@ Study resolve_study(Settings settings, std::optional<TableShape> table) {
         variant.tuning = study.tuning;
         variant.has_coefficients = study.has_coefficients;
         variant.is_linear_smoother = study.is_linear_smoother;
-        variant.tallies = study.tallies;
+        variant.diagnostics = study.diagnostics;
     }
     if (variants.size() > 1) {
         group_variants(study, std::move(variants));

@@ -38,6 +38,15 @@ std::string identity_in(const Study& study, const Option& option) {
 
 }  // namespace
 
+std::vector<IndexRange> Study::nested_parts(IndexRange ks) const {
+    const std::size_t together = basis == nullptr || basis->nested ? ks.size() : 1;
+    std::vector<IndexRange> parts;
+    for (std::size_t k = ks.begin; k < ks.end; k += together) {
+        parts.push_back({k, k + together});
+    }
+    return parts;
+}
+
 bool Study::has_noise(std::size_t sigma) const {
     return sigmas[sigma] > 0 && to_number(trim(simulation.noise_scale)) != 0.0;
 }

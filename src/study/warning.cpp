@@ -15,26 +15,12 @@
 namespace bvsweep {
 namespace {
 
-constexpr auto warning_names = std::to_array<std::string_view>({"infinite_variance",
-                                                                "no_standard_error",
-                                                                "failed_fits",
-                                                                "unreliable_mean",
-                                                                "unreliable_error_bars",
-                                                                "tally",
-                                                                "tuned_caution",
-                                                                "few_trials",
-                                                                "infinite_test_average",
-                                                                "rare_test_values",
-                                                                "few_test_points",
-                                                                "undefined_test_average",
-                                                                "coarse_inputs",
-                                                                "repeated_rows",
-                                                                "raised",
-                                                                "vector_paths",
-                                                                "precision_given_up",
-                                                                "precision_missed",
-                                                                "precision_floor",
-                                                                "prose"});
+constexpr auto warning_names = std::to_array<std::string_view>(
+    {"infinite_variance",     "no_standard_error", "failed_fits",     "unreliable_mean",
+     "unreliable_error_bars", "diagnostic",        "tuned_caution",   "few_trials",
+     "infinite_test_average", "rare_test_values",  "few_test_points", "undefined_test_average",
+     "coarse_inputs",         "repeated_rows",     "raised",          "vector_paths",
+     "precision_given_up",    "precision_missed",  "precision_floor", "prose"});
 static_assert(warning_names.size() == static_cast<std::size_t>(Warning::Kind::prose) + 1);
 
 /// One whose cells are unknown stays apart, or its count would be put down to the others' cells.

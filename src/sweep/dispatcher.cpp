@@ -2,17 +2,17 @@
 
 namespace bvsweep {
 
-Dispatcher::Dispatcher(const World& world, const Agenda& agenda, std::vector<TileTime>& times,
+Dispatcher::Dispatcher(const World& world, const Schedule& schedule, std::vector<TileTime>& times,
                        Hooks hooks)
-    : agenda_(agenda),
+    : schedule_(schedule),
       ranks_(world.size()),
-      blocks_(agenda.size()),
-      dealer_(agenda, times, ranks_),
+      blocks_(schedule.size()),
+      scheduler_(schedule, times, ranks_),
       hooks_(std::move(hooks)) {}
 
-void Dispatcher::serve(Mailbox& notes, Mailbox& orders) {
-    while (const std::optional<Note> note = notes.receive<Note>()) {
-        read(*note);
+void Dispatcher::serve(Mailbox& reports, Mailbox& orders) {
+    while (const std::optional<Report> report = reports.receive<Report>()) {
+        read(*report);
     }
     if (has_ended_) {
         return;
@@ -34,33 +34,38 @@ void Dispatcher::serve(Mailbox& notes, Mailbox& orders) {
 }
 
 void Dispatcher::report_progress() const {
-    const std::size_t whole = agenda_.summed_before(finished_blocks());
-    const std::size_t next = agenda_.summed_before(finished_blocks() + 1) - whole;
-    hooks_.on_progress(whole, dealer_.share_of_next_block() * as_double(next));
+    const std::size_t whole = schedule_.summed_before(finished_blocks());
+    const std::size_t next = schedule_.summed_before(finished_blocks() + 1) - whole;
+    hooks_.on_progress(whole, scheduler_.share_of_next_block() * as_double(next));
 }
 
-void Dispatcher::read(const Note& note) {
-    switch (note.kind) {
-        case Note::Kind::asking: asking_.push_back(note); break;
-        case Note::Kind::finished: dealer_.finish(note.deal, note.steps, note.seconds); break;
-        case Note::Kind::stopping: was_stopped_ = true; break;
-        case Note::Kind::leaving: ++left_; break;
+void Dispatcher::read(const Report& report) {
+    switch (report.kind) {
+        case Report::Kind::asking: asking_.push_back(report); break;
+        case Report::Kind::finished:
+            scheduler_.finish(report.assignment, report.steps, report.seconds);
+            break;
+        case Report::Kind::stopping: was_stopped_ = true; break;
+        case Report::Kind::leaving: ++left_; break;
     }
 }
 
 void Dispatcher::answer(Mailbox& orders) {
-    for (auto note = asking_.begin(); note != asking_.end() && dealer_.dealt_blocks() < blocks_;) {
+    for (auto report = asking_.begin();
+         report != asking_.end() && scheduler_.assigned_blocks() < blocks_;) {
         // A rank that is short of memory still helps with the block that all are waiting for.
         const std::size_t finished = finished_blocks();
-        if (note->blocks_awaited > finished && dealer_.dealt_blocks() > finished) {
-            ++note;
+        if (report->blocks_awaited > finished && scheduler_.assigned_blocks() > finished) {
+            ++report;
             continue;
         }
-        const double seconds = hooks_.deal_seconds();
-        if (const std::optional<Deal> deal = dealer_.deal(seconds, watch_.seconds())) {
-            orders.send(note->rank, Order{Order::Kind::deal, finished, *deal, 2 * seconds});
+        const double seconds = hooks_.assignment_seconds();
+        if (const std::optional<Assignment> assignment =
+                scheduler_.assign(seconds, watch_.seconds())) {
+            orders.send(report->rank,
+                        Order{Order::Kind::assignment, finished, *assignment, 2 * seconds});
         }
-        note = asking_.erase(note);
+        report = asking_.erase(report);
     }
 }
 

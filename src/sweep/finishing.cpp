@@ -72,7 +72,7 @@ std::vector<std::int32_t> move_to_owners(const World& world, const Study& study,
     // After the maximum, the highest and the lowest rank that holds any of a head's cells.
     std::vector<std::int32_t> holders(2 * heads.size());
     for (std::size_t cell = 0; cell < heads.size(); ++cell) {
-        if (state.body[cell].errors().total() + state.tail[cell].errors().total() > 0 ||
+        if (state.body[cell].errors().total() + state.remainder[cell].errors().total() > 0 ||
             (cell == 0 && world.is_root())) {
             holders[2 * heads[cell]] = rank;
             holders[2 * heads[cell] + 1] = ranks - rank;
@@ -90,8 +90,8 @@ std::vector<std::int32_t> move_to_owners(const World& world, const Study& study,
             if (state.coverage.blocks() > 0) {
                 moving[owner].push_back(&state.body[cell]);
             }
-            if (state.coverage.tail_trials() > 0) {
-                moving[owner].push_back(&state.tail[cell]);
+            if (state.coverage.remainder_trials() > 0) {
+                moving[owner].push_back(&state.remainder[cell]);
             }
         }
     }
@@ -140,7 +140,7 @@ PackedSums pack_together(const World& world, const State& state, std::vector<std
         packed = pack_sums(state, std::move(owners), static_cast<std::int32_t>(world.rank()));
     });
     packed.body = gather_on_root(world, std::move(packed.body.front()));
-    packed.tail = gather_on_root(world, std::move(packed.tail.front()));
+    packed.remainder = gather_on_root(world, std::move(packed.remainder.front()));
     return packed;
 }
 

@@ -40,7 +40,7 @@ MemoryEstimate estimate_memory(const Study& study, const Problem& problem, const
         as_double(grid.size()) *
         as_double(32 + 2 * group_count + (7 + problem.outputs()) * study.point_count());
     estimate.results = sizeof(double) * (results + kept_values(study, problem));
-    // Kept fits pass through records. The second copy of the sums is the deals in hand, the short
+    // Kept fits pass through records. The second copy of the sums is the pending results, the short
     // last block, or the packed one of a save.
     const double values = as_double(problem.table().values->size()) + kept_values(study, problem);
     estimate.per_rank = program_bytes + python_bytes + 2 * estimate.sums + plan.working_bytes +

@@ -10,32 +10,32 @@ namespace {
 
 class Pass {
 public:
-    Pass(const World& world, Dispatcher* dispatcher, Hand& hand, const PassHooks& hooks)
+    Pass(const World& world, Dispatcher* dispatcher, Executor& executor, const PassHooks& hooks)
         : world_(world),
           dispatcher_(dispatcher),
-          hand_(hand),
+          executor_(executor),
           hooks_(hooks),
-          notes_(world, Note::channel),
+          reports_(world, Report::channel),
           orders_(world, Order::channel) {}
 
     PassEnding run() {
         ask();
         while (true) {
-            wait_until([&] { return has_ended_ || (next_deal_ && !is_stopping_); });
+            wait_until([&] { return has_ended_ || (next_assignment_ && !is_stopping_); });
             if (has_ended_) {
                 break;
             }
-            play(*std::exchange(next_deal_, std::nullopt));
+            execute(*std::exchange(next_assignment_, std::nullopt));
         }
-        tell({Note::Kind::leaving});
+        tell({Report::Kind::leaving});
         wait_until([&] { return dispatcher_ == nullptr || dispatcher_->have_all_left(); });
         return agree_on_ending();
     }
 
 private:
-    void play(const Order& order) {
-        const Deal& deal = order.deal;
-        if (deal.is_quick && world_.size() > 1) {
+    void execute(const Order& order) {
+        const Assignment& assignment = order.assignment;
+        if (assignment.is_quick && world_.size() > 1) {
             ask();
         }
         // Others wait for rank 0's answers, so it looks more often.
@@ -52,14 +52,14 @@ private:
             }
         };
         try {
-            const std::size_t steps = hand_.play(deal, order.patience, poll);
-            tell({.kind = Note::Kind::finished,
-                  .deal = deal,
+            const std::size_t steps = executor_.execute(assignment, order.patience, poll);
+            tell({.kind = Report::Kind::finished,
+                  .assignment = assignment,
                   .steps = steps,
                   .seconds = watch.seconds()});
-            if (next_deal_ && watch.seconds() > order.patience) {  // it has waited too long
-                tell({.kind = Note::Kind::finished, .deal = next_deal_->deal});
-                next_deal_.reset();
+            if (next_assignment_ && watch.seconds() > order.patience) {  // it has waited too long
+                tell({.kind = Report::Kind::finished, .assignment = next_assignment_->assignment});
+                next_assignment_.reset();
             }
             ask();
         } catch (const Interrupted&) {
@@ -71,21 +71,21 @@ private:
     }
 
     void ask() {
-        if (!has_asked_ && !next_deal_) {
+        if (!has_asked_ && !next_assignment_) {
             has_asked_ = true;
-            tell({.kind = Note::Kind::asking, .blocks_awaited = hand_.blocks_awaited()});
+            tell({.kind = Report::Kind::asking, .blocks_awaited = executor_.blocks_awaited()});
         }
     }
 
     void stop() {
         if (!std::exchange(is_stopping_, true) && !has_ended_) {
-            tell({Note::Kind::stopping});
+            tell({Report::Kind::stopping});
         }
     }
 
-    void tell(Note note) {
-        note.rank = world_.rank();
-        notes_.send(0, note);
+    void tell(Report report) {
+        report.rank = world_.rank();
+        reports_.send(0, report);
     }
 
     void attend() {
@@ -93,7 +93,7 @@ private:
             stop();
         }
         if (dispatcher_ != nullptr) {
-            dispatcher_->serve(notes_, orders_);
+            dispatcher_->serve(reports_, orders_);
         }
         while (!has_ended_) {
             const std::optional<Order> order = orders_.receive<Order>();
@@ -105,9 +105,9 @@ private:
     }
 
     void obey(const Order& order) {
-        hand_.settle(order.finished_blocks);
-        if (order.kind == Order::Kind::deal) {
-            next_deal_ = order;
+        executor_.commit(order.finished_blocks);
+        if (order.kind == Order::Kind::assignment) {
+            next_assignment_ = order;
             has_asked_ = false;
         } else if (order.kind == Order::Kind::end) {
             has_ended_ = true;
@@ -141,7 +141,7 @@ private:
         }
         world_.share_value(finished);
         world_.share_value(ending.was_stopped);
-        hand_.settle(finished);
+        executor_.commit(finished);
         if (failed_checkpoint_) {
             std::rethrow_exception(failed_checkpoint_);
         }
@@ -159,11 +159,11 @@ private:
 
     const World& world_;
     Dispatcher* dispatcher_;
-    Hand& hand_;
+    Executor& executor_;
     const PassHooks& hooks_;
-    Mailbox notes_;
+    Mailbox reports_;
     Mailbox orders_;
-    std::optional<Order> next_deal_;
+    std::optional<Order> next_assignment_;
     bool has_asked_ = false;
     bool is_stopping_ = false;
     bool has_ended_ = false;
@@ -173,9 +173,9 @@ private:
 
 }  // namespace
 
-PassEnding run_pass(const World& world, Dispatcher* dispatcher, Hand& hand,
+PassEnding run_pass(const World& world, Dispatcher* dispatcher, Executor& executor,
                     const PassHooks& hooks) {
-    return Pass(world, dispatcher, hand, hooks).run();
+    return Pass(world, dispatcher, executor, hooks).run();
 }
 
 }  // namespace bvsweep

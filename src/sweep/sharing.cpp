@@ -29,7 +29,7 @@ void share_state(const World& world, const Study& study, State& state) {
         state.lay_out(study, unpack_measures(measures));
     }
     world.share(state.coverage.shard_blocks);
-    world.share_value(state.coverage.tail_end);
+    world.share_value(state.coverage.remainder_end);
 }
 
 }  // namespace bvsweep

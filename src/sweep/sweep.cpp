@@ -59,21 +59,21 @@ private:
             since_checkpoint_ = {};
         };
 
-        const Agenda agenda(state_.coverage, goal, kept_.missing());
+        const Schedule schedule(state_.coverage, goal, kept_.missing());
         std::optional<Dispatcher> dispatcher;
         if (world_.is_root()) {
-            dispatcher.emplace(
-                world_, agenda, times_,
-                Dispatcher::Hooks{[this] { return deal_seconds(); }, is_checkpoint_due, report});
+            dispatcher.emplace(world_, schedule, times_,
+                               Dispatcher::Hooks{[this] { return assignment_seconds(); },
+                                                 is_checkpoint_due, report});
         }
-        Hand hand(agenda, learners_, state_, kept_);
-        return run_pass(world_, dispatcher ? &*dispatcher : nullptr, hand,
+        Executor executor(schedule, learners_, state_, kept_);
+        return run_pass(world_, dispatcher ? &*dispatcher : nullptr, executor,
                         {[this] { return control_.should_stop(); }, checkpoint});
     }
 
-    /// Deals start short, while the times are guesses. With thousands of ranks they grow longer, so
-    /// that rank 0 keeps up with the requests.
-    [[nodiscard]] double deal_seconds() const {
+    /// Assignments start short, while the times are guesses. With thousands of ranks they grow
+    /// longer, so that rank 0 keeps up with the requests.
+    [[nodiscard]] double assignment_seconds() const {
         const double usual = std::max(0.25, seconds_between_requests * as_double(world_.size()));
         const double time_left = control_.time_limit - control_.started.seconds();
         return std::max(0.02, std::min({usual, since_start_.seconds(),

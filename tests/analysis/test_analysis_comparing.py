@@ -80,7 +80,7 @@ def test_runs_without_a_shared_problem_are_refused(ridge, fourier):
         bvsweep.compare(ridge, fourier)
 
 
-def test_a_run_without_a_sound_cell_has_no_loss(fourier):
+def test_a_run_without_a_reliable_cell_has_no_loss(fourier):
     unsound = fourier.sel(K=13, lambda_=0)
     assert np.isnan(bvsweep.compare(fourier, unsound)[["loss_b", "difference"]].values).all()
     assert bvsweep.standings({"all": fourier, "one": unsound})["run"].tolist() == ["all"]
@@ -101,7 +101,7 @@ def test_ties_are_within_two_paired_errors_of_the_best(ridge, where):
 def test_the_report_counts_the_ties(fourier):
     others = len(bvsweep.tied(fourier)) - 1
     said = re.search(
-        r"(\w+) other (sound )?cells? ties? with it", " ".join(bvsweep.explain(fourier))
+        r"(\w+) other (reliable )?cells? ties? with it", " ".join(bvsweep.explain(fourier))
     )
     assert said[1] == str(others or "No")
     assert (bvsweep.tied(fourier)["caution"] == 0).all()

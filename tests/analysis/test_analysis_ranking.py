@@ -29,7 +29,7 @@ def test_table_agrees_with_the_programs_csv(fixture, request, program):
     pd.testing.assert_frame_equal(exported[frame.columns], frame, check_dtype=False)
 
 
-def test_best_is_the_least_sound_loss_of_each_problem(grid):
+def test_best_is_the_least_reliable_loss_of_each_problem(grid):
     rows = bvsweep.best(grid)
     expected = grid["loss"].where(grid["caution"] == 0).min(["intercept", "K", "lambda_"])
     assert len(rows) == 6
@@ -57,6 +57,7 @@ def test_simplest_prefers_small_k_then_large_lambda(fourier):
     losses = {(6, 1): 1.0, (4, 0.1): 1.02, (4, 10): 1.09, (4, 100): 1.11, (2, 1): 1.11}
     for (size, penalty), loss in losses.items():
         data["loss"].loc[{"K": size, "lambda_": penalty}] = loss
+    data["loss_rank"][:] = 1 + 100 * (data["loss"] - 1)
     assert bvsweep.simplest(data)[["K", "lambda_"]].values.tolist() == [[4, 10]]
     data["loss_se"][:] = np.nan
     assert bvsweep.simplest(data)[["K", "lambda_"]].values.tolist() == [[6, 1]]
@@ -66,7 +67,16 @@ def test_best_lambda_for_each_size(fourier):
     rows = bvsweep.best_lambda(fourier)
     expected = fourier["loss"].where(fourier["caution"] == 0).idxmin("lambda_").squeeze()
     assert rows["K"].tolist() == list(range(14))
-    np.testing.assert_array_equal(rows["lambda_"], expected)
+    # Without features every penalty gives the same fit, and the largest is the simplest.
+    np.testing.assert_array_equal(rows["lambda_"], [100, *expected[1:]])
+
+
+def test_ranks_order_each_problem_by_loss(grid):
+    for _, rows in bvsweep.table(grid).groupby(["n", "sigma"]):
+        assert np.array_equal(rows["loss_rank"] > 0, rows["caution"] <= 1)
+        ranked = rows.query("loss_rank > 0").sort_values("loss_rank")
+        assert ranked["loss_rank"].tolist() == list(range(1, len(ranked) + 1))
+        assert ranked["loss"].is_monotonic_increasing
 
 
 def test_accepts_data_that_is_already_sliced(grid):

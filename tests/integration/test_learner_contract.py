@@ -76,6 +76,17 @@ def test_resumed_shards_merge_to_the_same_bits(cli, learner, straight):
     assert Result(cli.folder / "all.h5", done).differences(straight) == []
 
 
+def test_a_cell_equals_the_run_of_that_cell_alone(cli, learner):
+    study = "--samples 12 --trials 8 --param a={} --truth 'a*sin(x)' --sigma {}"
+    whole = cli.run(learner, study.format("1,2", "0.3,1"))
+    one_value = re.sub(r"(-K|--lambda) [\d.]+,", r"\1 ", learner)
+    alone = cli.run(one_value, study.format("2", "1"))
+    for name in ("loss", "bias2", "variance", "train_loss", "loss_se"):
+        own = whole[name][1, :, :, 1:]
+        own = own[..., -alone["K"].size :, -alone["lambda_"].size :]
+        assert_allclose(own, alone[name], rtol=1e-6)
+
+
 def test_the_training_sets_are_those_of_every_other_learner(module_cli, straight):
     plain = module_cli.run("--samples 12,20 -K 0 --lambda 0 --keep-fits 3 --trials 3")
     assert straight.attrs["problem"] == plain.attrs["problem"]

@@ -18,7 +18,7 @@ inline bvsweep::Results run_in_process(const bvsweep::Study& study, bvsweep::Tab
     learners.prepare(state.measures, poll);
     const std::size_t block = state.blocking.block_trials;
     while (const auto run = state.coverage.next(study.trials)) {
-        std::vector<CellSums>& sums = run->trials < block ? state.tail : state.body;
+        std::vector<CellSums>& sums = run->trials < block ? state.remainder : state.body;
         const FitReceiver receiver{
             [&](std::size_t cell, const BlockSummary& summary) { sums[cell].add(summary); }};
         for (std::size_t index = run->first; index < run->first + run->count; ++index) {

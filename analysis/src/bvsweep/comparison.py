@@ -72,7 +72,7 @@ def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.Dat
 
     `difference` is `loss_b - loss_a`. It is `paired`, and its error far smaller, if the runs have
     the same problem, seed and trials. A run with `--tune` enters its tuned procedure, unless
-    `tuned` is False. Where a run has no sound cell, its loss and the difference are NaN.
+    `tuned` is False. Where a run has no reliable cell, its loss and the difference are NaN.
     """
     runs = {"a": a, "b": b}
     records = []
@@ -85,7 +85,7 @@ def compare(a: Result, b: Result, *, tuned: bool = True, **where: Any) -> pd.Dat
         gap = found["b"].less(found["a"]) if len(found) == len(runs) else None
         record |= _difference_columns(gap)
         for name in runs:
-            record[f"model_{name}"] = found[name].model if name in found else "no sound cell"
+            record[f"model_{name}"] = found[name].model if name in found else "no reliable cell"
         records.append(record)
     if warning := mismatch(runs):
         warnings.warn(warning, BvsweepWarning, stacklevel=2)
@@ -99,7 +99,7 @@ def standings(runs: Runs, *, tuned: bool = True, **where: Any) -> pd.DataFrame:
 
     `runs` is a result of several models, a list of results, or a dictionary that names them.
     `difference` is the loss less the winner's, with the error of `compare`.
-    A run with no sound cell has no row.
+    A run with no reliable cell has no row.
     """
     runs = named(runs)
     records = []

@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from bvsweep.cells import FIXED_AXES
+from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
 
 def migrate(groups: dict[str, xr.Dataset]) -> None:
@@ -17,9 +18,29 @@ def migrate(groups: dict[str, xr.Dataset]) -> None:
         root.attrs["name"] = root.attrs["learner"]
         root.attrs["dimensions"] = " ".join(FIXED_AXES)
         root.attrs["problem_axes"] = "n sigma"
+        _add_ranks(groups)
     if root.attrs["format_version"] < 3 and root.attrs["source"] == "table":
         defaults = {"resample": "bootstrap", "standardize": "false", "groups": "none"}
         groups["settings"].attrs = defaults | groups["settings"].attrs
+
+
+def _add_ranks(groups: dict[str, xr.Dataset]) -> None:
+    root = groups["/"]
+    sizes = root["K"].copy(data=np.arange(root.sizes["K"]))
+    sizes = sizes if root.attrs["simpler_k"] == "smaller" else sizes.size - 1 - sizes
+    penalties = root["lambda_"].copy(data=np.arange(root.sizes["lambda_"], 0, -1))
+    complexity = (sizes * penalties.size + penalties).broadcast_like(root["loss"])
+    root["complexity_rank"] = complexity.transpose(*root["loss"].dims).drop_attrs()
+    for group in (groups[name] for name in ("/", "tuned") if name in groups):
+        loss = group["loss"]
+        picked = [axis for axis in complexity.dims if axis not in loss.dims]
+        rows = xr.Dataset(
+            {"loss": loss, "caution": group["caution"], "complexity": complexity.min(picked)}
+        ).to_dataframe(dim_order=list(loss.dims))
+        rivals = rows[(rows["caution"] <= ERROR_BAR_UNRELIABLE) & np.isfinite(rows["loss"])]
+        places = rivals.sort_values(["loss", "complexity"]).groupby(["n", "sigma"]).cumcount() + 1
+        ranks = places.reindex(rows.index, fill_value=0).to_numpy()
+        group["loss_rank"] = (loss.dims, ranks.reshape(loss.shape))
 
 
 def _spell_out_version_1(groups: dict[str, xr.Dataset]) -> None:

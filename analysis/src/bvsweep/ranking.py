@@ -1,4 +1,4 @@
-"""Which cells to prefer. Those with an unreliable mean or a failed fit never compete."""
+"""Which cells to prefer, by the ranks that the result holds."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
@@ -68,9 +68,8 @@ def main_table(data: Result, where: Mapping[str, Any]) -> tuple[str, pd.DataFram
 
 
 def best_rows(data: Result, where: Mapping[str, Any], tuned: bool = False) -> pd.DataFrame:
-    """Of cells with the very same loss, as at K = 0, the simplest wins."""
     rows = tuned_rows(data, where) if tuned else cell_rows(data, where)
-    return _least_loss(data, _simplest_first(data, rows)).sort_values(_sorting_keys(data))
+    return _least_loss(data, rows).sort_values(_sorting_keys(data))
 
 
 def best_along(data: Result, where: Mapping[str, Any], *free: str) -> pd.DataFrame:
@@ -102,7 +101,8 @@ def simplest_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
     leaders, problem = _least_loss(data, rows), cells.problem_axes(data)
     limits = leaders[problem].assign(limit=leaders["loss"] + leaders["loss_se"].fillna(0))
     close = _competing(rows).merge(limits, on=problem).query("loss <= limit").drop(columns="limit")
-    return _simplest_first(data, close).drop_duplicates(problem).sort_values(_sorting_keys(data))
+    simple = close.sort_values(["complexity_rank", "loss_rank"]).drop_duplicates(problem)
+    return simple.sort_values(_sorting_keys(data))
 
 
 def tied_rows(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
@@ -125,16 +125,10 @@ def _sorting_keys(data: Result) -> list[str]:
 
 
 def _least_loss(data: Result, rows: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """The first competing row of least loss for each problem and value of the `keys`."""
+    """The row of the best rank for each problem and value of the `keys`."""
     rivals = _competing(rows)
-    winners = rivals.groupby([*cells.problem_axes(data), *keys], sort=False)["loss"].idxmin()
+    winners = rivals.groupby([*cells.problem_axes(data), *keys], sort=False)["loss_rank"].idxmin()
     return rivals.loc[sorted(winners)]
-
-
-def _simplest_first(data: Result, rows: pd.DataFrame) -> pd.DataFrame:
-    rising = {"K": not study.larger_k_is_simpler(data), "lambda_": False, "loss": True}
-    keys = [key for key in rising if key in rows]
-    return rows.sort_values(keys, ascending=[rising[key] for key in keys], kind="stable")
 
 
 def _competing(rows: pd.DataFrame) -> pd.DataFrame:

@@ -56,10 +56,6 @@ def tuned_axes(data: Result) -> list[str]:
     return _listed_axes(data, "tuned_axes") if cells.has_group(data, "tuned") else []
 
 
-def larger_k_is_simpler(data: Result) -> bool:
-    return bool(data.attrs["simpler_k"] == "larger")
-
-
 def setting(data: Result, option: str) -> str | None:
     """The value of one option of the study, if it is set."""
     value = data["settings"].attrs.get(option) if cells.has_group(data, "settings") else None

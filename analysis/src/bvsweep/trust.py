@@ -27,14 +27,13 @@ def caution_names(data: Result) -> dict[int, str]:
     return {int(level): words.replace("_", " ") for level, words in pairs if level}
 
 
-def is_sound(statistics: Statistics) -> Mask:
+def is_reliable(statistics: Statistics) -> Mask:
     return np.asarray(values(statistics, "caution") == 0)
 
 
 def competes(statistics: Statistics) -> Mask:
     """Whether a cell may win. One whose error bar alone is in doubt still has a good mean."""
-    has_mean = values(statistics, "caution") <= ERROR_BAR_UNRELIABLE
-    return np.asarray(has_mean & np.isfinite(values(statistics, "loss")))
+    return np.asarray(values(statistics, "loss_rank") > 0)
 
 
 def shown(statistics: Statistics, name: str) -> Floats:

@@ -23,7 +23,7 @@ std::vector<std::int64_t> read_header_fields(const Hdf5File& file);
 
 SumSet read_sum_names(const Hdf5File& file);
 
-/// Those of the state's body, and of its tail.
+/// Those of the state's body, and of its remainder.
 std::pair<Warnings, Warnings> read_raised_warnings(const Hdf5File& file, const Study& study);
 
 /// Throws `OutdatedSums` if today's code would compute other numbers for `study`.

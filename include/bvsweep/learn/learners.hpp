@@ -11,6 +11,7 @@ public:
     Learners(const Study& study, std::span<const Problem> problems, const VectorPath& path);
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
+    [[nodiscard]] const VectorPath& path() const { return path_; }
     [[nodiscard]] std::span<const std::unique_ptr<Learner>> each() const { return learners_; }
     [[nodiscard]] std::vector<TestMeasure> build_measures(const Poll& poll) const;
     void prepare(std::span<const TestMeasure> measures, const Poll& poll);
@@ -18,6 +19,7 @@ public:
 
 private:
     const Study& study_;
+    const VectorPath& path_;
     std::vector<std::unique_ptr<Learner>> learners_;
     std::vector<std::size_t> first_tiles_;
     Plan plan_;

@@ -81,18 +81,18 @@ struct FitOutput {
     std::size_t stride = 0;
     double* residual_squares = nullptr;  ///< on the training set
     double* failed = nullptr;            ///< 1 marks the cell; see `LearnerKind::failure_mark`
-    double* tallies = nullptr;           ///< `[cell][tally]`, as in `Study::tallies`
+    double* diagnostics = nullptr;       ///< `[cell][diagnostic]`, as in `Study::diagnostics`
     /// Null unless --tune is `loo` or `gcv`: then that rule's estimate of the mean squared error.
     double* scores = nullptr;
 
     [[nodiscard]] double* of(std::size_t cell) const { return values + cell * stride; }
     /// The part from one cell on.
-    [[nodiscard]] FitOutput from(std::size_t cell, std::size_t tally_count) const {
+    [[nodiscard]] FitOutput from(std::size_t cell, std::size_t diagnostic_count) const {
         return {of(cell),
                 stride,
                 residual_squares + cell,
                 failed + cell,
-                tallies + cell * tally_count,
+                diagnostics + cell * diagnostic_count,
                 scores != nullptr ? scores + cell : nullptr};
     }
 };

@@ -9,7 +9,7 @@
 // What the learners with a hat matrix share.
 namespace bvsweep {
 
-constexpr Tally df_tally{"df", "degrees of freedom"};
+constexpr Diagnostic df_diagnostic{"df", "degrees of freedom"};
 
 /// For the first of each row's copies, how many there are; 0 for the others.
 inline std::vector<double> count_copies(const FitTask& task) {

@@ -58,7 +58,7 @@ struct Contender {
 /// The standard error of the difference of two losses that come from the same draws.
 double paired_error(const Contender& a, const Contender& b);
 
-/// Adds the excess losses and the regrets, with their paired errors.
+/// Adds the ranks, and the excess losses and the regrets with their paired errors.
 void derive_differences(Results& results);
 
 /// The standard error of a loss, from the trials and the test sample together. `group` is empty

@@ -15,7 +15,7 @@ struct BlockRun {
     std::size_t first = 0;
     std::size_t stride = 1;
     std::size_t count = 0;
-    std::size_t trials = 0;  ///< in each; fewer than a whole block for the tail
+    std::size_t trials = 0;  ///< in each; fewer than a whole block for the remainder
 };
 
 /// Which trials a set of sums holds. Block b belongs to shard b mod M, so that a shard can be
@@ -25,13 +25,15 @@ struct Coverage {
 
     std::size_t block_trials = 8;
     std::vector<std::int64_t> shard_blocks{0};  ///< how many each shard has done
-    std::size_t tail_end = 0;  ///< the trial count whose short last block is held, or 0
+    std::size_t remainder_end = 0;  ///< the trial count whose short last block is held, or 0
 
     static Coverage start(Shard shard, std::size_t block_trials);
 
     [[nodiscard]] std::size_t blocks() const;
-    [[nodiscard]] std::size_t tail_trials() const { return tail_end % block_trials; }
-    [[nodiscard]] std::size_t trials() const { return blocks() * block_trials + tail_trials(); }
+    [[nodiscard]] std::size_t remainder_trials() const { return remainder_end % block_trials; }
+    [[nodiscard]] std::size_t trials() const {
+        return blocks() * block_trials + remainder_trials();
+    }
 
     /// How many of them each group holds; see `group_count`.
     [[nodiscard]] Groups group_trials() const;
@@ -41,7 +43,7 @@ struct Coverage {
     [[nodiscard]] bool exceeds(std::size_t goal) const;
     [[nodiscard]] bool is_finished(std::size_t shard, std::size_t goal) const;
 
-    /// What the shards that are present lack of the first `goal` trials; the tail comes last.
+    /// What the shards that are present lack of the first `goal` trials; the remainder comes last.
     [[nodiscard]] std::optional<BlockRun> next(std::size_t goal) const;
     void record(const BlockRun& done);
 
@@ -50,7 +52,7 @@ struct Coverage {
 
 private:
     [[nodiscard]] std::size_t blocks_due(std::size_t shard, std::size_t goal) const;
-    [[nodiscard]] bool owns_tail(std::size_t shard, std::size_t goal) const;
+    [[nodiscard]] bool owns_remainder(std::size_t shard, std::size_t goal) const;
 };
 
 }  // namespace bvsweep

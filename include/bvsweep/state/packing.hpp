@@ -22,7 +22,7 @@ void unpack(std::span<const std::int64_t> packed, CellSums& sums);
 struct PackedSums {
     std::vector<std::int32_t> owners;  ///< the part of each cell
     std::vector<std::vector<std::int64_t>> body;
-    std::vector<std::vector<std::int64_t>> tail;
+    std::vector<std::vector<std::int64_t>> remainder;
 };
 
 /// Packs the cells of one `owner`, as the only part.

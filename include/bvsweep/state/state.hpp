@@ -21,10 +21,10 @@ struct State {
     std::vector<TestMeasure> measures;
     /// For each cell of the fitted grid and then each tuned row; empty without a measure.
     std::vector<CellSums> body;
-    std::vector<CellSums> tail;
+    std::vector<CellSums> remainder;
     /// What was raised in the trials of each; the body also has what belongs to no one fit.
     Warnings body_warnings;
-    Warnings tail_warnings;
+    Warnings remainder_warnings;
 
     State() = default;
     State(const Study& study, Blocking chosen);

@@ -43,8 +43,8 @@ struct BlockSummary {
     /// other draws of the learner, and one with other noise as well. Empty for a linear smoother.
     std::span<const double> learner_gaps;
     std::span<const double> noise_gaps;
-    std::span<const double> tallies;  ///< summed over the trials
-    std::span<const double> choices;  ///< how often a tuned cell picked each candidate
+    std::span<const double> diagnostics;  ///< summed over the trials
+    std::span<const double> choices;      ///< how often a tuned cell picked each candidate
     /// Of a subsampled table, whose blocks are single trials: half the squared distance between the
     /// fits to two halves, and between two fits to one half with other draws of the learner.
     TestedValue variance = {};

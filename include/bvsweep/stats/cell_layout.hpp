@@ -27,7 +27,7 @@ enum class Sum : std::uint8_t {
     error_by_points,
     refits,
     choices,
-    tallies,
+    diagnostics,
     variance,
     learner_variance,
     class_means,
@@ -36,7 +36,7 @@ enum class Sum : std::uint8_t {
 
 constexpr auto sum_names = std::to_array<std::string_view>(
     {"train_loss", "error", "points", "coordinates", "error_by_trials", "distances",
-     "error_by_points", "refits", "choices", "tallies", "variance", "learner_variance",
+     "error_by_points", "refits", "choices", "diagnostics", "variance", "learner_variance",
      "class_means", "error_rate"});
 
 class SumSet {
@@ -150,7 +150,7 @@ struct CellShape {
     Blocking blocking = {};
     std::size_t terms = 1;
     std::size_t points = 0;
-    std::size_t tallies = 0;
+    std::size_t diagnostics = 0;
     std::size_t choices = 0;
 };
 
@@ -187,7 +187,7 @@ public:
     DirectionWords directions;
     RefitRows refits{};
     binned::Row choices{};
-    std::vector<binned::Row> tallies;
+    std::vector<binned::Row> diagnostics;
     TestedRows variance{};
     TestedRows learner_variance{};
     BatchWords class_means;

@@ -12,18 +12,18 @@ namespace bvsweep {
 struct CellTotals {
     const CellSums& body;
     std::size_t blocks;
-    const CellSums& tail;
-    std::size_t tail_trials;
+    const CellSums& remainder;
+    std::size_t remainder_trials;
     Groups group_trials = {};  ///< how many trials each group holds
 
     [[nodiscard]] const CellLayout& layout() const { return body.layout(); }
     [[nodiscard]] std::size_t trials() const {
-        return blocks * layout().shape.blocking.block_trials + tail_trials;
+        return blocks * layout().shape.blocking.block_trials + remainder_trials;
     }
     /// Of a row that sums over trials and not over blocks.
     [[nodiscard]] double sum(const binned::Row& row, std::size_t component = 0) const {
         return body.sum(row, component).high +
-               (tail_trials > 0 ? tail.sum(row, component).high : 0);
+               (remainder_trials > 0 ? remainder.sum(row, component).high : 0);
     }
 };
 

@@ -27,7 +27,7 @@ struct AxisUse {
 };
 
 /// A number that a learner reports for every fit. Its mean over the trials becomes a dataset.
-struct Tally {
+struct Diagnostic {
     std::string_view name;
     std::string_view meaning;
     /// If there is one, the cells with a mean above a half are named with it.
@@ -96,9 +96,9 @@ struct LearnerKind {
     /// Whether the user's model is a classifier, which makes a table's numbers classes. Only `run`
     /// calls this, since it evaluates the user's code.
     bool (*is_classifier)(const Study& study) = nullptr;
-    /// Checks its options and the grid, and fills in `study.tallies`. It runs last, also for the
-    /// study of a stored result, so it must not touch files or start anything. `inputs` is unknown
-    /// for a table that is not loaded. Throws `InputError`.
+    /// Checks its options and the grid, and fills in `study.diagnostics`. It runs last, also for
+    /// the study of a stored result, so it must not touch files or start anything. `inputs` is
+    /// unknown for a table that is not loaded. Throws `InputError`.
     void (*resolve)(Study& study, std::optional<std::size_t> inputs) = nullptr;
     /// What theory says of a cell before any trial is run.
     Caution (*predict_caution)(const Study& study, const Cell& cell) = nullptr;

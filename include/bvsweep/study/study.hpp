@@ -106,7 +106,7 @@ struct Study {
 
     const LearnerKind* learner = nullptr;
     AxisMeanings meanings;
-    std::vector<Tally> tallies;
+    std::vector<Diagnostic> diagnostics;
     std::optional<Tuning> tuning;
     const BasisKind* basis = nullptr;  ///< null unless the learner has one
     bool redraws_features = false;
@@ -173,6 +173,8 @@ struct Study {
         return complexities[k] * basis->features_per_k;
     }
 
+    /// Cuts `ks` into the stretches whose features are the first ones of their largest K.
+    [[nodiscard]] std::vector<IndexRange> nested_parts(IndexRange ks) const;
     /// Whether noise is added at a position of the σ axis.
     [[nodiscard]] bool has_noise(std::size_t sigma) const;
 

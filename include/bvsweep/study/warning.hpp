@@ -16,7 +16,7 @@ struct Warning {
         failed_fits,
         unreliable_mean,
         unreliable_error_bars,
-        tally,
+        diagnostic,
         tuned_caution,
         few_trials,
         infinite_test_average,

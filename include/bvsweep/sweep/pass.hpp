@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "bvsweep/sweep/dispatcher.hpp"
-#include "bvsweep/sweep/hand.hpp"
+#include "bvsweep/sweep/executor.hpp"
 
 namespace bvsweep {
 
@@ -19,9 +19,11 @@ struct PassEnding {
     std::exception_ptr failure;  ///< of a fit on any rank, as `World::together` throws it
 };
 
-/// Works through an agenda until it is done, or a rank wants to stop or fails. Each rank asks rank
-/// 0, which alone has a `dispatcher`, for one deal after another. Nothing is asked of a rank that
-/// is inside a fit but that it polls. In the end `hand` has settled all that can be. Collective.
-PassEnding run_pass(const World& world, Dispatcher* dispatcher, Hand& hand, const PassHooks& hooks);
+/// Works through a schedule until it is done, or a rank wants to stop or fails. Each rank asks rank
+/// 0, which alone has a `dispatcher`, for one assignment after another. Nothing is asked of a rank
+/// that is inside a fit but that it polls. In the end `executor` has committed all that can be.
+/// Collective.
+PassEnding run_pass(const World& world, Dispatcher* dispatcher, Executor& executor,
+                    const PassHooks& hooks);
 
 }  // namespace bvsweep

@@ -70,7 +70,7 @@ private:
         for (std::size_t score = 0; score < scores; ++score) {
             const double constant =
                 task.classes == 0
-                    ? column_moments({task.targets, rows}).mean
+                    ? column_moments({task.targets, rows}).mean()
                     : std::log(softmax_.counts()[softmax_.label_of(score)] / softmax_.counts()[0]);
             std::fill_n(row_scores_[score], rows, constant);
             std::fill_n(point_scores_[score], task.points.count, constant);

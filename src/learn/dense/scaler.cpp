@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/learn/rounding.hpp"
+#include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
 
-ColumnMoments column_moments(std::span<const double> values) {
-    // Summing differences makes the mean of a constant column exact, and so its spread zero.
-    double shift = 0;
-    for (const double value : values) {
-        shift += value - values.front();
+BVSWEEP_VECTORISED ColumnMoments column_moments(std::span<const double> values, double floor) {
+    const double count = as_double(values.size());
+    ColumnMoments moments{values.front()};
+    moments.offset =
+        sum_of_terms(values.size(), [&](std::size_t i) { return values[i] - values[0]; }) / count;
+    moments.squares = sum_of_terms(values.size(), [&](std::size_t i) {
+        return moments.centred(values[i]) * moments.centred(values[i]);
+    });
+    const double level = std::max(std::abs(moments.mean()), floor);
+    if (varies(moments.squares / count, level * level)) {
+        moments.deviation = std::sqrt(moments.squares / count);
     }
-    const double mean = values.front() + shift / as_double(values.size());
-    double squares = 0;
-    for (const double value : values) {
-        squares += (value - mean) * (value - mean);
-    }
-    const double deviation = std::sqrt(squares / as_double(values.size()));
-    return {mean, squares, is_constant(deviation, mean) ? 0 : deviation};
+    return moments;
 }
 
 void Scaler::fit(const Inputs& training, bool centres, bool standardizes) {
@@ -27,8 +27,8 @@ void Scaler::fit(const Inputs& training, bool centres, bool standardizes) {
     factors_.clear();
     for (std::size_t input = 0; input < training.dimension; ++input) {
         const ColumnMoments moments = column_moments({training.column(input), training.count});
-        origins_.push_back(centres ? moments.mean : 0);
-        factors_.push_back(standardizes && moments.deviation > 0 ? 1 / moments.deviation : 1);
+        origins_.push_back(centres ? moments.mean() : 0);
+        factors_.push_back(standardizes ? moments.factor() : 1);
     }
 }
 

@@ -23,7 +23,7 @@ void resolve_kernel(Study& study, std::optional<std::size_t> /*inputs*/) {
     if (std::ranges::count(study.intercepts, Intercept::penalized) > 0) {
         study.settings.refuse("intercept", "--learner kernel takes free or none");
     }
-    study.tallies = {df_tally};
+    study.diagnostics = {df_diagnostic};
 }
 
 std::unique_ptr<Model> make_kernel(const Problem& problem, const VectorPath& path) {

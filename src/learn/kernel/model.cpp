@@ -72,7 +72,7 @@ private:
         const std::size_t distinct =
             samples - static_cast<std::size_t>(std::ranges::count(copies, 0));
         mean_ =
-            task.intercept == Intercept::free ? column_moments({task.targets, samples}).mean : 0;
+            task.intercept == Intercept::free ? column_moments({task.targets, samples}).mean() : 0;
         centres_.assign(distinct, dimension_);
         targets_.assign(1, distinct + 1);
         roots_.clear();
@@ -130,7 +130,7 @@ private:
         std::vector<double> solution(rows() + 1);
         for (std::size_t cell = 0; cell < task.cells.size(); ++cell) {
             const double lambda = penalty(task, cell);
-            const double df = out.tallies[cell] =
+            const double df = out.diagnostics[cell] =
                 as_double(first_ - 1) + system_.shift(first_, lambda);
             double total = 0;
             for (std::size_t i = 0; i <= rows(); ++i) {

@@ -1,9 +1,12 @@
 #include "bvsweep/learn/knn/coordinates.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
-#include "bvsweep/learn/rounding.hpp"
+#include "bvsweep/core/vectorised.hpp"
+#include "bvsweep/learn/dense/scaler.hpp"
 
 namespace bvsweep {
 namespace {
@@ -13,39 +16,45 @@ double exact_scale(double range) {
     return std::ldexp(1.0, -std::max(std::ilogb(range), -900));
 }
 
+BVSWEEP_VECTORISED double farthest_from_first(std::span<const double> values) {
+    std::uint64_t farthest = 0;  // as bits, whose maximum vectorises where that of doubles does not
+    for (const double value : values) {
+        farthest = std::max(farthest, std::bit_cast<std::uint64_t>(std::abs(value - values[0])));
+    }
+    return std::bit_cast<double>(farthest);
+}
+
+/// The median of some evenly spaced values, which no outlier moves.
+double typical_value(std::span<const double> values) {
+    std::array<double, 31> some{};
+    for (std::size_t i = 0; i < some.size(); ++i) {
+        some.at(i) = values[i * values.size() / some.size()];
+    }
+    std::ranges::nth_element(some, some.begin() + some.size() / 2);
+    return some[some.size() / 2];
+}
+
 }  // namespace
 
 void Coordinates::fit(const Inputs& training, bool standardize) {
     axes_.clear();
     double widest = 0;
     for (std::size_t input = 0; input < training.dimension; ++input) {
-        column_.assign(training.column(input), training.column(input) + training.count);
-        double low = column_[0];
-        double high = low;
-        for (const double value : column_) {
-            low = std::min(low, value);
-            high = std::max(high, value);
-        }
-        if (low == high || (standardize && is_constant(high - low, high))) {
-            continue;
-        }
-        widest = std::max(widest, high - low);
-        Axis& axis = axes_.emplace_back(Axis{input, 0, exact_scale(high - low)});
-        if (standardize) {
+        const std::span values(training.column(input), training.count);
+        const double range = farthest_from_first(values);
+        Axis axis{input, 0, exact_scale(range)};
+        if (range > 0 && standardize) {
+            column_.resize(values.size());
+            std::ranges::transform(values, column_.begin(),
+                                   [&](double value) { return value * axis.scale; });
+            const ColumnMoments moments = column_moments(column_);
             // Scaling rounds, so it comes after a shift into the bulk of the values.
-            const auto middle = column_.begin() + static_cast<std::ptrdiff_t>(training.count / 2);
-            std::nth_element(column_.begin(), middle, column_.end());
-            axis.origin = *middle;
-            double sum = 0;
-            double squares = 0;
-            for (const double value : column_) {
-                const double shifted = (value - axis.origin) * axis.scale;
-                sum += shifted;
-                squares += shifted * shifted;
-            }
-            // The mean is within one deviation of the median, so this cancels one bit at most.
-            const auto count = static_cast<double>(training.count);
-            axis.scale /= std::sqrt((squares - sum * sum / count) / count);
+            axis = {input, typical_value(values),
+                    moments.deviation > 0 ? axis.scale * moments.factor() : 0};
+        }
+        if (range > 0 && axis.scale > 0) {
+            widest = std::max(widest, range);
+            axes_.push_back(axis);
         }
     }
     if (!standardize) {

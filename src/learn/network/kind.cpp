@@ -49,7 +49,7 @@ void resolve_network(Study& study, std::optional<std::size_t> /*inputs*/) {
                                               "limit is {:g}",
                                               largest_decay));
     }
-    study.tallies = {
+    study.diagnostics = {
         {"unfinished", "share of the trials in which training was far from done",
          study.standardize
              ? "training was still far from done, so the steps set the result and not "

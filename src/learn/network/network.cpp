@@ -236,8 +236,8 @@ private:
                 const bool failed =
                     !is_finite || progress.diverged() || trainer.overflowed(network);
                 out.failed[cell] = failed ? 1 : 0;
-                out.tallies[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
-                out.tallies[2 * cell + 1] = networks.saturated;
+                out.diagnostics[2 * cell] = !failed && progress.unfinished() ? 1 : 0;
+                out.diagnostics[2 * cell + 1] = networks.saturated;
                 is_done[network] = is_automatic() && (failed || progress.settled());
             }
         }
@@ -259,7 +259,7 @@ private:
             return is_finite;
         }
         if (!is_finite) {
-            std::fill_n(out.of(cell), outputs.size(), data_.target_moments().mean);
+            std::fill_n(out.of(cell), outputs.size(), data_.target_moments().mean());
             out.residual_squares[cell] = data_.target_moments().squares;
             return false;
         }

@@ -6,7 +6,7 @@ void ScaledData::load(const FitTask& task, bool standardize) {
     const std::size_t rows = task.training.count;
     const auto scale_of = [&](const double* column) {
         const ColumnMoments moments = column_moments({column, rows});
-        return standardize ? ColumnScale{moments.mean, moments.deviation} : ColumnScale();
+        return standardize ? ColumnScale{moments.mean(), moments.deviation} : ColumnScale();
     };
     input_scales_.resize(task.training.dimension);
     for (std::size_t input = 0; input < input_scales_.size(); ++input) {

@@ -33,7 +33,7 @@ void resolve_spline(Study& study, std::optional<std::size_t> inputs) {
                               fmt::format("it takes one input, but {} gives {}; try kernel",
                                           study.resampling ? "--features" : "--dim", *inputs));
     }
-    study.tallies = {df_tally};
+    study.diagnostics = {df_diagnostic};
 }
 
 }  // namespace

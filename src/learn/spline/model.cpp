@@ -64,7 +64,7 @@ private:
         const std::span rows(sorted_.by(0), count);
         range_ = inputs[rows.back().row] - inputs[rows.front().row];
         range_ = range_ > 0 ? range_ : 1;
-        mean_ = column_moments({task.targets, count}).mean;
+        mean_ = column_moments({task.targets, count}).mean();
         knots_.assign(rows.back().rank + 1, {});
         places_.resize(knots_.size());
         for (const auto [row, knot] : rows) {
@@ -113,7 +113,7 @@ private:
             }
         }
         *out.residual_squares = squares;
-        *out.tallies = df;
+        *out.diagnostics = df;
         if (out.scores != nullptr) {
             *out.scores = leaves_out ? left_out / as_double(task.training.count)
                                      : generalised_score(squares, df, task.training.count);

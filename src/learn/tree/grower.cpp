@@ -41,13 +41,13 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
     targets_ = targets;
     depth_limit_ = depth;
     gain_factors_.resize(inputs_.count + 1);
-    deck_.resize(inputs_.dimension);
-    std::iota(deck_.begin(), deck_.end(), 0);
+    shuffled_.resize(inputs_.dimension);
+    std::iota(shuffled_.begin(), shuffled_.end(), 0);
     swaps_.resize(inputs_.dimension);
     tried_.resize(inputs_.dimension);
     gains_.resize(inputs_.dimension);
     tree_.clear(std::max<std::size_t>(rules_.classes, 1));
-    buds_.clear();
+    open_nodes_.clear();
 
     SplitMix random(seed);
     draw_rows(sorted, random);
@@ -55,14 +55,14 @@ const Tree& Grower::grow(const SortedInputs& sorted, const double* targets, std:
              {.size = static_cast<std::uint32_t>(list_stride_ - (rules_.bootstrap ? 1 : 0)),
               .seed = random.next()});
     pacer.advance(inputs_.count * kept_lists_);
-    while (!buds_.empty()) {
-        const Bud bud = buds_.back();
-        buds_.pop_back();
-        SplitMix own(bud.seed);
-        if (const std::optional<Choice> choice = best_split(bud, own)) {
-            divide(bud, *choice, own);
+    while (!open_nodes_.empty()) {
+        const OpenNode open = open_nodes_.back();
+        open_nodes_.pop_back();
+        SplitMix own(open.seed);
+        if (const std::optional<Choice> choice = best_split(open, own)) {
+            divide(open, *choice, own);
         }
-        pacer.advance(2 * (bud.size + 8) *
+        pacer.advance(2 * (open.size + 8) *
                       (kept_lists_ + 4 * std::min(rules_.split_inputs, inputs_.dimension)));
     }
     return tree_;
@@ -95,102 +95,103 @@ void Grower::draw_rows(const SortedInputs& sorted, SplitMix& random) {
     }
 }
 
-const RankedRow* Grower::list(const Bud& bud, std::size_t input) const {
-    const bool has_all_rows = bud.depth == 0 && !rules_.bootstrap;
-    return (has_all_rows ? sorted_->by(0) : lists_[bud.depth % 2].data()) + input * list_stride_ +
-           bud.begin;
+const RankedRow* Grower::list(const OpenNode& open, std::size_t input) const {
+    const bool has_all_rows = open.depth == 0 && !rules_.bootstrap;
+    return (has_all_rows ? sorted_->by(0) : lists_[open.depth % 2].data()) + input * list_stride_ +
+           open.begin;
 }
 
-RankedRow* Grower::next_list(const Bud& bud, std::size_t input) {
-    return lists_[(bud.depth + 1) % 2].data() + input * list_stride_ + bud.begin;
+RankedRow* Grower::next_list(const OpenNode& open, std::size_t input) {
+    return lists_[(open.depth + 1) % 2].data() + input * list_stride_ + open.begin;
 }
 
-/// Adds a leaf of these rows to the tree, and to the buds if it can be split. As a call, it would
-/// stall on copying a `Bud` that was only just written.
-[[gnu::always_inline]] inline Grower::Bud Grower::add_node(const RankedRow* rows, Bud bud) {
-    bud.node = static_cast<std::uint32_t>(tree_.forks.size());
-    bud.anchor = targets_[rows[0].row];
+/// Adds a leaf of these rows to the tree, and to the open_nodes if it can be split. As a call, it
+/// would stall on copying a `OpenNode` that was only just written.
+[[gnu::always_inline]] inline Grower::OpenNode Grower::add_node(const RankedRow* rows,
+                                                                OpenNode open) {
+    open.node = static_cast<std::uint32_t>(tree_.forks.size());
+    open.origin = targets_[rows[0].row];
     double sum = 0;
     double spread = 0;
-    for (std::size_t i = 0; i < bud.size; ++i) {
+    for (std::size_t i = 0; i < open.size; ++i) {
         const std::uint32_t weight = rows_[rows[i].row].weight;
-        const double step = targets_[rows[i].row] - bud.anchor;
-        bud.weight += weight;
+        const double step = targets_[rows[i].row] - open.origin;
+        open.weight += weight;
         sum += weight * step;
         spread += std::abs(step);
     }
-    bud.offset = sum / bud.weight;
-    bud.can_split = spread > 0 && bud.depth < depth_limit_ && bud.size >= 2 * rules_.min_leaf;
-    tree_.forks.push_back({.left = bud.node});
+    open.offset = sum / open.weight;
+    open.can_split = spread > 0 && open.depth < depth_limit_ && open.size >= 2 * rules_.min_leaf;
+    tree_.forks.push_back({.left = open.node});
     if (rules_.classes == 0) {
-        tree_.means.push_back(bud.anchor + bud.offset);
+        tree_.means.push_back(open.origin + open.offset);
     } else {
         tree_.means.resize(tree_.means.size() + rules_.classes);
         const auto shares = std::span(tree_.means).last(rules_.classes);
-        for (std::size_t i = 0; i < bud.size; ++i) {
+        for (std::size_t i = 0; i < open.size; ++i) {
             shares[rows_[rows[i].row].label] += rows_[rows[i].row].weight;
         }
-        std::ranges::for_each(shares, [&](double& share) { share /= bud.weight; });
+        std::ranges::for_each(shares, [&](double& share) { share /= open.weight; });
     }
-    tree_.height = std::max<std::size_t>(tree_.height, bud.depth);
-    if (bud.can_split) {
-        buds_.push_back(bud);
+    tree_.height = std::max<std::size_t>(tree_.height, open.depth);
+    if (open.can_split) {
+        open_nodes_.push_back(open);
     }
-    return bud;
+    return open;
 }
 
-SquaredErrorRule Grower::open_regression(const Bud& bud) {
-    const RankedRow* const rows = list(bud, 0);
+SquaredErrorRule Grower::open_regression(const OpenNode& open) {
+    const RankedRow* const rows = list(open, 0);
     double squares = 0;
-    for (std::size_t i = 0; i < bud.size; ++i) {
+    for (std::size_t i = 0; i < open.size; ++i) {
         GrowingRow& row = rows_[rows[i].row];
-        const double deviation = (targets_[rows[i].row] - bud.anchor) - bud.offset;
+        const double deviation = (targets_[rows[i].row] - open.origin) - open.offset;
         row.term = row.weight * deviation;
         squares += row.term * deviation;
     }
     return {squares};
 }
 
-GiniRule Grower::open_classes(const Bud& bud) {
-    const RankedRow* const rows = list(bud, 0);
-    const double* const shares = &tree_.means[bud.node * rules_.classes];
-    for (std::size_t i = 0; i < bud.size; ++i) {
+GiniRule Grower::open_classes(const OpenNode& open) {
+    const RankedRow* const rows = list(open, 0);
+    const double* const shares = &tree_.means[open.node * rules_.classes];
+    for (std::size_t i = 0; i < open.size; ++i) {
         GrowingRow& row = rows_[rows[i].row];
         row.term = row.weight * shares[row.label];
     }
     const double squares = std::inner_product(shares, shares + rules_.classes, shares, 0.0);
     class_weights_.resize(rules_.classes);
-    return {bud.weight * (1 - squares), squares, class_weights_};
+    return {open.weight * (1 - squares), squares, class_weights_};
 }
 
 /// Puts the inputs to try in `tried_`, and returns how many there are. As in scikit-learn, the
 /// draw goes on past `split_inputs` while all that it has met are constant in this node.
-std::size_t Grower::draw_inputs(const Bud& bud, SplitMix& random) {
+std::size_t Grower::draw_inputs(const OpenNode& open, SplitMix& random) {
     const std::size_t dimension = inputs_.dimension;
     std::size_t found = 0;
     const auto take = [&](std::uint32_t input) {
         const RankedRow* const rows = tried_lists_[input] =
-            node_lists_.empty() ? list(bud, input)
-                                : sorter_.sort(*sorted_, input, {list(bud, 0), bud.size},
-                                               &node_lists_[found * bud.size]);
+            node_lists_.empty() ? list(open, input)
+                                : sorter_.sort(*sorted_, input, {list(open, 0), open.size},
+                                               &node_lists_[found * open.size]);
         tried_[found] = input;
         found += static_cast<std::size_t>(rows[rules_.min_leaf - 1].rank !=
-                                          rows[bud.size - rules_.min_leaf].rank);
-        return rows[0].rank != rows[bud.size - 1].rank;
+                                          rows[open.size - rules_.min_leaf].rank);
+        return rows[0].rank != rows[open.size - 1].rank;
     };
     if (rules_.split_inputs >= dimension) {
-        std::for_each(deck_.begin(), deck_.end(), take);
+        std::for_each(shuffled_.begin(), shuffled_.end(), take);
         return found;
     }
     std::size_t drawn = 0;
     for (bool varies = false; drawn < dimension && (drawn < rules_.split_inputs || !varies);
          ++drawn) {
         swaps_[drawn] = static_cast<std::uint32_t>(drawn + random.below(dimension - drawn));
-        std::swap(deck_[drawn], deck_[swaps_[drawn]]);
-        varies = take(deck_[drawn]) || varies;
+        std::swap(shuffled_[drawn], shuffled_[swaps_[drawn]]);
+        varies = take(shuffled_[drawn]) || varies;
     }
     while (drawn-- > 0) {
-        std::swap(deck_[drawn], deck_[swaps_[drawn]]);
+        std::swap(shuffled_[drawn], shuffled_[swaps_[drawn]]);
     }
     return found;
 }
@@ -221,26 +222,26 @@ void Grower::scan(const RankedRow* rows, std::size_t size, Rule rule, Visit visi
     }
 }
 
-std::optional<Grower::Choice> Grower::best_split(const Bud& bud, SplitMix& random) {
-    const std::size_t tried = draw_inputs(bud, random);
+std::optional<Grower::Choice> Grower::best_split(const OpenNode& open, SplitMix& random) {
+    const std::size_t tried = draw_inputs(open, random);
     if (tried == 0) {
         return std::nullopt;
     }
-    const auto whole = static_cast<std::int32_t>(bud.weight);
+    const auto whole = static_cast<std::int32_t>(open.weight);
     const double total = whole;
     double* const factors = gain_factors_.data();
     for (std::int32_t left = 1; left < whole; ++left) {
         factors[left] = total / (left * (total - left));
     }
-    return rules_.classes > 0 ? choose_split(bud, tried, open_classes(bud), random)
-                              : choose_split(bud, tried, open_regression(bud), random);
+    return rules_.classes > 0 ? choose_split(open, tried, open_classes(open), random)
+                              : choose_split(open, tried, open_regression(open), random);
 }
 
 template <class Rule>
-Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule,
+Grower::Choice Grower::choose_split(const OpenNode& open, std::size_t tried, Rule rule,
                                     SplitMix& random) {
     Choice choice{.left_size = 1};
-    if (bud.size == 2) {  // a third of a full tree's splits, and all inputs tie
+    if (open.size == 2) {  // a third of a full tree's splits, and all inputs tie
         choice.input = tried_[random.below(tried)];
         choice.gain = rule.impurity;
         return choice;
@@ -249,7 +250,7 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
     double best = 0;
     for (std::size_t t = 0; t < tried; ++t) {
         double most = 0;
-        scan(tried_lists_[tried_[t]], bud.size, rule, [&](std::size_t /*left*/, double gain) {
+        scan(tried_lists_[tried_[t]], open.size, rule, [&](std::size_t /*left*/, double gain) {
             most = std::max(gain, most);
             return false;
         });
@@ -264,7 +265,7 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
     }
     choice.input = tried_[random.below(tied)];
     const RankedRow* const rows = tried_lists_[choice.input];
-    scan(rows, bud.size, rule, [&](std::size_t left, double gain) {
+    scan(rows, open.size, rule, [&](std::size_t left, double gain) {
         choice.left_size = static_cast<std::uint32_t>(left);
         choice.gain = gain;
         return gain >= enough && rows[left - 1].rank != rows[left].rank;
@@ -272,57 +273,57 @@ Grower::Choice Grower::choose_split(const Bud& bud, std::size_t tried, Rule rule
     return choice;
 }
 
-void Grower::divide(const Bud& bud, const Choice& choice, SplitMix& random) {
+void Grower::divide(const OpenNode& open, const Choice& choice, SplitMix& random) {
     const RankedRow* const rows = tried_lists_[choice.input];
     const RankedRow* const rest = rows + choice.left_size;
     const double* const values = inputs_.column(choice.input);
-    const Bud left = add_node(rows, {.depth = bud.depth + 1,
-                                     .begin = bud.begin,
-                                     .size = choice.left_size,
-                                     .seed = random.next()});
-    const Bud right = add_node(rest, {.depth = bud.depth + 1,
-                                      .begin = bud.begin + choice.left_size,
-                                      .size = bud.size - choice.left_size,
-                                      .seed = random.next()});
-    tree_.forks[bud.node] = {rules_.threshold_between(values[rest[-1].row], values[rest[0].row]),
-                             choice.input, left.node};
-    tree_.splits.push_back({bud.node, bud.depth, choice.gain});
+    const OpenNode left = add_node(rows, {.depth = open.depth + 1,
+                                          .begin = open.begin,
+                                          .size = choice.left_size,
+                                          .seed = random.next()});
+    const OpenNode right = add_node(rest, {.depth = open.depth + 1,
+                                           .begin = open.begin + choice.left_size,
+                                           .size = open.size - choice.left_size,
+                                           .seed = random.next()});
+    tree_.forks[open.node] = {rules_.threshold_between(values[rest[-1].row], values[rest[0].row]),
+                              choice.input, left.node};
+    tree_.splits.push_back({open.node, open.depth, choice.gain});
     if (!node_lists_.empty()) {
-        std::copy_n(rows, bud.size, next_list(bud, 0));
+        std::copy_n(rows, open.size, next_list(open, 0));
     } else if (left.can_split || right.can_split) {
-        partition(bud, choice);
+        partition(open, choice);
     }
 }
 
 /// Copies every input's list to the next depth, the left child's rows first, each side in order.
-void Grower::partition(const Bud& bud, const Choice& choice) {
-    const std::size_t size = bud.size;
+void Grower::partition(const OpenNode& open, const Choice& choice) {
+    const std::size_t size = open.size;
     GrowingRow* const all = rows_.data();
-    const RankedRow* const chosen = list(bud, choice.input);
+    const RankedRow* const chosen = list(open, choice.input);
     for (std::size_t i = 0; i < size; ++i) {
         all[chosen[i].row].goes_right = static_cast<std::uint16_t>(i >= choice.left_size);
     }
     std::size_t input = 0;
     for (; input + 4 <= inputs_.dimension; input += 4) {
-        partition_lists<4>(bud, choice.left_size, input);
+        partition_lists<4>(open, choice.left_size, input);
     }
     for (; input + 2 <= inputs_.dimension; input += 2) {
-        partition_lists<2>(bud, choice.left_size, input);
+        partition_lists<2>(open, choice.left_size, input);
     }
     if (input < inputs_.dimension) {
-        partition_lists<1>(bud, choice.left_size, input);
+        partition_lists<1>(open, choice.left_size, input);
     }
 }
 
 /// Where a row is written depends on what was just read, and many processors hold later reads back
 /// until they know. So several lists are read before any is written.
 template <std::size_t Count>
-void Grower::partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input) {
-    const std::size_t size = bud.size;
+void Grower::partition_lists(const OpenNode& open, std::size_t left_size, std::size_t first_input) {
+    const std::size_t size = open.size;
     const std::size_t stride = list_stride_;
     const GrowingRow* const all = rows_.data();
-    const RankedRow* const from = list(bud, first_input);
-    RankedRow* const to = next_list(bud, first_input);
+    const RankedRow* const from = list(open, first_input);
+    RankedRow* const to = next_list(open, first_input);
     std::array<std::size_t, Count> on_right{};
     for (std::size_t i = 0; i < size; ++i) {
         std::array<RankedRow, Count> rows;

@@ -196,12 +196,12 @@ private:
         const Cell cell = study_.grid.cell(number);
         const std::size_t fit = tile.fit_of(index);
         views_.clear();
-        tallies_.assign(study_.tallies.size(), 0);
+        diagnostics_.assign(study_.diagnostics.size(), 0);
         for (std::size_t trial = 0; trial < unit.trials; ++trial) {
             const FitOutput& out = fits_[trial].output();
             views_.push_back({out.of(fit), cell.k, out.residual_squares[index], out.failed[fit]});
-            for (std::size_t i = 0; i < tallies_.size(); ++i) {
-                tallies_[i] += out.tallies[fit * tallies_.size() + i];
+            for (std::size_t i = 0; i < diagnostics_.size(); ++i) {
+                diagnostics_[i] += out.diagnostics[fit * diagnostics_.size() + i];
             }
             if (receiver.keep) {
                 const std::size_t terms = study_.has_coefficients ? study_.features(cell.k) + 1 : 0;
@@ -212,7 +212,7 @@ private:
             }
         }
         BlockSummary block = summariser_->summarise(cell, unit.first_trial, views_, true);
-        block.tallies = tallies_;
+        block.diagnostics = diagnostics_;
         if (!learner_gaps_.empty()) {
             const bool has_noise = study_.sigmas[cell.sigma] > 0;
             block.learner_gaps = {&learner_gaps_[index * unit.trials], unit.trials};
@@ -240,7 +240,7 @@ private:
     std::vector<Fits> fits_;  ///< for each trial of the block
     Fits refits_;
     std::vector<FitView> views_;
-    std::vector<double> scores_, tallies_;
+    std::vector<double> scores_, diagnostics_;
     std::vector<double> learner_gaps_, noise_gaps_;  // [cell][trial]
 };
 

@@ -39,8 +39,8 @@ void FoldSums::add(const TestFold& fold, std::span<const FoldFit> fits) {
         add_by_groups(fold, scorer_->losses(metric_, coordinates.at(half++)), share, losses_);
         train_loss_ += weight * fit.train_loss;
         has_failed_ = has_failed_ || fit.has_failed;
-        for (std::size_t i = 0; i < tallies_.size(); ++i) {
-            tallies_[i] += weight * fit.tallies[i];
+        for (std::size_t i = 0; i < diagnostics_.size(); ++i) {
+            diagnostics_[i] += weight * fit.diagnostics[i];
         }
         if (!choices_.empty()) {
             choices_[fit.choice] += weight;
@@ -79,7 +79,7 @@ BlockSummary FoldSums::finish(std::size_t trial, const Groups& sizes) {
     block.points = points_;
     block.test_deviations = loss.deviations;
     block.tested = 1;
-    block.tallies = tallies_;
+    block.diagnostics = diagnostics_;
     block.choices = choices_;
     block.variance = mean_over_rows(gaps_, sizes);
     block.learner_variance = mean_over_rows(learner_gaps_, sizes);

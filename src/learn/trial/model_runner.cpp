@@ -79,13 +79,13 @@ void ModelRunner::trace_hats(const TrainingSet& set, FitOrder order, double* out
                              const Poll& poll) {
     FitCall part = order.calls.front();
     order.calls = {&part, 1};
-    const BasisKind* const basis = study_of(part).basis;
-    const IndexRange ks = part.cells.ks;
-    const std::size_t together = basis == nullptr || basis->nested ? ks.size() : 1;
-    for (std::size_t k = ks.begin; k < ks.end; k += together, out += part.cells.size()) {
-        part.cells.ks = {k, k + together};
+    const Study& study = study_of(part);
+    for (const IndexRange ks : study.nested_parts(part.cells.ks)) {
+        part.cells.ks = ks;
         models_[part.variant].trace_hats(
-            basis == nullptr ? task_of(set, order, part) : task_with_basis(set, order), out, poll);
+            study.basis == nullptr ? task_of(set, order, part) : task_with_basis(set, order), out,
+            poll);
+        out += part.cells.size();
     }
 }
 
@@ -142,7 +142,7 @@ void ModelRunner::fit_calls(const TrainingSet& set, const FitOrder& order, Input
                             const FitOutput& out, const Poll& poll) {
     std::size_t first = 0;
     for (const FitCall& call : order.calls) {
-        const FitOutput own = out.from(first, study_of(call).tallies.size());
+        const FitOutput own = out.from(first, study_of(call).diagnostics.size());
         try {
             if (study_of(call).basis != nullptr) {
                 fit_with_basis(set, order, call, points, own, poll);
@@ -165,14 +165,12 @@ void ModelRunner::fit_calls(const TrainingSet& set, const FitOrder& order, Input
 void ModelRunner::fit_with_basis(const TrainingSet& set, FitOrder order, const FitCall& call,
                                  Inputs points, const FitOutput& out, const Poll& poll) {
     const Study& study = study_of(call);
-    const IndexRange ks = call.cells.ks;
-    const std::size_t together = study.basis->nested ? ks.size() : 1;
     FitCall part = call;
     order.calls = {&part, 1};
-    for (std::size_t k = ks.begin; k < ks.end; k += together) {
-        part.cells.ks = {k, k + together};
-        const FitOutput predictions =
-            out.from(call.cells.index(k, call.cells.lambdas.begin), study.tallies.size());
+    for (const IndexRange ks : study.nested_parts(call.cells.ks)) {
+        part.cells.ks = ks;
+        const FitOutput predictions = out.from(call.cells.index(ks.begin, call.cells.lambdas.begin),
+                                               study.diagnostics.size());
         if (study.classifies()) {
             FitTask task = task_with_basis(set, order);
             task.points = features_of(part, points, stretch_);
@@ -180,7 +178,7 @@ void ModelRunner::fit_with_basis(const TrainingSet& set, FitOrder order, const F
             continue;
         }
         FitOutput coefficients = predictions;
-        coefficients.stride = study.features(k + together - 1) + 1;
+        coefficients.stride = study.features(ks.end - 1) + 1;
         coefficients_.resize(part.cells.size() * coefficients.stride);
         coefficients.values = coefficients_.data();
         fit_coefficients(set, order, coefficients, poll);

@@ -7,26 +7,6 @@
 #include "bvsweep/core/vectorised.hpp"
 
 namespace bvsweep {
-namespace {
-
-template <class Term>
-double sum_of_terms(std::size_t count, Term term) {
-    constexpr std::size_t width = 16;  // running sums, which the compiler keeps in vectors
-    std::array<double, width> sums{};
-    std::size_t at = 0;
-    for (; at + width <= count; at += width) {
-        _Pragma("GCC unroll 1") for (std::size_t i = 0; i < width; ++i) {
-            sums[i] += term(at + i);
-        }
-    }
-    double sum = at > 0 ? std::accumulate(sums.begin(), sums.end(), 0.0) : 0;
-    for (; at < count; ++at) {
-        sum += term(at);
-    }
-    return sum;
-}
-
-}  // namespace
 
 BlockMoments moments_of(std::span<const double> values) {
     BlockMoments moments;

@@ -129,20 +129,20 @@ private:
     [[nodiscard]] FoldFit fit_of(const TrialTile& tile, Role role, std::size_t index) const {
         const TileFits& own = fits_.at(role);
         const FitOutput& out = own.fits.output();
-        const std::size_t tallies = study_.tallies.size();
+        const std::size_t diagnostics = study_.diagnostics.size();
         const std::size_t fit = tile.fit_of(index);
         return {{out.of(fit), test_.inputs().count, problem_.outputs()},
                 out.residual_squares[index] / as_double(own.rows),
                 out.failed[fit] > 0,
-                {out.tallies + fit * tallies, tallies}};
+                {out.diagnostics + fit * diagnostics, diagnostics}};
     }
 
-    /// Its one tally is the winning score.
+    /// Its one diagnostic is the winning score.
     [[nodiscard]] FoldFit pick_of(const TrialTile& tile, Role role, const TunedRow& tuned) const {
         const std::vector<double>& scores = fits_.at(role).scores;
         const auto [choice, place] = tuned.pick(scores);
         FoldFit pick = fit_of(tile, role, place);
-        pick.tallies = {&scores[place], 1};
+        pick.diagnostics = {&scores[place], 1};
         pick.choice = choice;
         return pick;
     }
@@ -157,7 +157,8 @@ private:
         };
         std::vector<FoldSums> sums;
         for (std::size_t place = 0; place < tile.cells.size(); ++place) {
-            sums.emplace_back(scorer_, metric_at(place), point_values(), study_.tallies.size(), 0);
+            sums.emplace_back(scorer_, metric_at(place), point_values(), study_.diagnostics.size(),
+                              0);
         }
         std::vector<FoldSums> tuned_sums;
         tuned_sums.reserve(tuned.size());

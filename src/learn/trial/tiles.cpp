@@ -101,10 +101,8 @@ private:
             return model.effort(samples, points, call.cells);
         }
         FitEffort total;
-        const IndexRange ks = call.cells.ks;
-        const std::size_t together = variant.basis->nested ? ks.size() : 1;
-        for (std::size_t k = ks.begin; k < ks.end; k += together) {
-            const CellBox part{{k, k + together}, call.cells.lambdas};
+        for (const IndexRange ks : variant.nested_parts(call.cells.ks)) {
+            const CellBox part{ks, call.cells.lambdas};
             const FitEffort own = model.effort(samples, 0, part);
             const double features = as_double(variant.features(part.ks.end - 1));
             total.nanoseconds += own.nanoseconds + features * (as_double(samples + points) * 2 +

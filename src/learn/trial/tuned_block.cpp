@@ -45,7 +45,7 @@ void TunedBlock::deliver(Summariser& summariser, const FitReceiver& receiver) {
         const std::size_t row = tile_->tuned[index].row;
         BlockSummary block = summariser.summarise(study_.grid.cell(study_.last_candidate(row)),
                                                   unit_.first_trial, rows_[index].fits, false);
-        block.tallies = {&rows_[index].score, 1};
+        block.diagnostics = {&rows_[index].score, 1};
         block.choices = rows_[index].choices;
         receiver.take(study_.fitted_grid.size() + row, block);
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/learn/ridge/lane_learner.hpp"
+#include "bvsweep/learn/linear/ridge/lane_learner.hpp"
 #include "bvsweep/results/results.hpp"
 #include "bvsweep/sweep/kept_fits.hpp"
 #include "catch.hpp"

@@ -91,12 +91,12 @@ TEST_CASE("the variance keeps the part between blocks, however far the mean is f
     std::vector<double> values(43);
     std::iota(values.begin(), values.end(), offset);
     CellSums body(layout());
-    CellSums tail(layout());
+    CellSums remainder(layout());
     for (std::size_t index = 0; index < 5; ++index) {
         add_block(body, index, std::span(values).subspan(8 * index, 8));
     }
-    add_block(tail, 5, std::span(values).last(3));
-    const Moments moments = gather_moments({body, 5, tail, 3}, layout().coordinates);
+    add_block(remainder, 5, std::span(values).last(3));
+    const Moments moments = gather_moments({body, 5, remainder, 3}, layout().coordinates);
     CHECK_THAT(moments.mean[0], WithinRel(offset + 21, 1e-15));
     CHECK_THAT(moments.variance(), WithinRel((43.0 * 43 - 1) / 12, 1e-12));
     CHECK_THAT(mean_error(moments), WithinRel(std::sqrt(44.0 / 12), 1e-12));

@@ -21,7 +21,7 @@ def comparison_findings(runs: Mapping[str, Result], problems: Sequence[Cell]) ->
     setting = describe(next(iter(runs.values())), usual_problem(problems))
     ranked = entries(runs, usual_problem(problems))
     sentences = [
-        f"{name} has no sound cell with {setting}, so it is left out."
+        f"{name} has no reliable cell with {setting}, so it is left out."
         for name in runs
         if name not in (entry.name for entry in ranked)
     ]

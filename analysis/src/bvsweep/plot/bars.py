@@ -79,7 +79,7 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
     finite = np.isfinite(loss)
     trusted = finite & (caution <= ERROR_BAR_UNRELIABLE)
     widest = float((loss + margin)[trusted if trusted.any() else finite].max(initial=0)) or 1.0
-    # Bars under caution may run a little past the sound ones before they are cut.
+    # Bars under caution may run a little past the reliable ones before they are cut.
     end = widest * (1.2 if (loss > widest).any() else 1.03)
     ax, left, places = axes_for_rows(ax, len(rows)), np.zeros(len(rows)), np.arange(len(rows))
     for part, hatch in _HATCHES.items():

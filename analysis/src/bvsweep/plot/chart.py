@@ -100,7 +100,7 @@ def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best:
         frame.draw(replace(curve, whisker_shift=shift) if are_rivals and curve.marker else curve)
     marked = [curve for curve in curves if curve.marker]
     if marked and all(np.array_equal(curve.caution, marked[0].caution) for curve in marked):
-        frame.strip(np.where(np.isin(across.values, marked[0].x[~marked[0].sound]), 1.0, 0.0))
+        frame.strip(np.where(np.isin(across.values, marked[0].x[~marked[0].reliable]), 1.0, 0.0))
     stars = [curve.x[curve.least] for curve in curves if curve.starred and curve.least is not None]
     if stars:
         place = f", {symbol(first.along)} = {across.label(stars[0])}" * (
@@ -167,6 +167,6 @@ def _extent(curve: Curve) -> Floats:
         return np.asarray(values[np.isfinite(values)])
     if curve.error is None:
         return np.asarray(curve.y[held])
-    margin = np.where(curve.sound & np.isfinite(curve.error), 2 * curve.error, 0)[held]
+    margin = np.where(curve.reliable & np.isfinite(curve.error), 2 * curve.error, 0)[held]
     y = curve.y[held]
     return np.concatenate([y, y + margin, np.where(margin < 0.5 * y, y - margin, y)])

@@ -108,7 +108,7 @@ def variance_parts(
     return chart.draw(ax, [replace(layer, what=what, curves=curves, yscale=yscale)], title, legend)
 
 
-def tallies(
+def diagnostics(
     data: Result,
     along: str | None = None,
     *,
@@ -118,7 +118,7 @@ def tallies(
     **where: Any,
 ) -> Axes:
     """What the learner counts in each fit, such as its leaves or its non-zero weights."""
-    names = quantities.tally_names(data)
+    names = quantities.diagnostic_names(data)
     if not names:
         raise SelectionError("this learner counts nothing in its fits")
     layer = sweep_layer(data, along, where, names)

@@ -15,7 +15,7 @@ from bvsweep.comparison import entries, problem_axes, shared_problems, usual_pro
 from bvsweep.plot import modes
 from bvsweep.plot.bars import MOST_BARS
 from bvsweep.plot.descent import threshold
-from bvsweep.plot.quantities import tally_names
+from bvsweep.plot.quantities import diagnostic_names
 from bvsweep.plot.slices import at_point, choose, featured_points, sweep_axis
 from bvsweep.plot.tuning import usual_axis
 from bvsweep.wording import VARIANCE_PARTS, axis_name, number, quantity_name, symbol
@@ -181,11 +181,11 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
         caption = "Where the variance comes from."
         yield Exhibit("variance-parts", caption, partial(plot.variance_parts, data, along, **rest))
     along = max(study.sweep_axes(data), key=lambda axis: data.sizes.get(axis, 1))
-    if any(np.ptp(np.asarray(data[name])) > 0 for name in tally_names(data)):
-        meanings = (f"{name}: {data[name].attrs['long_name']}" for name in tally_names(data))
+    if any(np.ptp(np.asarray(data[name])) > 0 for name in diagnostic_names(data)):
+        meanings = (f"{name}: {data[name].attrs['long_name']}" for name in diagnostic_names(data))
         caption = f"What the learner counts in each fit ({'; '.join(meanings)})."
         yield Exhibit(
-            "tallies", caption, partial(plot.tallies, data, along, **without(where, along))
+            "diagnostics", caption, partial(plot.diagnostics, data, along, **without(where, along))
         )
 
 

@@ -16,10 +16,10 @@ from bvsweep.cells import Cell, Floats, Mask, Result
 from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, labels
 from bvsweep.plot.labels import Choice
-from bvsweep.plot.quantities import is_part, tally_names
+from bvsweep.plot.quantities import diagnostic_names, is_part
 from bvsweep.plot.scales import label_log_axis, most_ticks, tick_label
 from bvsweep.plot.slices import at_split_size, choose, in_order, places, sweep_axis, words_on
-from bvsweep.trust import competes, could_be_zero, is_sound, shown
+from bvsweep.trust import competes, could_be_zero, is_reliable, shown
 from bvsweep.wording import (
     VARIANCE_PARTS,
     axis_name,
@@ -54,7 +54,7 @@ def heatmap(
 
     Cells under caution are hatched and do not set the colour scale.
     """
-    available = [name for name in (*_QUANTITIES, *tally_names(data)) if name in data.data_vars]
+    available = [name for name in (*_QUANTITIES, *diagnostic_names(data)) if name in data.data_vars]
     if quantity not in available:
         raise SelectionError(f"cannot map {quantity!r}; choose from {', '.join(available)}")
     pair = plane_axes(data, along)
@@ -109,15 +109,17 @@ def _draw(
     drawn = at_split_size(data, cell) if is_part(quantity) else cell
     plane = cells.surfaces(data).sel(drawn).drop_dims("quantile")
     plane = in_order(plane, *pair).transpose(*pair[::-1], ...)
-    values, sound = shown(plane, quantity), is_sound(plane)
+    values, reliable = shown(plane, quantity), is_reliable(plane)
     if as_excess:
-        values = values - values[sound if sound.any() else ~sound].min()
+        values = values - values[reliable if reliable.any() else ~reliable].min()
     may_vanish = quantity in ("bias2", *VARIANCE_PARTS)
-    floor = could_be_zero(plane, quantity) if may_vanish else np.zeros_like(sound)
-    _paint(ax, values, sound, floor)
+    floor = could_be_zero(plane, quantity) if may_vanish else np.zeros_like(reliable)
+    _paint(ax, values, reliable, floor)
     _cover(ax, floor, f"{quantity_name(data, quantity)} could be 0", facecolor=_FLOOR_COLOUR)
     # The wash lets dark strokes show on the dark end of the colour scale.
-    _cover(ax, ~sound, "under caution", facecolor=(1, 1, 1, 0.3), edgecolor="#555555", hatch="///")
+    _cover(
+        ax, ~reliable, "under caution", facecolor=(1, 1, 1, 0.3), edgecolor="#555555", hatch="///"
+    )
     _label_axes(ax, data, plane, *pair)
     if competes(plane).any() and set(pair) <= set(cells.model_axes(data)):
         winner = cells.without(choose(data, cell), *cell)
@@ -131,9 +133,9 @@ def _draw(
     return drawn
 
 
-def _paint(ax: Axes, values: Floats, sound: Mask, floor: Mask) -> None:
+def _paint(ax: Axes, values: Floats, reliable: Mask, floor: Mask) -> None:
     usable = np.isfinite(values) & (values > 0) & ~floor
-    scaled = values[usable & sound] if (usable & sound).any() else values[usable]
+    scaled = values[usable & reliable] if (usable & reliable).any() else values[usable]
     norm = Normalize(0, 1)
     low, high = 0.0, 1.0
     if len(scaled):

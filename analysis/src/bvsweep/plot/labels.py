@@ -44,7 +44,7 @@ def heading(what: str, facts: Sequence[str]) -> str:
 
 
 def caution_note(data: Result, cell: Mapping[str, Any]) -> str:
-    """What to add to the title of a figure of one cell; nothing if the cell is sound."""
+    """What to add to the title of a figure of one cell; nothing if the cell is reliable."""
     level = int(cells.surfaces(data)["caution"].sel(dict(cell)))
     return f" (caution: {caution_names(data)[level]})" if level else ""
 

@@ -38,7 +38,7 @@ class Curve:
     could_be_zero: Mask | None = None
 
     @property
-    def sound(self) -> Mask:
+    def reliable(self) -> Mask:
         return np.asarray(self.caution == 0)
 
     @property
@@ -96,10 +96,10 @@ class Frame:
         style: dict[str, Any] = {"color": curve.colour, "ls": curve.dashes}
         style["linewidth"] = canvas.line_width(curve.weight)
         # A line through values that could be 0 would suggest a trend that is only noise.
-        joined = ~vanishes | (np.convolve(~vanishes, [1, 1, 1])[1:-1] > 0) & curve.sound
+        joined = ~vanishes | (np.convolve(~vanishes, [1, 1, 1])[1:-1] > 0) & curve.reliable
         self.ax.plot(x, np.where(joined, y, np.nan), alpha=_FAINT, **style)
         y = np.where(joined & curve.usable, y, np.nan)
-        marked = self._spaced(x) & curve.sound & ~vanishes
+        marked = self._spaced(x) & curve.reliable & ~vanishes
         if self.across.has_detached_zero and curve.x[0] == 0:
             x, y, marked = np.insert(x, 1, np.nan), np.insert(y, 1, np.nan), np.insert(marked, 1, 0)
         style |= {"marker": curve.marker, "markersize": canvas.marker_size()}
@@ -110,13 +110,13 @@ class Frame:
             low, high = curve.quartiles
             self._band(x, low, high, curve.colour, ~np.isnan(low), "middle half of the trials")
         if curve.error is not None:
-            known = curve.sound & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
+            known = curve.reliable & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
             y, margin = np.where(known, curve.y, np.nan), 2 * curve.error
             if curve.whisker_shift is None:
                 self._band(x, y - margin, y + margin, curve.colour, known, _TWO_ERRORS)
             else:
                 self._whiskers(curve, x, y - margin, y + margin)
-            if np.isnan(curve.error[curve.sound & np.isfinite(curve.y)]).any():
+            if np.isnan(curve.error[curve.reliable & np.isfinite(curve.y)]).any():
                 self.keys["errors unknown"] = {"marker": "$?$", "color": canvas.GREY, "mew": 0}
 
     def _band(
@@ -150,11 +150,11 @@ class Frame:
         """Hollow markers under caution, and triangles past the scale or where a value may be 0."""
         spaced, above, below = self._spaced(x), curve.y > self.up.high, curve.y < self.up.low
         plain = spaced & ~vanishes & ~np.isnan(curve.y)
-        doubted = plain & ~curve.sound & ~above & ~below
+        doubted = plain & ~curve.reliable & ~above & ~below
         hollow = _hollow(curve.marker, curve.colour)
         self._mark(x, curve.y, doubted & curve.usable, hollow)
         self._mark(x, curve.y, doubted & ~curve.usable, {**hollow, "alpha": 1.5 * _FAINT})
-        if not curve.sound.all():
+        if not curve.reliable.all():
             self.keys.setdefault("under caution", _hollow("o", canvas.GREY))
         for outside, arrow in ((above, "^"), (below, "v")):
             style = {"marker": arrow, "color": curve.colour, "mew": 0}

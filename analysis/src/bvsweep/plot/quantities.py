@@ -37,7 +37,7 @@ def is_part(name: str) -> bool:
     return name.startswith(("bias2", "variance"))
 
 
-def tally_names(data: Result) -> list[str]:
+def diagnostic_names(data: Result) -> list[str]:
     """The datasets that the learner adds, such as its mean number of leaves."""
     return [
         str(name)
@@ -61,7 +61,9 @@ def quantile(sweep: xr.Dataset, level: float) -> Floats:
 def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str]) -> list[Curve]:
     if "loss_quantile" in sweep:
         sweep = sweep.assign(median_loss=(along, quantile(sweep, 0.5)))
-    available = [name for name in (*_STYLES, *_FURTHER_CURVES, *tally_names(data)) if name in sweep]
+    available = [
+        name for name in (*_STYLES, *_FURTHER_CURVES, *diagnostic_names(data)) if name in sweep
+    ]
     if not names or not set(names) <= set(available):
         unknown = next((repr(name) for name in names if name not in available), "nothing")
         raise SelectionError(f"cannot draw {unknown}; choose from {', '.join(available)}")
@@ -98,7 +100,7 @@ def changes_from(data: Result, sweep: xr.Dataset, along: str, names: Sequence[st
     """The curves less their values at the best cell. The loss gets its paired error."""
     origin = curves_of(data, sweep, along, ["loss"])[0].least
     if origin is None:
-        raise SelectionError("no cell of this slice is sound, so there is none to compare with")
+        raise SelectionError("no cell of this slice is reliable, so there is none to compare with")
     curves = []
     for name, curve in zip(names, curves_of(data, sweep, along, names), strict=True):
         error = None

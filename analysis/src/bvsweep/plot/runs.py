@@ -66,7 +66,7 @@ def compare_differences(
     """Each run's loss less the winner's, with two standard errors of that difference each way."""
     (winner, *rest), facts = _ranked(named(runs), where, tuned)
     if not rest:
-        raise SelectionError(f"only {winner.name} has a sound cell, so there is no difference")
+        raise SelectionError(f"only {winner.name} has a reliable cell, so there is no difference")
     ax = bars.axes_for_rows(ax, len(rest))
     for index, entry in enumerate(rest):
         gap = entry.less(winner)
@@ -150,5 +150,5 @@ def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[
     problem = usual_problem(shared_problems(runs, where))
     ranked = entries(runs, problem, tuned)
     if not ranked:
-        raise SelectionError("no run has a sound cell, so there is nothing to compare")
+        raise SelectionError("no run has a reliable cell, so there is nothing to compare")
     return ranked, list(map(literal, terms(ranked[0].data, problem)))

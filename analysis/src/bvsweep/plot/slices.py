@@ -15,7 +15,7 @@ from bvsweep.trust import ERROR_BAR_UNRELIABLE, competes
 
 BEST = "best"
 
-_FOR_RANKING = ["loss", "caution", "loss_quantile"]
+_FOR_RANKING = ["loss_rank", "loss_quantile"]
 _FEW_POINTS = 3
 
 
@@ -38,10 +38,7 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
     fixed.setdefault("intercept", str(dataset["intercept"].values[0]))
     if "K" in free and "lambda_" not in (*free, *fixed):
         fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))
-    # Of cells with the very same loss the first wins, so the simplest must come first.
-    backwards = ["lambda_", "K"] if study.larger_k_is_simpler(data) else ["lambda_"]
-    plane = in_order(dataset[_FOR_RANKING].sel(fixed), "K", "lambda_")
-    plane = plane.isel(dict.fromkeys(backwards, slice(None, None, -1)), missing_dims="ignore")
+    plane = dataset[_FOR_RANKING].sel(fixed)
     winner = plane.isel(
         _best_places(plane, [axis for axis in cells.axes(data) if axis not in fixed])
     )
@@ -115,9 +112,9 @@ def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataAr
     """Where on `axes` the least loss lies. If no cell competes, the median decides."""
     if not axes:
         return {}
-    rivals = plane["loss"].copy(data=competes(plane))
+    rivals = plane["loss_rank"].copy(data=competes(plane))
     median = plane["loss_quantile"].sel(quantile=0.5, drop=True)
-    score = plane["loss"].where(rivals).where(rivals.any(axes), median).fillna(np.inf)
+    score = plane["loss_rank"].where(rivals).where(rivals.any(axes), median).fillna(np.inf)
     return score.argmin(axes, skipna=False)
 
 

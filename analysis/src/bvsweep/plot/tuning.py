@@ -16,7 +16,7 @@ from bvsweep.plot.labels import Choice
 from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import SweepAxis, YScale
 from bvsweep.plot.slices import BEST, choose, in_order, places, sweep_axis, words_on
-from bvsweep.trust import competes, is_sound, loss_error
+from bvsweep.trust import competes, is_reliable, loss_error
 from bvsweep.wording import axis_name, listing, symbol
 
 
@@ -58,7 +58,7 @@ def tuned_loss(
         spread(floats(values, "loss")),
         spread(floats(values, "caution")),
         canvas.VERMILION,
-        "s" if along not in picked or not is_sound(values).all() else "",
+        "s" if along not in picked or not is_reliable(values).all() else "",
         error=spread(loss_error(values)),
     )
     name = f"oracle: the best {_symbols(picked)}"

@@ -9,8 +9,8 @@ namespace bvsweep {
 class Problem;
 struct VectorPath;
 
-/// Kernel ridge regression with the Gaussian kernel. Its one tally is `df`. A `width` of 0 follows
-/// each training set. The other arguments outlive it.
+/// Kernel ridge regression with the Gaussian kernel. Its one diagnostic is `df`. A `width` of 0
+/// follows each training set. The other arguments outlive it.
 std::unique_ptr<Model> make_kernel_model(const Problem& problem, double width,
                                          const VectorPath& path);
 

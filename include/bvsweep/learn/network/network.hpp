@@ -14,7 +14,7 @@ struct NetworkTraining {
     double rate = 0;
 };
 
-/// Its stages are numbers of steps, or 0 to train until the objective settles. Its tallies are
+/// Its stages are numbers of steps, or 0 to train until the objective settles. Its diagnostics are
 /// `unfinished` and `saturated`. The study must outlive it.
 std::unique_ptr<Model> make_network_model(const Study& study, const NetworkTraining& training,
                                           const VectorPath& path, std::size_t inputs);

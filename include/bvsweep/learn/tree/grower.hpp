@@ -39,7 +39,7 @@ public:
 
 private:
     /// A node that may yet be split. Its rows lie at the same places in the list of every input.
-    struct Bud {
+    struct OpenNode {
         std::uint32_t node = 0;
         std::uint32_t depth = 0;
         std::uint32_t begin = 0;
@@ -47,7 +47,7 @@ private:
         std::uint32_t weight = 0;
         bool can_split = false;
         /// The mean is one of the targets plus an offset. Kept apart, they lose no digits.
-        double anchor = 0;
+        double origin = 0;
         double offset = 0;
         std::uint64_t seed = 0;
     };
@@ -59,22 +59,22 @@ private:
     };
 
     void draw_rows(const SortedInputs& sorted, SplitMix& random);
-    [[nodiscard]] const RankedRow* list(const Bud& bud, std::size_t input) const;
+    [[nodiscard]] const RankedRow* list(const OpenNode& open, std::size_t input) const;
     /// Where its children's rows go.
-    [[nodiscard]] RankedRow* next_list(const Bud& bud, std::size_t input);
-    Bud add_node(const RankedRow* rows, Bud bud);
-    SquaredErrorRule open_regression(const Bud& bud);
-    GiniRule open_classes(const Bud& bud);
-    std::size_t draw_inputs(const Bud& bud, SplitMix& random);
+    [[nodiscard]] RankedRow* next_list(const OpenNode& open, std::size_t input);
+    OpenNode add_node(const RankedRow* rows, OpenNode open);
+    SquaredErrorRule open_regression(const OpenNode& open);
+    GiniRule open_classes(const OpenNode& open);
+    std::size_t draw_inputs(const OpenNode& open, SplitMix& random);
     template <class Rule, class Visit>
     void scan(const RankedRow* rows, std::size_t size, Rule rule, Visit visit) const;
-    std::optional<Choice> best_split(const Bud& bud, SplitMix& random);
+    std::optional<Choice> best_split(const OpenNode& open, SplitMix& random);
     template <class Rule>
-    Choice choose_split(const Bud& bud, std::size_t tried, Rule rule, SplitMix& random);
-    void divide(const Bud& bud, const Choice& choice, SplitMix& random);
-    void partition(const Bud& bud, const Choice& choice);
+    Choice choose_split(const OpenNode& open, std::size_t tried, Rule rule, SplitMix& random);
+    void divide(const OpenNode& open, const Choice& choice, SplitMix& random);
+    void partition(const OpenNode& open, const Choice& choice);
     template <std::size_t Count>
-    void partition_lists(const Bud& bud, std::size_t left_size, std::size_t first_input);
+    void partition_lists(const OpenNode& open, std::size_t left_size, std::size_t first_input);
 
     GrowthRules rules_;
     const SortedInputs* sorted_ = nullptr;
@@ -84,14 +84,14 @@ private:
     std::size_t depth_limit_ = 0;
 
     Tree tree_;
-    std::vector<Bud> buds_;
+    std::vector<OpenNode> open_nodes_;
     std::vector<GrowingRow> rows_;
     std::vector<double> class_weights_;
     /// The drawn rows in the order of each input: a copy for even depths, and one for odd ones.
     std::array<std::vector<RankedRow>, 2> lists_;
     std::size_t list_stride_ = 0;
-    std::vector<double> gain_factors_;  ///< by the weight on the left
-    std::vector<std::uint32_t> deck_;   ///< the inputs, in order except during a draw
+    std::vector<double> gain_factors_;     ///< by the weight on the left
+    std::vector<std::uint32_t> shuffled_;  ///< the inputs, in order except during a draw
     std::vector<std::uint32_t> swaps_;
     std::vector<std::uint32_t> tried_;
     std::vector<const RankedRow*> tried_lists_;  ///< by input

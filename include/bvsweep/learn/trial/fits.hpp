@@ -15,15 +15,15 @@ public:
     /// Makes room, and sets all but the values to zero.
     FitOutput open(const Study& study, std::size_t fits, std::size_t stride,
                    bool has_scores = false) {
-        const std::size_t tallies = study.tallies.size();
+        const std::size_t diagnostics = study.diagnostics.size();
         values_.resize(std::max(values_.size(), fits * stride));
-        figures_.assign(fits * (2 + tallies + study.metrics.size()), 0);
+        figures_.assign(fits * (2 + diagnostics + study.metrics.size()), 0);
         double* const first = figures_.data();
         return output_ = {.values = values_.data(),
                           .stride = stride,
-                          .residual_squares = first + (2 + tallies) * fits,
+                          .residual_squares = first + (2 + diagnostics) * fits,
                           .failed = first,
-                          .tallies = first + 2 * fits,
+                          .diagnostics = first + 2 * fits,
                           .scores = has_scores ? first + fits : nullptr};
     }
     [[nodiscard]] const FitOutput& output() const { return output_; }

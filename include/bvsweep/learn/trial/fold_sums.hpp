@@ -28,7 +28,7 @@ struct FoldFit {
     Outputs predictions;  ///< at the fold's `inputs`
     double train_loss = 0;
     bool has_failed = false;
-    std::span<const double> tallies;
+    std::span<const double> diagnostics;
     std::size_t choice = 0;  ///< which candidate a tuned cell picked
 };
 
@@ -36,12 +36,12 @@ struct FoldFit {
 class FoldSums {
 public:
     /// `scorer` has each fold's targets in turn. `points` counts the values at those of --at.
-    FoldSums(Scorer& scorer, MetricKind metric, std::size_t points, std::size_t tallies,
+    FoldSums(Scorer& scorer, MetricKind metric, std::size_t points, std::size_t diagnostics,
              std::size_t choices)
         : scorer_(&scorer),
           metric_(metric),
           points_(points),
-          tallies_(tallies),
+          diagnostics_(diagnostics),
           choices_(choices) {}
 
     /// Takes the fit to the fold's training set, or those to its two halves.
@@ -60,7 +60,7 @@ private:
     Groups gaps_{};
     Groups learner_gaps_{};
     std::vector<PointSummary> points_;
-    std::vector<double> tallies_;
+    std::vector<double> diagnostics_;
     std::vector<double> choices_;
     double train_loss_ = 0;
     double loss_ = 0;

@@ -20,7 +20,7 @@ class Summariser {
 public:
     virtual ~Summariser() = default;
 
-    /// Leaves the gaps, the tallies and the choices empty.
+    /// Leaves the gaps, the diagnostics and the choices empty.
     virtual BlockSummary summarise(const Cell& cell, std::size_t first_trial,
                                    std::span<const FitView> fits, bool has_points) = 0;
 

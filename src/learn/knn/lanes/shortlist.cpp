@@ -210,15 +210,15 @@ void Shortlist::rank_exactly(const Sites& sites, const double* targets, std::siz
               [](const auto& a, const auto& b) { return a.first < b.first; });
     for (std::size_t next = 0, row = 0; row < rows;) {
         const double limit = exact_[next].first + leeway(exact_[next].first, rounding_[query]);
-        const double anchor = targets[exact_[next].second];
+        const double origin = targets[exact_[next].second];
         std::size_t tied = 0;
         double sum = 0;
         for (; next < count && exact_[next].first <= limit; ++next) {
             const std::uint32_t site = exact_[next].second;
             tied += sites.copies[site];
-            sum += sites.copies[site] * (targets[site] - anchor);
+            sum += sites.copies[site] * (targets[site] - origin);
         }
-        const double mean = anchor + sum / static_cast<double>(tied);
+        const double mean = origin + sum / static_cast<double>(tied);
         for (const std::size_t end = std::min(rows, row + tied); row < end; ++row) {
             out[row][query] = mean;
         }

@@ -1,0 +1,141 @@
+#include "bvsweep/learn/linear/lasso/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bvsweep/learn/linear/lasso/solution.hpp"
+#include "bvsweep/learn/linear/ridge/model.hpp"
+#include "bvsweep/problem/problem.hpp"
+
+namespace bvsweep {
+namespace {
+
+class LassoModel final : public Model {
+public:
+    LassoModel(const Problem& problem, const VectorPath& path, double l1_ratio)
+        : study_(problem.study()),
+          l1_ratio_(l1_ratio),
+          ridge_(l1_ratio == 0 ? make_ridge_model(problem, path) : nullptr),
+          form_(problem),
+          design_(form_, BVSWEEP_OF_PATH(path, lasso_kernels)()),
+          path_(design_),
+          reader_(design_) {
+        for (std::size_t j = 0; j < study_.simulation.beta.size(); ++j) {
+            if (study_.simulation.beta[j] != 0) {
+                true_inputs_.push_back(j);
+            }
+        }
+    }
+
+    [[nodiscard]] FitEffort effort(std::size_t samples, std::size_t points,
+                                   const CellBox& cells) const override {
+        if (ridge_) {
+            return ridge_->effort(samples, points, cells);
+        }
+        const auto n = static_cast<double>(samples);
+        const auto lambdas = static_cast<double>(cells.lambdas.size());
+        // A squared penalty lets more than n weights be other than zero.
+        const double most_members = n / l1_ratio_;
+        double terms = 0;
+        double members = 0;
+        double multiply_adds = 0;
+        for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
+            terms = static_cast<double>(study_.features(k) + 1);
+            members = std::min(terms, most_members);
+            const double factors = l1_ratio_ < 1 ? 2 + lambdas / 4 : 2;
+            multiply_adds += (members + lambdas) * (terms * (members / 2 + 20) + 1500) +
+                             factors * members * members * members;
+        }
+        multiply_adds += n * terms * (members + 20);
+        return {500 + multiply_adds / 12,
+                8 * (n * (terms + 4) + members * (2 * terms + 4 * members))};
+    }
+
+    [[nodiscard]] bool is_random() const override { return false; }
+
+    void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override {
+        if (ridge_) {
+            ridge_->fit(task, out, poll);
+        } else {
+            form_.load(task);
+            design_.load(poll);
+        }
+        const auto [ks, lambdas, stages] = task.cells;
+        for (std::size_t k = ks.begin; k < ks.end; ++k) {
+            if (!ridge_) {
+                follow_path(task, k, out);
+            }
+            for (std::size_t lambda = lambdas.begin; lambda < lambdas.end; ++lambda) {
+                count_weights(out, task.cells.index(k, lambda), study_.features(k));
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] Penalty penalty_of(double lambda) const {
+        return {lambda * l1_ratio_, lambda * (1 - l1_ratio_)};
+    }
+
+    /// Among dependent columns only the penalty decides, and rounding would hide a smaller one
+    /// than this. An elastic net passes here on its way down, and stays if it can go no further.
+    [[nodiscard]] double faintest_lambda(std::size_t count) const {
+        double squares = 0;
+        for (std::size_t j = 0; j < count; ++j) {
+            squares = std::max(squares, form_.squares(j));
+        }
+        const double length = std::sqrt(squares);
+        return 1e-10 * length / (l1_ratio_ / design_.target_length() + (1 - l1_ratio_) / length);
+    }
+
+    void follow_path(const FitTask& task, std::size_t k, const FitOutput& out) {
+        const std::size_t count = form_.unknowns(k);
+        double waypoint = l1_ratio_ < 1 ? faintest_lambda(count) : 0;
+        path_.start(count);
+        for (std::size_t at = task.cells.lambdas.end; at-- > task.cells.lambdas.begin;) {
+            const double lambda = study_.penalty(task.training.count, at);
+            if (lambda < waypoint) {
+                path_.move_to(penalty_of(waypoint));
+            }
+            waypoint = lambda <= waypoint ? 0 : waypoint;
+            path_.move_to(penalty_of(lambda));
+            const std::size_t cell = task.cells.index(k, at);
+            const auto [squares, is_optimal] =
+                reader_.read(path_, penalty_of(lambda), {form_.unknowns_in(out.of(cell)), count});
+            const bool is_finite = form_.restore(out.of(cell), count) && std::isfinite(squares);
+            out.residual_squares[cell] = is_finite ? squares : form_.squares(form_.unknowns());
+            out.failed[cell] = is_finite && is_optimal ? 0 : 1;
+        }
+    }
+
+    void count_weights(const FitOutput& out, std::size_t cell, std::size_t features) const {
+        const double* const weights = out.of(cell) + 1;
+        double* const diagnostics = out.diagnostics + cell * study_.diagnostics.size();
+        const auto is_chosen = [weights](std::size_t j) { return weights[j] != 0; };
+        diagnostics[0] = static_cast<double>(features) -
+                         static_cast<double>(std::count(weights, weights + features, 0.0));
+        if (study_.diagnostics.size() > 1) {
+            const auto end = std::ranges::lower_bound(true_inputs_, features);
+            diagnostics[1] =
+                static_cast<double>(std::count_if(true_inputs_.begin(), end, is_chosen));
+            diagnostics[2] = diagnostics[0] - diagnostics[1];
+        }
+    }
+
+    const Study& study_;
+    double l1_ratio_;
+    std::unique_ptr<Model> ridge_;  ///< does the fitting if there is no absolute penalty
+    PlainForm form_;
+    LassoDesign design_;
+    Homotopy path_;
+    SolutionReader reader_;
+    std::vector<std::size_t> true_inputs_;  ///< those whose slope is not zero
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_lasso_model(const Problem& problem, const VectorPath& path,
+                                        double l1_ratio) {
+    return std::make_unique<LassoModel>(problem, path, l1_ratio);
+}
+
+}  // namespace bvsweep
