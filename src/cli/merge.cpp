@@ -163,9 +163,9 @@ int merge_command(const Words& words) {
     const bool keeps_sums = !gaps.empty() || !arguments.options.contains("drop-state");
     std::deque<PackedSums> sums;
     std::vector<ResultView> views;
-    for (const StoredResult& model : merged) {
+    for (StoredResult& model : merged) {
         views.push_back({&model.results, &model.state,
-                         keeps_sums ? &sums.emplace_back(pack_sums(model.state)) : nullptr});
+                         keeps_sums ? &sums.emplace_back(pack_sums(model.state, true)) : nullptr});
     }
     output.replace([&](const auto& path) { write_results(path, views); });
 

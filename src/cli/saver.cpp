@@ -100,7 +100,7 @@ void Saver::continue_from(std::size_t model, const Results& earlier, bool change
 }
 
 void Saver::hold(std::size_t model, StoredResult stored) {
-    saved_[model].sums = pack_sums(stored.state);
+    saved_[model].sums = pack_sums(stored.state, true);
     saved_[model].held = std::move(stored);
 }
 
@@ -127,7 +127,7 @@ void Saver::save(std::size_t model, const Study& study, State& state, Results& r
     const bool has_others = saved_.size() > 1;
     PackedSums sums;
     if (has_others || !results.complete || !request_.drops_state) {
-        sums = pack_together(world_, state, owners);
+        sums = pack_together(world_, state, owners, results.complete);
     }
     world_.on_root([&] {
         write(model, {&results, &state, &sums});

@@ -1,5 +1,7 @@
 #include "bvsweep/state/packing.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
@@ -99,8 +101,11 @@ private:
     std::size_t at_ = 0;
 };
 
-std::vector<std::int64_t> pack_owned(const std::vector<CellSums>& cells,
-                                     const std::vector<std::int32_t>& owners, std::int32_t owner) {
+std::vector<std::int64_t> pack_owned(std::vector<CellSums>& cells,
+                                     const std::vector<std::int32_t>& owners, std::int32_t owner,
+                                     bool consumes) {
+    constexpr std::size_t words_between_trims = 2'000'000;
+    std::size_t next_trim = words_between_trims;
     std::size_t plain_words = 0;
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         plain_words += owners[cell] == owner ? cells[cell].layout().words() : 0;
@@ -110,6 +115,13 @@ std::vector<std::int64_t> pack_owned(const std::vector<CellSums>& cells,
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         if (owners[cell] == owner) {
             pack(cells[cell], packed);
+        }
+        if (consumes) {
+            cells[cell].clear();
+        }
+        if (consumes && packed.size() >= next_trim) {
+            next_trim += words_between_trims;
+            malloc_trim(0);  // or the freed pages would stay with the process
         }
     }
     return packed;
@@ -146,22 +158,23 @@ void unpack(std::span<const std::int64_t> packed, CellSums& sums) {
     sums.assign(frame, reader.read_all<std::int64_t>(sums.word_count(frame)));
 }
 
-PackedSums pack_sums(const State& state, std::vector<std::int32_t> owners, std::int32_t owner) {
+PackedSums pack_sums(State& state, std::vector<std::int32_t> owners, std::int32_t owner,
+                     bool consumes) {
     PackedSums packed;
     packed.owners = std::move(owners);
     packed.body.resize(1);
     packed.remainder.resize(1);
     if (state.coverage.blocks() > 0) {
-        packed.body.front() = pack_owned(state.body, packed.owners, owner);
+        packed.body.front() = pack_owned(state.body, packed.owners, owner, consumes);
     }
     if (state.coverage.remainder_trials() > 0) {
-        packed.remainder.front() = pack_owned(state.remainder, packed.owners, owner);
+        packed.remainder.front() = pack_owned(state.remainder, packed.owners, owner, consumes);
     }
     return packed;
 }
 
-PackedSums pack_sums(const State& state) {
-    return pack_sums(state, std::vector<std::int32_t>(state.body.size()), 0);
+PackedSums pack_sums(State& state, bool consumes) {
+    return pack_sums(state, std::vector<std::int32_t>(state.body.size()), 0, consumes);
 }
 
 }  // namespace bvsweep

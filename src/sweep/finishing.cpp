@@ -134,10 +134,12 @@ void derive_together(const World& world, const Study& study, const State& state,
     });
 }
 
-PackedSums pack_together(const World& world, const State& state, std::vector<std::int32_t> owners) {
+PackedSums pack_together(const World& world, State& state, std::vector<std::int32_t> owners,
+                         bool consumes) {
     PackedSums packed;
     world.together([&] {
-        packed = pack_sums(state, std::move(owners), static_cast<std::int32_t>(world.rank()));
+        packed =
+            pack_sums(state, std::move(owners), static_cast<std::int32_t>(world.rank()), consumes);
     });
     packed.body = gather_on_root(world, std::move(packed.body.front()));
     packed.remainder = gather_on_root(world, std::move(packed.remainder.front()));

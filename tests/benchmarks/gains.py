@@ -1,7 +1,7 @@
 """Times this build beside an older one, each as a whole process on one core.
 
 They take turns on the same vector path, and the median of the turns' ratios counts. Both make the
-same draws, so their sound cells must agree to rounding. BVSWEEP_ISA chooses the path.
+same draws, so their reliable cells must agree to rounding. BVSWEEP_ISA chooses the path.
 
 Usage: gains.py BUILD_DIR OLD_PROGRAM [WORKLOAD...]
 """
@@ -10,15 +10,16 @@ import os
 import statistics
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
 import numpy as np
 from timing import timed
-from workloads import MAIN, NEARBY, write_table
+from workloads import MAIN, NEARBY, REFERENCE, write_table
 
 CORE = max(os.sched_getaffinity(0))
-REPEATS = 7
+REPEATS = 5
 HARD_FITS = "--basis polynomial -K 0:40 --samples 10,30,300 --trials 64"
 
 
@@ -28,13 +29,17 @@ def studies(table):
         name: ([*workload.arguments(table), "--trials", workload.trials], workload.environment)
         for name, workload in (MAIN | NEARBY).items()
     }
-    return named | {"hard fits": (HARD_FITS.split(), {})}
+    tuned = replace(REFERENCE, lambdas=REFERENCE.lambdas[1:]).arguments(table)
+    return named | {
+        "hard fits": (HARD_FITS.split(), {}),
+        "loo": ([*tuned, "--tune=loo", "--trials", 30_000], {}),
+    }
 
 
 def largest_gap(results):
     with h5py.File(results[0]) as old, h5py.File(results[1]) as new:
-        sound = (old["caution"][()] == 0) & (new["caution"][()] == 0)
-        return np.max(np.abs(new["loss"][()] / old["loss"][()] - 1), where=sound, initial=0)
+        reliable = (old["caution"][()] == 0) & (new["caution"][()] == 0)
+        return np.max(np.abs(new["loss"][()] / old["loss"][()] - 1), where=reliable, initial=0)
 
 
 def compare(name, options, environment, programs, folder):
@@ -55,7 +60,7 @@ def compare(name, options, environment, programs, folder):
         f"{old.megabytes:.0f} MB to {new.megabytes:.0f} MB; losses within {gap:.0e}",
         flush=True,
     )
-    return gap < (1e-3 if name == "hard fits" else 1e-6)  # sound cells promise four digits
+    return gap < (1e-3 if name == "hard fits" else 1e-6)  # reliable cells promise four digits
 
 
 def main(build, old_program, *names):

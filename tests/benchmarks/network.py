@@ -3,6 +3,8 @@
 bvsweep is timed as a whole process. JAX is timed from its first training to its last prediction,
 without its start and its compilation. They take turns, and each one's least processor time counts.
 
+BVSWEEP_ISA chooses one vector path in place of all.
+
 Usage: network.py BUILD_DIR [WORKLOAD...]
 """
 
@@ -160,7 +162,7 @@ def main(build, *names):
         agreed = [
             compare(name, path, Path(build).resolve(), Path(folder) / "result.h5")
             for name in names or WORKLOADS
-            for path in vector_paths()
+            for path in os.environ.get("BVSWEEP_ISA", "").split() or vector_paths()
         ]
     if not all(agreed):
         raise SystemExit("the answers disagree")

@@ -1,8 +1,8 @@
-"""Times neighbours and a wide forest on tables of real size, beside their peers.
+"""Times neighbours, a wide forest and a wide elastic net at real sizes, beside their peers.
 
-A fit takes nine tenths of the rows, and predicts the rest. bvsweep also predicts its training rows,
-for `train_loss`, and the peers do not. It is timed as a whole process on one core, with AVX2, and a
-peer without its imports. They take turns, and each one's least processor time counts.
+A fit takes nine tenths of the rows, and predicts the rest. bvsweep also finds its training loss,
+and the peers do not. It is timed as a whole process on one core, with AVX2, and a peer without its
+imports. They take turns, and each one's least processor time counts.
 
 Usage: real_sizes.py BUILD_DIR [WORKLOAD]...
 """
@@ -17,13 +17,14 @@ import h5py
 import numpy as np
 from scipy.spatial import cKDTree
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import enet_path
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 from timing import timed
 from trees_peer import friedman
 
 CORE = max(os.sched_getaffinity(0))
-REPEATS = 2
+REPEATS = 3
 TRUTH = "10*sin(pi*x1*x2) + 20*(x3 - 0.5)^2"
 
 
@@ -46,9 +47,9 @@ def forest(x, y, points):
 
 # The rows, the inputs, bvsweep's options and trials, and the peer.
 WORKLOADS = {
-    "knn-10": (20_000, 10, "knn -K 1:30", 6, brute_force),
-    "knn-3": (100_000, 3, "knn -K 1:30", 6, k_d_tree),
-    "knn-200": (5_000, 200, "knn -K 1:30", 6, brute_force),
+    "knn-10": (20_000, 10, "knn -K 1:30", 100, brute_force),
+    "knn-3": (100_000, 3, "knn -K 1:30", 30, k_d_tree),
+    "knn-200": (5_000, 200, "knn -K 1:30", 100, brute_force),
     "forest": (2_000, 1000, "forest -K 12 --split-inputs 10", 4, forest),
 }
 
@@ -79,9 +80,37 @@ def compare(build, folder, name):
     with h5py.File(folder / "own.h5") as file:
         gaps = (file["loss"][()].ravel() - losses.mean(axis=1)) / losses.std(axis=1)
     gap = np.abs(gaps).max() * np.sqrt(tested / 2)
+    return report(name, min(own_turns), min(peer_turns), peer.__name__, gap)
+
+
+def elastic_net(build, folder, _name):
+    rows, inputs, slopes, trials = 200, 5000, 5, 40
+    penalties = np.geomspace(1e-3, 10, 26)
+    command = [build / "bvsweep", "run", "--learner", "lasso", "--l1-ratio", 0.1, "--sigma", 1]
+    command += ["--beta", f"rep:1:{slopes},rep:0:{inputs - slopes}", "--inputs", "normal:0:1"]
+    command += ["--samples", rows, "--lambda", "log:1e-3:1e1:26", "--trials", trials]
+    command += ["--force", "-o", folder / "own.h5"]
+    random, beta = np.random.default_rng(0), np.arange(inputs) < slopes
+    own_turns, peer_turns, losses = [], [], []
+    for _ in range(REPEATS):
+        own_turns.append(timed(command, {"BVSWEEP_ISA": "avx2"}, CORE).cpu_seconds / trials)
+        x = np.asfortranarray(random.normal(size=(rows, inputs)))
+        y = x @ beta + random.normal(size=rows)
+        start = time.process_time()
+        means = x.mean(axis=0)
+        weights = enet_path(x - means, y - y.mean(), l1_ratio=0.1, alphas=penalties[::-1])[1].T
+        peer_turns.append(time.process_time() - start)
+        losses.append(1 + (y.mean() - weights @ means) ** 2 + ((weights - beta) ** 2).sum(axis=1))
+    with h5py.File(folder / "own.h5") as file:
+        gaps = file["loss"][()].ravel() - np.mean(losses, axis=0)[::-1]
+        gap = np.abs(gaps / file["loss_se"][()].ravel()).max() / np.sqrt(1 + trials / REPEATS)
+    return report("elastic-net", min(own_turns), min(peer_turns), "enet_path", gap)
+
+
+def report(name, seconds, peer_seconds, peer, gap):
     print(
-        f"{name}: {min(own_turns) * 1e3:,.0f} ms a fit, {min(peer_turns) / min(own_turns):.2f}x "
-        f"{peer.__name__}; answers within {gap:.1f} standard errors",
+        f"{name}: {seconds * 1e3:,.0f} ms a fit, {peer_seconds / seconds:.2f}x {peer}; "
+        f"answers within {gap:.1f} standard errors",
         flush=True,
     )
     return gap < 5
@@ -89,7 +118,12 @@ def compare(build, folder, name):
 
 def main(build, *names):
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        agreed = [compare(Path(build).resolve(), Path(folder), name) for name in names or WORKLOADS]
+        agreed = [
+            (compare if name in WORKLOADS else elastic_net)(
+                Path(build).resolve(), Path(folder), name
+            )
+            for name in names or [*WORKLOADS, "elastic-net"]
+        ]
     if not all(agreed):
         raise SystemExit("the answers disagree")
 

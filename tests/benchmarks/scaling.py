@@ -19,13 +19,14 @@ MANY_TRIALS = ["--trials", 300_000]
 TWO_RANK_STUDIES = {
     "many trials": f"--trials {MANY_TRIALS[1]}",
     "5 trials, 6,400 cells": "--basis gaussian --samples 2000 -K 2:400:2 --trials 5",
+    "8 trials, 25,600 cells": "--samples 500 -K 1:100 --lambda log:1e-3:1e2:256 --trials 8",
     "8 trials, 102,400 cells": "--samples 500 -K 1:200 --lambda log:1e-3:1e2:512 --trials 8",
 }
 TURNS = 5  # the runs alternate, because a machine's pace drifts
 CORES = sorted(os.sched_getaffinity(0))[:2]
 
 # The model's assumptions: a commodity interconnect, the default checkpoint interval, and about half
-# of the last and shortest deal spent waiting. The sums are reduced before they are packed.
+# of the last and shortest assignment spent waiting. The sums are reduced before they are packed.
 BANDWIDTH, CHECKPOINT_SECONDS, PLAIN_OVER_PACKED = 1e9, 300, 3
 
 

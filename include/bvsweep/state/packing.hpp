@@ -25,8 +25,10 @@ struct PackedSums {
     std::vector<std::vector<std::int64_t>> remainder;
 };
 
-/// Packs the cells of one `owner`, as the only part.
-PackedSums pack_sums(const State& state, std::vector<std::int32_t> owners, std::int32_t owner);
-PackedSums pack_sums(const State& state);
+/// Packs the cells of one `owner`, as the only part. If it `consumes` the sums, they are left
+/// empty, and the memory does not double.
+PackedSums pack_sums(State& state, std::vector<std::int32_t> owners, std::int32_t owner,
+                     bool consumes);
+PackedSums pack_sums(State& state, bool consumes);
 
 }  // namespace bvsweep

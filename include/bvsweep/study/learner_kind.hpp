@@ -72,6 +72,8 @@ struct LearnerKind {
     bool scores_itself = false;   ///< whether its model has the closed forms of --tune loo and gcv
     /// Whether `df` comes from `Model::trace_hats`, since its fits do not give it on the way.
     bool traces_apart = false;
+    /// Whether its work lies in predicting; see `sample_training_rows`.
+    bool is_lazy = false;
     /// Whether its random numbers go to the inputs by position. A table's are then put in an order
     /// that follows from their values, so that the order of its columns does not matter.
     bool draws_by_input = false;

@@ -18,7 +18,8 @@ std::vector<std::int32_t> move_to_owners(const World& world, const Study& study,
 void derive_together(const World& world, const Study& study, const State& state,
                      const std::vector<std::int32_t>& owners, Results& results);
 
-/// On rank 0, the packed sums of all.
-PackedSums pack_together(const World& world, const State& state, std::vector<std::int32_t> owners);
+/// On rank 0, the packed sums of all; see `pack_sums`.
+PackedSums pack_together(const World& world, State& state, std::vector<std::int32_t> owners,
+                         bool consumes);
 
 }  // namespace bvsweep

@@ -26,7 +26,7 @@ BVSWEEP_VECTORISED double farthest_from_first(std::span<const double> values) {
 
 /// The median of some evenly spaced values, which no outlier moves.
 double typical_value(std::span<const double> values) {
-    std::array<double, 31> some{};
+    std::array<double, 11> some{};
     for (std::size_t i = 0; i < some.size(); ++i) {
         some.at(i) = values[i * values.size() / some.size()];
     }

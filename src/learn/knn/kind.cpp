@@ -22,6 +22,7 @@ LearnerKind knn_kind() {
             .larger_k_is_simpler = true,
             .scaling = LearnerKind::Scaling::on_tables,
             .traces_apart = true,
+            .is_lazy = true,
             .make_model = make_knn};
 }
 

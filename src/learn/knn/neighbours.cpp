@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "bvsweep/learn/row_sample.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -67,8 +69,10 @@ FitEffort Neighbours::effort(std::size_t samples, std::size_t points, const Cell
         rows, static_cast<double>(few_sites(largest, dimension_)) + (8 + k / 4) * crowding);
     const double query = measured * (0.4 + 0.05 * dimension) + outputs +
                          k * static_cast<double>(std::bit_width(largest));
+    const double scored =
+        rows / as_double(sample_training_rows(*study_, samples, {.count = points}, {}).step);
     const double building = rows * static_cast<double>(std::bit_width(samples)) * (10 + dimension);
-    return {.nanoseconds = 500 + building + (rows + static_cast<double>(points)) * query,
+    return {.nanoseconds = 500 + building + (scored + static_cast<double>(points)) * query,
             .bytes = rows * (128 + 30 * dimension) + 16 * static_cast<double>(points) +
                      200 * static_cast<double>(std::min(samples, few_sites(largest, dimension_))) +
                      1000 * k + 8 * query_batch * (outputs + dimension)};
@@ -94,7 +98,7 @@ void Neighbours::fit(const FitTask& task, const FitOutput& out, const Poll& poll
     means_.resize(query_batch * ks.size() * task.outputs());
     predict(task.points, ks, out, pacer);
     if (task.wants_residuals) {
-        sum_residuals(task.training, ks, out.residual_squares, pacer);
+        sum_residuals(task, ks, out.residual_squares, pacer);
     }
 }
 
@@ -163,19 +167,27 @@ void Neighbours::predict(const Inputs& points, std::span<const std::size_t> ks,
 }
 
 /// A row is its own nearest neighbour here, as it is for any other prediction at its inputs.
-void Neighbours::sum_residuals(const Inputs& training, std::span<const std::size_t> ks, double* out,
+void Neighbours::sum_residuals(const FitTask& task, std::span<const std::size_t> ks, double* out,
                                Pacer& pacer) {
+    const auto [start, step] =
+        sample_training_rows(*study_, sites_.size(), task.points, task.random);
+    order_.clear();
+    for (std::size_t site = start; site < sites_.size(); site += step) {
+        order_.push_back(sites_.rows[site]);
+    }
     std::fill_n(out, ks.size(), sites_.scatter);
-    for (std::size_t first = 0; first < sites_.size(); first += query_batch) {
-        const std::span chosen(&sites_.rows[first], std::min(query_batch, sites_.size() - first));
-        search_->average(sites_, queries(training, chosen), ks, means_.data(), query_batch, pacer);
+    for (std::size_t first = 0; first < order_.size(); first += query_batch) {
+        const std::span chosen(&order_[first], std::min(query_batch, order_.size() - first));
+        search_->average(sites_, queries(task.training, chosen), ks, means_.data(), query_batch,
+                         pacer);
         for (std::size_t k = 0; k < ks.size(); ++k) {
             double squares = 0;
-            for (std::size_t i = 0; i < chosen.size(); ++i) {
-                const double residual = sites_.targets[first + i] - means_[k * query_batch + i];
-                squares += sites_.copies[first + i] * residual * residual;
+            for (std::size_t i = 0, site = start + first * step; i < chosen.size();
+                 ++i, site += step) {
+                const double residual = sites_.targets[site] - means_[k * query_batch + i];
+                squares += sites_.copies[site] * residual * residual;
             }
-            out[k] += squares;
+            out[k] += as_double(step) * squares;
         }
     }
 }

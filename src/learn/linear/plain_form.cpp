@@ -34,7 +34,10 @@ std::size_t PlainForm::least_rank(std::size_t k) const {
 
 void PlainForm::merge_copies(const FitTask& task) {
     sources_.clear();
-    roots_.clear();
+    roots_.assign(task.first_copy == nullptr ? samples_ : 0, 1);
+    if (task.first_copy == nullptr) {
+        return;
+    }
     for (std::size_t sample = 0; const double copies : count_copies(task)) {
         if (copies > 0) {
             sources_.push_back(sample);

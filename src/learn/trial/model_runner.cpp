@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "bvsweep/learn/row_sample.hpp"
+
 namespace bvsweep {
 namespace {
 
@@ -109,14 +111,24 @@ Inputs ModelRunner::with_training_rows(const TrainingSet& set, Inputs points) {
 void ModelRunner::classify(const TrainingSet& set, FitOrder order, Inputs points,
                            const FitOutput& out, const Poll& poll) {
     const std::size_t classes = problem_.classes();
-    const std::size_t rows = std::exchange(order.wants_residuals, false) ? set.targets.size() : 0;
+    const auto [first, step] =
+        sample_training_rows(problem_.study(), set.targets.size(), points, order.random);
+    RowList scored;
+    for (std::size_t row = first; order.wants_residuals && row < set.targets.size(); row += step) {
+        scored.push_back(static_cast<std::uint32_t>(row));
+    }
+    scored_.select(set, scored);
+    order.wants_residuals = false;
+    const std::size_t rows = scored.size();
+    const double weight = as_double(set.targets.size()) / as_double(std::max<std::size_t>(rows, 1));
     const std::size_t count = rows + points.count;
     FitOutput joined = out;
     joined.stride = classes * count;
     joined_values_.resize(order.fits() * joined.stride);
     joined.values = joined_values_.data();
     if (std::ranges::count(set.targets, set.targets[0]) < std::ssize(set.targets)) {
-        fit_calls(set, order, rows > 0 ? with_training_rows(set, points) : points, joined, poll);
+        fit_calls(set, order, rows > 0 ? with_training_rows(scored_, points) : points, joined,
+                  poll);
     } else {  // many classifiers refuse a single class, and all would predict it
         std::ranges::fill(joined_values_, 0);
         for (std::size_t fit = 0; fit < order.fits(); ++fit) {
@@ -124,7 +136,7 @@ void ModelRunner::classify(const TrainingSet& set, FitOrder order, Inputs points
                         1);
         }
     }
-    scorer_.set_targets(std::span(set.targets).first(rows));
+    scorer_.set_targets(scored_.targets);
     for (std::size_t fit = 0; fit < order.fits(); ++fit) {
         const Outputs all{joined.of(fit), count, classes};
         for (std::size_t c = 0; c < classes; ++c) {
@@ -132,7 +144,7 @@ void ModelRunner::classify(const TrainingSet& set, FitOrder order, Inputs points
         }
         for (std::size_t cell = fit; const MetricKind metric : problem_.study().metrics) {
             out.residual_squares[cell] =
-                finite_loss(metric, scorer_.total_loss(metric, all.part(0, rows)));
+                weight * finite_loss(metric, scorer_.total_loss(metric, all.part(0, rows)));
             cell += order.fits();
         }
     }

@@ -26,7 +26,11 @@ BVSWEEP_ON_EVERY_PATH(void subtract_product(MatrixView a, Scalars b, MatrixRef o
 /// out += aᵀ b, where `out` need not be aligned.
 BVSWEEP_ON_EVERY_PATH(void add_cross(MatrixView a, MatrixView b, MatrixRef out))
 
-/// The same with a weight for each row. If `a` is `b`, only the lower triangle is of use.
+/// out += aᵀ a, of which only the lower triangle is of use.
+BVSWEEP_ON_EVERY_PATH(void add_gram(MatrixView a, MatrixRef out, Pacer& pacer))
+/// out −= a bᵀ, likewise.
+BVSWEEP_ON_EVERY_PATH(void subtract_outer(MatrixView a, MatrixView b, MatrixRef out, Pacer& pacer))
+/// `add_cross` with a weight for each row. If `a` is `b`, only the lower triangle is of use.
 BVSWEEP_ON_EVERY_PATH(void add_weighted_cross(MatrixView a, const double* weights, MatrixView b,
                                               MatrixRef out, Pacer& pacer))
 

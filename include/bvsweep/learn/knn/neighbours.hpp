@@ -22,6 +22,7 @@ public:
                                    const CellBox& cells) const override;
     void fit(const FitTask& task, const FitOutput& out, const Poll& poll) override;
     void trace_hats(const FitTask& task, double* out, const Poll& poll) override;
+    [[nodiscard]] bool is_random() const override { return false; }
 
 private:
     /// The box's values of K that are less than `rows`, and so need a search.
@@ -31,7 +32,7 @@ private:
     Inputs queries(const Inputs& points, std::span<const std::uint32_t> chosen);
     void predict(const Inputs& points, std::span<const std::size_t> ks, const FitOutput& out,
                  Pacer& pacer);
-    void sum_residuals(const Inputs& training, std::span<const std::size_t> ks, double* out,
+    void sum_residuals(const FitTask& task, std::span<const std::size_t> ks, double* out,
                        Pacer& pacer);
 
     const Study* study_;

@@ -22,7 +22,7 @@ public:
     void load(const FitTask& task);
 
     [[nodiscard]] std::size_t samples() const { return samples_; }
-    [[nodiscard]] std::size_t rows() const { return sources_.size(); }
+    [[nodiscard]] std::size_t rows() const { return roots_.size(); }
     [[nodiscard]] bool is_centred() const { return intercept_ == Intercept::free; }
     /// The dimension of the space in which the columns and the targets lie.
     [[nodiscard]] std::size_t free_rows() const { return rows() - (is_centred() ? 1 : 0); }
@@ -69,7 +69,7 @@ private:
     Inputs inputs_;
     std::size_t samples_ = 0;
     Intercept intercept_ = Intercept::free;
-    std::vector<std::size_t> sources_;  ///< for each row, its first sample
+    std::vector<std::size_t> sources_;  ///< for each row, its first sample, if there can be copies
     std::vector<double> roots_;         ///< of each row's number of copies
     Columns matrix_;
     std::vector<double> means_, scalings_, squares_, squared_sizes_;  ///< the targets' come last

@@ -79,6 +79,7 @@ private:
     std::vector<double> coefficients_;
     std::vector<double> stretch_;
     Scorer scorer_;
+    TrainingSet scored_;  ///< the rows that give a classifier's training loss
     std::vector<double> joined_columns_, joined_values_;  ///< of a classifier's rows and points
     RowList joined_places_;
     std::vector<Notice> notices_;

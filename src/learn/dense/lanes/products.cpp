@@ -109,6 +109,28 @@ void add_cross(MatrixView a, MatrixView b, MatrixRef out) {
     }
 }
 
+void add_gram(MatrixView a, MatrixRef out, Pacer& pacer) {
+    for (std::size_t row = 0; row < a.rows; row += cross_rows) {
+        const MatrixView part{a.values + row, std::min(cross_rows, a.rows - row), a.count,
+                              a.stride};
+        for (std::size_t column = 0; column < a.count; column += 3) {
+            const std::size_t width = std::min<std::size_t>(3, a.count - column);
+            add_cross(part.columns(column, a.count - column), part.columns(column, width),
+                      {out[column] + column, a.count - column, width, out.stride});
+            pacer.advance(part.rows * a.count / 4);
+        }
+    }
+}
+
+void subtract_outer(MatrixView a, MatrixView b, MatrixRef out, Pacer& pacer) {
+    constexpr std::size_t panel = 6 * line_size;
+    for (std::size_t first = 0; a.count > 0 && first < out.count; first += panel) {
+        subtract_product(a.from_row(first), {b.values + first, b.stride, 1},
+                         out.from_row(first).columns(first, std::min(panel, out.count - first)));
+        pacer.advance(a.rows * a.count * 2);
+    }
+}
+
 void add_weighted_cross(MatrixView a, const double* weights, MatrixView b, MatrixRef out,
                         Pacer& pacer) {
     constexpr std::size_t width = 3;

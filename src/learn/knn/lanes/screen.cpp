@@ -3,52 +3,78 @@
 #include <bit>
 #include <cmath>
 
+#include "bvsweep/core/prefetch.hpp"
+
 namespace bvsweep::BVSWEEP_PATH {
 
 void Screen::load(const Sites& sites) {
     constexpr std::size_t width = panel * Singles::size;
     sites_ = sites.size();
     dimension_ = sites.dimension;
-    centre_.assign(dimension_, 0);
-    query_.assign(divide_up(dimension_, lane_count), Lanes(0.0));
-    exact_.assign(sites_ * query_.size(), Lanes(0.0));
-    for (std::size_t site = 0; site < sites_; ++site) {
-        double* const own = doubles(exact_.data() + site * query_.size());
-        for (std::size_t axis = 0; axis < dimension_; ++axis) {
-            own[axis] = sites.coordinates_of(site)[axis * Sites::shelf_size];
-            centre_[axis] += own[axis] / as_double(sites_);
+    centre_.resize(dimension_);
+    for (std::size_t axis = 0; axis < dimension_; ++axis) {  // any point among the sites will do
+        constexpr std::size_t some = 32;
+        double sum = 0;
+        for (std::size_t i = 0; i < some; ++i) {
+            sum += sites.coordinates_of(i * sites_ / some)[axis * Sites::shelf_size];
         }
+        centre_[axis] = sum / some;
     }
+    query_.assign(divide_up(dimension_, lane_count), Lanes(0.0));
+    exact_.resize(sites_ * query_.size());
     norms_.assign(divide_up(sites_, width) * panel, Singles(HUGE_VALF));
     panels_.assign(norms_.size() * dimension_, Singles(0.0F));
-    for (std::size_t site = 0; site < sites_; ++site) {
-        const double* const own = doubles(exact_.data() + site * query_.size());
+    // A few sites at a time, which lie side by side in a shelf and in a panel.
+    constexpr std::size_t few = 4;
+    for (std::size_t first = 0; first < sites_; first += few) {
+        const double* const values = sites.coordinates_of(first);
         float* const out = reinterpret_cast<float*>(panels_.data()) +
-                           site / width * width * dimension_ + site % width;
-        double norm = 0;
+                           first / width * width * dimension_ + first % width;
+        std::array<double, few> norms{};
         for (std::size_t axis = 0; axis < dimension_; ++axis) {
-            const double value = own[axis] - centre_[axis];
-            out[axis * width] = static_cast<float>(value);
-            norm += value * value;
+            _Pragma("GCC unroll 1") for (std::size_t i = 0; i < few; ++i) {
+                const double value = values[axis * Sites::shelf_size + i] - centre_[axis];
+                out[axis * width + i] = static_cast<float>(std::clamp(value, -farthest, farthest));
+                norms[i] += value * value;
+            }
         }
-        reinterpret_cast<float*>(norms_.data())[site] = static_cast<float>(norm);
+        for (std::size_t i = 0; i < std::min(few, sites_ - first); ++i) {
+            reinterpret_cast<float*>(norms_.data())[first + i] = static_cast<float>(norms[i]);
+            Lanes* const own = exact_.data() + (first + i) * query_.size();
+            std::fill_n(own + dimension_ / lane_count, query_.size() - dimension_ / lane_count,
+                        Lanes(0.0));
+            for (std::size_t axis = 0; axis < dimension_; ++axis) {
+                doubles(own)[axis] = values[axis * Sites::shelf_size + i];
+            }
+        }
     }
-    factors_.resize(dimension_ * team_size);
-    rough_.resize(team_size * norms_.size());
+    together_ = team_size * std::clamp<std::size_t>(dimension_ / (4 * team_size), 1, 5);
+    factors_.resize(dimension_ * together_);
+    rough_.resize(together_ * norms_.size());
 }
 
-void Screen::multiply() {
+void Screen::multiply(const Inputs& queries, std::size_t first_query) {
+    const std::size_t count =
+        std::min(together_, divide_up(queries.count - first_query, team_size) * team_size);
+    for (std::size_t axis = 0; axis < dimension_; ++axis) {
+        for (std::size_t query = 0; query < count; ++query) {
+            const double value =
+                queries.column(axis)[std::min(first_query + query, queries.count - 1)];
+            factors_[axis * count + query] =
+                static_cast<float>(-2 * std::clamp(value - centre_[axis], -farthest, farthest));
+        }
+    }
     constexpr std::size_t together = lane_count >= 8 ? 8 : 4;
     const std::size_t vectors = norms_.size();
     for (std::size_t first = 0; first < vectors; first += panel) {
-        for (std::size_t query = 0; query < team_size; query += together) {
+        for (std::size_t query = 0; query < count; query += together) {
             std::array<Singles, together * panel> sums;
             for_each_index<together * panel>(
                 [&](std::size_t i) { sums[i] = norms_[first + i % panel]; });
             const Singles* sites = panels_.data() + first * dimension_;
             const float* factors = factors_.data() + query;
             for (std::size_t left = dimension_; left > 0;
-                 --left, sites += panel, factors += team_size) {
+                 --left, sites += panel, factors += count) {
                 for_each_index<together * panel>([&](std::size_t i) {
                     sums[i] = xsimd::fma(Singles(factors[i / panel]), sites[i % panel], sums[i]);
                 });
@@ -82,29 +108,26 @@ double Screen::distance_to(std::size_t site) const {
 }
 
 // A rough squared distance is within ε (|q|² + |s|²) of the true d², and |s|² ≤ 2|q|² + 2d².
-void Screen::select(std::span<const PerQuery> team, std::size_t wanted, const PerQuery& rounding,
-                    Shortlist& shortlist) {
-    constexpr double farthest = 1e12;  // beyond which all sites are measured
+void Screen::select(const Inputs& queries, std::size_t first, std::size_t wanted,
+                    const PerQuery& rounding, Shortlist& shortlist) {
     const double error = 1.2e-7 * as_double(dimension_ + 8);
-    std::array<double, team_size> norms{};
-    for (std::size_t i = 0; i < factors_.size(); ++i) {
-        const double value = team[i / team_size][i % team_size] - centre_[i / team_size];
-        factors_[i] = static_cast<float>(-2 * std::clamp(value, -farthest, farthest));
-        norms[i % team_size] += value * value;
+    if (first % together_ == 0) {
+        multiply(queries, first);
     }
-    multiply();
     for (std::size_t query = 0; query < team_size; ++query) {
+        double norm = 0;
         for (std::size_t axis = 0; axis < dimension_; ++axis) {
-            doubles(query_.data())[axis] = team[axis][query];
+            const double value = queries.column(axis)[std::min(first + query, queries.count - 1)];
+            doubles(query_.data())[axis] = value;
+            norm += (value - centre_[axis]) * (value - centre_[axis]);
         }
-        const Singles* const rough = rough_.data() + query * norms_.size();
-        const double slack = 3 * error * norms[query] + 1e-30;
-        const double nearest =
-            (bound_on_nearest(rough, wanted) + norms[query] + slack) / (1 - 2 * error);
+        const Singles* const rough = rough_.data() + (first % together_ + query) * norms_.size();
+        const double slack = 3 * error * norm + 1e-30;
+        const double nearest = (bound_on_nearest(rough, wanted) + norm + slack) / (1 - 2 * error);
         const double reach = std::sqrt(nearest) + 4 * rounding[query];
-        const double most = reach * reach * (1 + 3 * error) + slack - norms[query];
-        const float limit = norms[query] < farthest * farthest ? static_cast<float>(most)
-                                                               : std::numeric_limits<float>::max();
+        const double most = reach * reach * (1 + 3 * error) + slack - norm;
+        const float limit = norm < farthest * farthest ? static_cast<float>(most)
+                                                       : std::numeric_limits<float>::max();
         for (std::size_t vector = 0; vector < norms_.size(); ++vector) {
             if (xsimd::any(rough[vector] <= Singles(limit))) {
                 const auto* const values = reinterpret_cast<const float*>(rough + vector);
@@ -113,12 +136,16 @@ void Screen::select(std::span<const PerQuery> team, std::size_t wanted, const Pe
                     near |= static_cast<std::uint32_t>(values[lane] <= limit) << lane;
                 }
                 for (; near != 0; near &= near - 1) {
-                    const std::size_t site =
-                        vector * Singles::size + static_cast<std::size_t>(std::countr_zero(near));
-                    shortlist.add_screened(query, site, distance_to(site));
+                    candidates_.push_back(static_cast<std::uint32_t>(vector * Singles::size) +
+                                          static_cast<std::uint32_t>(std::countr_zero(near)));
+                    prefetch_line(exact_.data() + candidates_.back() * query_.size());
                 }
             }
         }
+        for (const std::uint32_t site : candidates_) {
+            shortlist.add_screened(query, site, distance_to(site));
+        }
+        candidates_.clear();
     }
 }
 

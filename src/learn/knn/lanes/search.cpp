@@ -34,7 +34,7 @@ public:
             const PerQuery doubt = rounding(sites);
             shortlist_.reset(wanted, doubt);
             if (screens_) {
-                screen_.select(team_, wanted, doubt, shortlist_);
+                screen_.select(queries, first, wanted, doubt, shortlist_);
                 pacer.advance(sites.size() * (sites.dimension + 4) / 2);
             } else {
                 visit(sites, 0, pacer);

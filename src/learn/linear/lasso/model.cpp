@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bvsweep/learn/linear/lasso/dual_newton.hpp"
 #include "bvsweep/learn/linear/lasso/solution.hpp"
 #include "bvsweep/learn/linear/ridge/model.hpp"
 #include "bvsweep/problem/problem.hpp"
@@ -19,7 +20,8 @@ public:
           form_(problem),
           design_(form_, BVSWEEP_OF_PATH(path, lasso_kernels)()),
           path_(design_),
-          reader_(design_) {
+          reader_(design_),
+          newton_(design_, path) {
         for (std::size_t j = 0; j < study_.simulation.beta.size(); ++j) {
             if (study_.simulation.beta[j] != 0) {
                 true_inputs_.push_back(j);
@@ -42,6 +44,11 @@ public:
         for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
             terms = static_cast<double>(study_.features(k) + 1);
             members = std::min(terms, most_members);
+            if (l1_ratio_ < 1 && terms > n) {
+                multiply_adds += (5 * lambdas + 10) * n * (n * n / 6 + 2 * terms) + n * n * members;
+                members = n;
+                continue;
+            }
             const double factors = l1_ratio_ < 1 ? 2 + lambdas / 4 : 2;
             multiply_adds += (members + lambdas) * (terms * (members / 2 + 20) + 1500) +
                              factors * members * members * members;
@@ -63,7 +70,7 @@ public:
         const auto [ks, lambdas, stages] = task.cells;
         for (std::size_t k = ks.begin; k < ks.end; ++k) {
             if (!ridge_) {
-                follow_path(task, k, out);
+                follow_path(task, k, out, poll);
             }
             for (std::size_t lambda = lambdas.begin; lambda < lambdas.end; ++lambda) {
                 count_weights(out, task.cells.index(k, lambda), study_.features(k));
@@ -87,20 +94,32 @@ private:
         return 1e-10 * length / (l1_ratio_ / design_.target_length() + (1 - l1_ratio_) / length);
     }
 
-    void follow_path(const FitTask& task, std::size_t k, const FitOutput& out) {
+    void follow_path(const FitTask& task, std::size_t k, const FitOutput& out, const Poll& poll) {
         const std::size_t count = form_.unknowns(k);
         double waypoint = l1_ratio_ < 1 ? faintest_lambda(count) : 0;
         path_.start(count);
+        const bool is_wide = l1_ratio_ < 1 && count > form_.rows();
+        if (is_wide) {
+            newton_.start(count);
+        }
+        Pacer pacer(poll);
         for (std::size_t at = task.cells.lambdas.end; at-- > task.cells.lambdas.begin;) {
             const double lambda = study_.penalty(task.training.count, at);
-            if (lambda < waypoint) {
-                path_.move_to(penalty_of(waypoint));
-            }
-            waypoint = lambda <= waypoint ? 0 : waypoint;
-            path_.move_to(penalty_of(lambda));
             const std::size_t cell = task.cells.index(k, at);
+            const std::span unknowns(form_.unknowns_in(out.of(cell)), count);
+            const auto by_path = [&] {
+                if (lambda < waypoint) {
+                    path_.move_to(penalty_of(waypoint));
+                }
+                waypoint = lambda <= waypoint ? 0 : waypoint;
+                path_.move_to(penalty_of(lambda));
+                return reader_.read(path_, penalty_of(lambda), unknowns);
+            };
+            const std::optional<double> by_rows =
+                is_wide && lambda > 0 ? newton_.solve(penalty_of(lambda), unknowns, pacer)
+                                      : std::nullopt;
             const auto [squares, is_optimal] =
-                reader_.read(path_, penalty_of(lambda), {form_.unknowns_in(out.of(cell)), count});
+                by_rows ? SolutionReader::Verdict{*by_rows, true} : by_path();
             const bool is_finite = form_.restore(out.of(cell), count) && std::isfinite(squares);
             out.residual_squares[cell] = is_finite ? squares : form_.squares(form_.unknowns());
             out.failed[cell] = is_finite && is_optimal ? 0 : 1;
@@ -128,6 +147,7 @@ private:
     LassoDesign design_;
     Homotopy path_;
     SolutionReader reader_;
+    DualNewton newton_;
     std::vector<std::size_t> true_inputs_;  ///< those whose slope is not zero
 };
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bvsweep/learn/linear/ridge/hat_traces.hpp"
-#include "bvsweep/learn/linear/ridge/solvers.hpp"
+#include "bvsweep/learn/linear/ridge/spectrum.hpp"
 #include "bvsweep/problem/problem.hpp"
 
 namespace bvsweep {
@@ -42,8 +41,8 @@ public:
             const auto count = static_cast<double>(study_.features(k) + 1);
             each_lambda += count < n ? 40 * count : n * (n * n / 3 + count);
         }
-        const double multiply_adds =
-            n * terms * (size / 2 + 20) + static_cast<double>(cells.lambdas.size()) * each_lambda;
+        const std::size_t lambdas = takes_spectrum(samples, cells) ? 6 : cells.lambdas.size();
+        const double multiply_adds = n * terms * (size / 2 + 20) + as_double(lambdas) * each_lambda;
         return {500 + multiply_adds / 16, 8 * n * (terms + (scores ? 48 : 4)) + 40 * size * size};
     }
 
@@ -75,11 +74,19 @@ public:
         load(task);
         for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end;
              ++k, out += penalties_.size()) {
-            trace_ridge_hats(form_, k, penalties_, path_, poll, out);
+            RidgeSpectrum(form_, k, path_, poll).trace_hats(penalties_, out);
         }
     }
 
 private:
+    /// Scaled features share one size, which the spectrum needs to resolve them all.
+    [[nodiscard]] bool takes_spectrum(std::size_t rows, const CellBox& cells) const {
+        return cells.ks.size() == 1 && cells.lambdas.size() >= 8 &&
+               study_.lambdas[cells.lambdas.begin] > 0 &&
+               std::min(study_.features(cells.ks.begin), rows) >= 200 && study_.standardize &&
+               closed_form_of(study_) == Score::none;
+    }
+
     void load(const FitTask& task) {
         form_.load(task);
         penalties_.clear();
@@ -95,10 +102,14 @@ private:
         while (first_wide < ks.end && form_.unknowns(first_wide) < form_.free_rows()) {
             ++first_wide;
         }
-        if (first_wide > ks.begin) {
+        const bool by_spectrum = takes_spectrum(form_.rows(), task.cells);
+        if (by_spectrum) {
+            RidgeSpectrum(form_, ks.begin, path_, task.poll).solve(task);
+        }
+        if (!by_spectrum && first_wide > ks.begin) {
             primal_->solve(task, {ks.begin, first_wide});
         }
-        if (first_wide < ks.end) {
+        if (!by_spectrum && first_wide < ks.end) {
             dual_->solve(task, {first_wide, ks.end});
         }
         for (std::size_t k = ks.begin; k < ks.end; ++k) {

@@ -103,11 +103,15 @@ void add_pieces(const CostModel& model, Tile tile, std::size_t most, std::vector
 Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
     double cost = 0;
     double bytes = 0;
+    double usual = 64;
     for (const Tile& tile : tiles) {
         cost = std::max(cost, tile.cost);
-        bytes = std::max(bytes, tile.bytes);
+        // One pass over such a block does enough work to pay for the next level of cache.
+        const bool works_long = tile.spectral || study.points.size() >= 32;
+        bytes = std::max(bytes, tile.bytes / (works_long ? 4 : 1));
+        usual = works_long ? 256 : usual;
     }
-    const double fitting = std::min({1.2e6 / bytes, 4e8 / cost, std::max(64.0, 4e6 / cost)});
+    const double fitting = std::min({1.2e6 / bytes, 4e8 / cost, std::max(usual, 4e6 / cost)});
     Blocking blocking;
     blocking.block_trials =
         std::bit_floor(static_cast<std::size_t>(std::clamp(fitting, 8.0, 1024.0)));
@@ -119,6 +123,9 @@ Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
     }
     const auto affordable = static_cast<std::size_t>(std::clamp(3e6 / terms, 8.0, 64.0));
     blocking.sample_trials = std::bit_floor(affordable);
+    if (const std::size_t places = 60'000'000 / (8 * study.fitted_grid.size()); terms > 1e7) {
+        blocking.sample_terms = std::max<std::size_t>(std::bit_floor(places), 64);  // about 120 MB
+    }
     return blocking;
 }
 

@@ -17,6 +17,10 @@ std::size_t Preconditioner::plan(MatrixView features, std::size_t scores) {
         }
     }
     curvatures_.assign(features.rows, 1);
+    squares_.assign(features.count, 0);
+    for (std::size_t j = 0; j < features.count; ++j) {
+        add_cross(features.columns(j, 1), features.columns(j, 1), {&squares_[j], 1, 1, 0});
+    }
     // For each unknown. A product is bound by memory, and gets half as much done in the time.
     const std::size_t size = together * width;
     return 1 + size * (features.rows / 4 + size / 6) / (4 * features.rows + 2 * size);
@@ -24,6 +28,7 @@ std::size_t Preconditioner::plan(MatrixView features, std::size_t scores) {
 
 void Preconditioner::refresh(MatrixView features, MatrixView probabilities, const double* penalties,
                              Pacer& pacer) {
+    squares_.clear();
     for (Block& block : blocks_) {
         const std::size_t width = block.features.size();
         const MatrixView own = features.columns(block.features.begin, width);
@@ -51,7 +56,24 @@ void Preconditioner::refresh(MatrixView features, MatrixView probabilities, cons
     }
 }
 
-void Preconditioner::solve(MatrixView right, MatrixRef out) {
+bool Preconditioner::can_wait(const double* penalties) const {
+    double condition = 0;
+    for (std::size_t j = 1; j < squares_.size(); ++j) {  // the first is the constant
+        condition += squares_[j] / penalties[j];
+    }
+    return condition < 1e9;
+}
+
+void Preconditioner::solve(MatrixView right, const double* penalties, MatrixRef out) {
+    if (is_diagonal()) {
+        constexpr double usual_curvature = 0.1;
+        for (std::size_t s = 0; s < out.count; ++s) {
+            for (std::size_t j = 0; j < squares_.size(); ++j) {
+                out[s][j] = right[s][j] / (usual_curvature * squares_[j] + penalties[j]);
+            }
+        }
+        return;
+    }
     for (const Block& block : blocks_) {
         const std::size_t width = block.features.size();
         unknowns_.assign(width * block.scores.size(), 1);

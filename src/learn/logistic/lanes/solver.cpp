@@ -50,7 +50,8 @@ public:
         }
         is_row_.assign(features.rows, 1);
         std::fill_n(is_row_[0], features.rows, 1.0);
-        extra_iterations_ = refresh_cost_ = preconditioner_.plan(features, indicators.count);
+        refresh_cost_ = preconditioner_.plan(features, indicators.count);
+        extra_iterations_ = refresh_cost_ < 20 ? refresh_cost_ : 0;  // a cheap one comes first
     }
 
     bool minimise(const double* penalties, Columns& weights, Pacer& pacer) override {
@@ -62,9 +63,14 @@ public:
         for (std::size_t steps = 0; steps < most_steps; ++steps) {
             evaluate<false>(scores_);
             back_to_weights(residuals_, weights, gradient_);
-            const bool refreshes = extra_iterations_ >= refresh_cost_;
+            const bool refreshes =
+                extra_iterations_ >= refresh_cost_ || !preconditioner_.can_wait(penalties);
             if (refreshes) {
                 preconditioner_.refresh(features_, probabilities_.all(), penalties, pacer);
+            }
+            // Blocks, or the factor of a wide design, seldom repay the iterations of many steps.
+            const bool pays_later = preconditioner_.is_whole() && features_.count <= features_.rows;
+            if (refreshes || (preconditioner_.is_diagonal() && !pays_later)) {
                 extra_iterations_ = 0;
             }
             const bool is_solved = solve_step(refreshes && preconditioner_.is_whole(), pacer);
@@ -148,13 +154,13 @@ private:
     /// Solves H step = gradient, as closely as Newton's own error makes worthwhile.
     bool solve_step(bool is_hessian_factored, Pacer& pacer) {
         if (is_hessian_factored) {
-            preconditioner_.solve(gradient_.all(), step_.all());
+            preconditioner_.solve(gradient_.all(), penalties_, step_.all());
             multiply(features_, Scalars::of(step_.all()), step_scores_.all());
             return true;
         }
         std::ranges::fill(step_.entries(), 0);
         std::ranges::fill(step_scores_.entries(), 0);
-        preconditioner_.solve(gradient_.all(), direction_.all());
+        preconditioner_.solve(gradient_.all(), penalties_, direction_.all());
         double left = inner_product(gradient_, direction_);
         double enough = 0;
         for (std::size_t iteration = 0; left > enough; ++iteration) {
@@ -175,7 +181,7 @@ private:
                 const double share = std::min(0.1, std::max(move / 20, 1e-9 / move));
                 enough = share * share * left;
             }
-            preconditioner_.solve(gradient_.all(), solved_.all());
+            preconditioner_.solve(gradient_.all(), penalties_, solved_.all());
             const double before = std::exchange(left, inner_product(gradient_, solved_));
             combine(1, solved_, left / before, direction_);
             extra_iterations_ += iteration > 0 ? 1 : 0;

@@ -12,20 +12,23 @@ class Screen {
 public:
     void load(const Sites& sites);
 
-    /// Fills a shortlist that has just been reset. `team` has the queries' coordinates, by axis.
-    void select(std::span<const PerQuery> team, std::size_t wanted, const PerQuery& rounding,
-                Shortlist& shortlist);
+    /// Fills a shortlist that has just been reset, for the team of the `queries` from `first` on.
+    /// The teams must come in turn.
+    void select(const Inputs& queries, std::size_t first, std::size_t wanted,
+                const PerQuery& rounding, Shortlist& shortlist);
 
 private:
     using Singles = xsimd::batch<float>;
-    static constexpr std::size_t panel = 3;  ///< vectors of sites that are multiplied together
+    static constexpr std::size_t panel = 3;   ///< vectors of sites that are multiplied together
+    static constexpr double farthest = 1e12;  ///< for a query beyond this, all sites are measured
 
-    void multiply();
+    void multiply(const Inputs& queries, std::size_t first);
     [[nodiscard]] float bound_on_nearest(const Singles* rough, std::size_t wanted);
     [[nodiscard]] double distance_to(std::size_t site) const;
 
     std::size_t sites_ = 0;
     std::size_t dimension_ = 0;
+    std::size_t together_ = 0;  ///< queries that share a pass over the sites
     std::vector<double> centre_;
     LaneVector exact_;             ///< `[site][axis]`
     LaneVector query_;             ///< the one in hand, likewise
@@ -34,6 +37,7 @@ private:
     std::vector<float> factors_;   ///< `[axis][query]`: −2 times the queries, from the centre
     std::vector<Singles> rough_;   ///< `[query][site]`: the squared distance, less the query's norm
     std::vector<Singles> minima_;
+    std::vector<std::uint32_t> candidates_;
 };
 
 }  // namespace bvsweep::BVSWEEP_PATH

@@ -30,6 +30,17 @@ inline double gcv_score(std::size_t samples, double residual_squares, double sla
     return static_cast<double>(samples) * residual_squares / (slack * slack);
 }
 
+/// Whether normal equations of this trace keep eight digits or so. Either λ bounds their condition
+/// number, or else `condition`, an upper estimate of it, must be small.
+inline bool are_accurate(double trace, double penalty, double condition) {
+    return is_safe_penalty(trace, penalty) || condition <= 1e7;
+}
+
+/// A column's squared length, for an estimate of the condition number.
+inline double guarded_squares(const PlainForm& form, std::size_t column) {
+    return form.squares(column) + hidden_rounding * form.squared_size(column);
+}
+
 /// Solves normal equations by Cholesky's method, one cell to a lane.
 class NormalEquations {
 public:

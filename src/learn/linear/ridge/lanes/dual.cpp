@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "bvsweep/learn/dense/algebra.hpp"
 #include "bvsweep/learn/linear/ridge/lanes/inverse_factor.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
@@ -54,30 +55,9 @@ private:
 
     void add_unknowns(Seat& seat, std::size_t count) {
         const std::size_t first = seat.unknowns;
-        const Columns& matrix = form().matrix();
-        const std::size_t length = divide_up(rows_, lane_count);
-        in_pieces<block_rows>(0, rows_, [&](std::size_t top, auto height) {
-            in_pieces<block_columns>(top / lane_count, length, [&](std::size_t left, auto width) {
-                const auto entry = [&](std::size_t r, std::size_t c) -> Lanes& {
-                    return reinterpret_cast<Lanes*>(products_[top + r])[left + c];
-                };
-                auto sums = make_block<height, width>(entry);
-                accumulate<Sign::plus>(
-                    sums, count - first,
-                    [&](auto j, auto r) { return Lanes(matrix[first + j][top + r]); },
-                    [&](auto j, auto c) { return as_lanes(matrix[first + j])[left + c]; });
-                BVSWEEP_UNROLL
-                for (std::size_t r = 0; r < height.value; ++r) {
-                    BVSWEEP_UNROLL
-                    for (std::size_t c = 0; c < width.value; ++c) {
-                        entry(r, c) = sums[r][c];
-                    }
-                }
-            });
-            if (rows_ * (count - first) > 100'000) {
-                task_->poll();
-            }
-        });
+        const MatrixView added = form().matrix().all().columns(first, count - first);
+        Pacer pacer(task_->poll);
+        subtract_outer(added, added, products_.all(), pacer);
         for (; seat.unknowns < count; ++seat.unknowns) {
             seat.trace += form().squares(seat.unknowns);
             seat.guarded_trace += guarded_squares(form(), seat.unknowns);
@@ -97,7 +77,7 @@ private:
             const double lifted = lift * constant[i];
             for (std::size_t j = i; j < rows_; ++j) {
                 row[j] =
-                    xsimd::select(is_loaded, Lanes(products[j] + lifted * constant[j]), row[j]);
+                    xsimd::select(is_loaded, Lanes(lifted * constant[j] - products[j]), row[j]);
             }
         }
     }
@@ -206,7 +186,7 @@ private:
     const RidgeTask* task_ = nullptr;
     std::size_t rows_ = 0;
     std::vector<Seat> seats_;
-    Columns products_;  ///< AAᵀ, from its diagonal on
+    Columns products_;  ///< −AAᵀ, from its diagonal on
     Triangle factor_;
     LaneVector inverses_, scratch_, duals_;
     LaneVector diagonal_;  ///< of C

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bvsweep/learn/dense/algebra.hpp"
 #include "bvsweep/learn/linear/ridge/lanes/inverse_factor.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
@@ -41,25 +42,12 @@ private:
 
     void form_products(std::size_t size) {
         size_ = size;
-        products_.resize(size * (size + 1));
-        const std::size_t length = divide_up(form().rows(), lane_count);
-        const auto column = [&](std::size_t j) {
-            return as_lanes(j < size ? form().matrix()[j] : form().targets());
-        };
-        in_pieces<block_rows>(0, size, [&](std::size_t top, auto height) {
-            in_pieces<block_columns>(top, size + 1, [&](std::size_t left, auto width) {
-                auto sums = make_block<height, width>(zero_entry);
-                accumulate<Sign::plus>(
-                    sums, length, [&](auto i, auto r) { return column(top + r)[i]; },
-                    [&](auto i, auto c) { return column(left + c)[i]; });
-                BVSWEEP_UNROLL
-                for (std::size_t at = 0; at < height.value * width.value; ++at) {
-                    products_[(top + at / width) * (size + 1) + left + at % width] =
-                        sum_of_lanes(sums[at / width][at % width]);
-                }
-            });
-            task_->poll();
-        });
+        products_.assign(size * (size + 1), 0);
+        const MatrixView all = form().matrix().all();
+        Pacer pacer(task_->poll);
+        add_gram(all.columns(0, size), {products_.data(), size, size, size + 1}, pacer);
+        add_cross(all.columns(form().unknowns(), 1), all.columns(0, size),
+                  {products_.data() + size, 1, size, size + 1});
     }
 
     void factorise() {

@@ -5,21 +5,6 @@
 
 namespace bvsweep::BVSWEEP_PATH {
 
-inline const Lanes* as_lanes(const double* column) {
-    return reinterpret_cast<const Lanes*>(column);
-}
-
-/// Whether normal equations of this trace keep eight digits or so. Either λ bounds their condition
-/// number, or else `condition`, an upper estimate of it, must be small.
-inline bool are_accurate(double trace, double penalty, double condition) {
-    return is_safe_penalty(trace, penalty) || condition <= 1e7;
-}
-
-/// A column's squared length, for an estimate of the condition number.
-inline double guarded_squares(const PlainForm& form, std::size_t column) {
-    return form.squares(column) + hidden_rounding * form.squared_size(column);
-}
-
 /// Calls `visit(first, columns)` for the columns of U⁻¹, a few at a time and in order. They have
 /// `first + columns.size()` entries.
 template <class Visit>

@@ -1,0 +1,83 @@
+"""The methods that only large or wide data reach, against scikit-learn."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from program_driver import write_table
+from sklearn.linear_model import ElasticNet, Ridge
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+
+def split_study(folder, x, y, tested):
+    """One fit to all rows but the first `tested`, which it predicts."""
+    rows, names = np.column_stack([x, y]), [*(f"x{i}" for i in range(x.shape[1])), "y"]
+    return [
+        *("--data", write_table(folder / "train.csv", names, rows[tested:])),
+        *("--test-data", write_table(folder / "test.csv", names, rows[:tested])),
+        f"--target y --groups none --samples {len(y) - tested}",
+    ]
+
+
+@pytest.mark.parametrize(("rows", "inputs"), [(420, 210), (230, 330), (230, 209)])
+@pytest.mark.parametrize("intercept", ["free", "none"])
+@pytest.mark.slow(after=3)
+def test_ridge_with_hundreds_of_inputs_and_many_penalties(vector_cli, rows, inputs, intercept):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, inputs)).cumsum(axis=1) * random.lognormal(0, 3, inputs)
+    x[:, 1] = 1 - 2 * x[:, 0]
+    y = x[:, 5] / x[:, 5].std() + random.normal(size=rows)
+    study = split_study(vector_cli.folder, x, y, 20)
+    result = vector_cli.run(*study, f"--lambda log:1e-6:1e3:10 --trials 1 --intercept {intercept}")
+    is_free = intercept == "free"
+    for index, penalty in enumerate(result["lambda_"]):
+        ridge = Ridge(penalty, solver="svd", fit_intercept=is_free)
+        model = make_pipeline(StandardScaler(with_mean=is_free), ridge).fit(x[20:], y[20:])
+        squares = (model.predict(x) - y) ** 2
+        assert_allclose(result["loss"].ravel()[index], squares[:20].mean(), rtol=1e-6)
+        assert_allclose(
+            result["train_loss"].ravel()[index], squares[20:].mean(), rtol=1e-5, atol=1e-14
+        )
+
+
+@pytest.mark.parametrize("ratio", [0.05, 0.5, 0.99])
+@pytest.mark.parametrize("penalties", ["log:1e-3:3:8", "0.002"])
+def test_an_elastic_net_with_many_more_inputs_than_rows(vector_cli, ratio, penalties):
+    study = "--learner lasso --beta rep:1:3,rep:0:297 --covariance ar1:0.7 --samples 30"
+    result = vector_cli.run(
+        study, f"--l1-ratio {ratio} --lambda {penalties} --trials 1 --keep-fits 1"
+    )
+    x, y = result["fits/inputs"][0, 0], result["fits/targets"][0, 0, 0]
+    assert not result["ill_conditioned"].any()
+    for penalty, fit in zip(
+        result["lambda_"], result["fits/coefficients"][0, 0, 0, 0, :, 0], strict=True
+    ):
+        weights, residuals = fit[1:], y - fit[0] - x @ fit[1:]
+        pull = x.T @ residuals / 30 - penalty * (1 - ratio) * weights
+        chosen = weights != 0
+        assert_allclose(pull[chosen], penalty * ratio * np.sign(weights[chosen]), atol=1e-9)
+        assert np.all(np.abs(pull[~chosen]) <= penalty * ratio + 1e-9)
+    peer = ElasticNet(penalty, l1_ratio=ratio, tol=1e-12, max_iter=10**6).fit(x, y)
+    assert_allclose(weights, peer.coef_, atol=1e-5)
+
+
+@pytest.mark.parametrize("classifies", [False, True])
+def test_the_sampled_training_loss_of_neighbours_is_unbiased(cli, classifies):
+    random = np.random.default_rng(0)
+    x = random.random((1550, 3))
+    x[50:250] = x[250:450]
+    y = x[:, 0] + random.normal(size=1550) * x[:, 1]
+    y = (y > 0.5) * 1.0 if classifies else y
+    study = [*split_study(cli.folder, x, y, 50), "--learner knn -K 2 --standardize=no"]
+    result = cli.run(*study, "--trials 400", "--metric brier" * classifies)
+    lone = (x[50:, None] == x[None, 50:]).all(axis=-1).sum(axis=1) == 1
+    # Two neighbours of a row that has a copy are those two, and any other's may be half a pair.
+    places, sites = np.unique(x[50:], axis=0, return_inverse=True)
+    means = np.bincount(sites.ravel(), y[50:]) / np.bincount(sites.ravel())
+    second = KNeighborsRegressor(2).fit(places, means).kneighbors(x[50:])[1][:, 1]
+    fitted = np.where(lone, (y[50:] + means[second]) / 2, means[sites.ravel()])
+    squares = (fitted - y[50:]) ** 2
+    assert abs(result["train_loss"].item() - squares.mean()) < 4 * squares.std() / np.sqrt(
+        400 * 100
+    )
