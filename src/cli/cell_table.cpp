@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "bvsweep/cli/wrapping.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/results/declared.hpp"
 #include "bvsweep/results/ranking.hpp"
@@ -24,11 +25,6 @@ struct Entry {
     std::string text;
     bool is_shown = true;
 };
-
-std::size_t letters_in(std::string_view utf8) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
-}
 
 /// Leaves out the columns that would say nothing.
 template <class Entries>
@@ -94,7 +90,7 @@ std::vector<Entry> common_entries(const Contender& contender) {
         const bool is_real = axis.words.empty() && !axis.is_whole;
         entries.push_back({axis.label(),
                            is_real ? number(axis.numbers[position]) : axis.text(position),
-                           axis.is_shown() && (group.empty() || is_untuned_axis(axis)) &&
+                           axis.size() > 1 && (group.empty() || is_untuned_axis(axis)) &&
                                !(axis.name == "n" && has_two_sizes)});
     }
     entries.insert(entries.end(),

@@ -16,12 +16,12 @@ Examples:
   bvsweep run study.ini --trials 1e6 --ranks all
   bvsweep run --truth 'sin(pi*x)' --inputs uniform:-1:1 --basis legendre -K 0:9 -o sine.h5
   bvsweep run --data houses.csv --target price -o houses.h5
-  bvsweep run --data houses.csv --target price --learner forest --test-folds 5 -o forest.h5
+  bvsweep run --data houses.csv --target price --learner ridge,knn,forest -o models.h5
   bvsweep show sine.h5
   bvsweep-plot sine.h5                          figures, from the Python package
-
-Exit status: 0 done, 1 failure, 2 bad input, 75 incomplete with a valid partial file.
 )";
+constexpr std::string_view exit_statuses =
+    "\nExit status: 0 done, 1 failure, 2 bad input, 75 incomplete with a valid partial file.\n";
 
 std::string option_line(const Option& option) {
     const std::string usage =
@@ -68,7 +68,8 @@ Usage:
   bvsweep COMMAND --help                a command's options
   bvsweep --version
 )")
-        .append(examples);
+        .append(examples)
+        .append(exit_statuses);
 }
 
 std::string run_help() {
@@ -87,12 +88,12 @@ Examples:
   bvsweep run --probability '1/(1+exp(-3*x))' --inputs uniform:-1:1 --learner logistic,tree
 
 Most studies need only these:
-  --data, --target        a table, and its column to predict
-  --truth, --probability  or a formula, for a regression or for classes
-  --inputs, --sigma       the formula's inputs, and its noise
-  --learner, --estimator  built-in models, or one of Python's
-  -K, --lambda, --samples the model's size, its penalty, and the rows that it trains on
-  --ranks, -o             the cores to use, and the result file
+  --data, --target         a table, and its column to predict
+  --truth, --probability   or a formula, for a regression or for classes
+  --inputs, --sigma        the formula's inputs, and its noise
+  --learner, --estimator   built-in models, or one of Python's
+  -K, --lambda, --samples  the model's size, its penalty, and the rows that it trains on
+  --ranks, -o              the cores to use, and the result file
 
 For several nodes, put 'srun --mpi=pmix' or 'mpirun -n R' before it, and leave out --ranks.
 A study file holds 'name = value' lines, named as the options. The command line overrides it.
@@ -116,7 +117,7 @@ Any setting of the problem or the learner takes a list too, and is then an axis:
         text += fmt::format("  {:<24}{}\n", kind.name, kind.description);
     }
     text += "\nBVSWEEP_ISA=baseline, avx2 or avx512 overrides the choice of vector instructions.\n";
-    return text.append(examples);
+    return text.append(exit_statuses);
 }
 
 std::string show_help() {

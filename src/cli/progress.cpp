@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "bvsweep/cli/commands.hpp"
 #include "bvsweep/core/text.hpp"
@@ -23,7 +24,8 @@ std::string rounded(double count) {
 ProgressPrinter::ProgressPrinter(double trials_at_start)
     : trials_at_start_(trials_at_start),
       rewrites_(isatty(STDERR_FILENO) != 0),
-      next_time_(rewrites_ ? 0.2 : 1) {}
+      is_watched_(rewrites_ || std::getenv("BVSWEEP_PROGRESS_BAR") != nullptr),
+      next_time_(is_watched_ ? 0.2 : 1) {}
 
 ProgressPrinter::~ProgressPrinter() {
     if (line_is_open_) {
@@ -36,7 +38,7 @@ void ProgressPrinter::update(const Progress& progress) {
     if (now < next_time_) {
         return;
     }
-    next_time_ = now + (rewrites_ ? 0.2 : std::clamp(now / 2, 2.0, 60.0));
+    next_time_ = now + (is_watched_ ? 0.2 : std::clamp(now / 2, 2.0, 60.0));
     const double work = progress.trials_done + progress.trials_under_way;
     const double rate = (work - trials_at_start_) / now;
     const double expected = std::max({progress.trials_expected, work, 1.0});

@@ -7,6 +7,7 @@
 
 #include "bvsweep/cli/arguments.hpp"
 #include "bvsweep/cli/signals.hpp"
+#include "bvsweep/cli/wrapping.hpp"
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/parallel/cores.hpp"
 #include "bvsweep/parallel/launcher.hpp"
@@ -114,6 +115,7 @@ int start_run(const Words& words) {
         return run_command(words);
     }
     warn_of_unused_nodes();
+    pass_on_terminal_width();
     return run_local_ranks(count, words_for_ranks(request->arguments));
 }
 

@@ -83,7 +83,7 @@ Planned plan_models(const Run& run, const LoadedModels& models, Outcomes& outcom
 void announce(const Request& request, const TableFacts& table, const Outcomes& outcomes) {
     if (request.dry_run || !request.quiet) {
         const auto print = request.dry_run ? print_result : print_note;
-        print(format_study(results_of(outcomes)));
+        print((request.dry_run ? format_study : format_study_briefly)(results_of(outcomes)));
         if (!table.summary.empty()) {
             print(fmt::format("Table: {}\n", table.summary));
         }

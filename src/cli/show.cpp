@@ -136,7 +136,7 @@ int show_command(const Words& words) {
     const std::vector<StoredResult> stored = read_without_state(arguments.files.front());
     const std::vector<const Results*> models = results_in(stored);
     const bool as_csv = arguments.options.contains("csv");
-    print_result(as_csv ? format_csv(models) : format_study(models) + "\n");
+    print_data(as_csv ? format_csv(models) : format_study(models) + "\n");
     for (const std::string& note :
          as_csv ? std::vector<std::string>{} : models.front()->table.notes) {
         print_result(fmt::format("{}{}\n", note.starts_with("Warning: ") ? "" : "Note: ", note));

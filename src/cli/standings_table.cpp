@@ -30,6 +30,10 @@ std::string setting_of(const Contender& best) {
         return axis.role == Axis::Role::model && axis.size() > 1;
     });
     for (const Axis& axis : grid.axes) {
+        if (axis.name == "K" &&
+            text.starts_with("K = ")) {  // which means something else in each row
+            text.insert(std::min(text.find(','), text.size()), fmt::format(" ({})", axis.meaning));
+        }
         if (is_tuned_axis(axis) && axis.size() > 1) {
             text += fmt::format("{}{} tuned", text.empty() ? "" : ", ", axis.label());
         }

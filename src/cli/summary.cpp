@@ -93,7 +93,8 @@ std::string format_axes(const Study& study) {
     }
     for (const Axis& axis : study.grid.axes) {
         if (axis.is_principal && is_model_axis(axis)) {
-            text += fmt::format("; {}: {}", axis.label(), axis.meaning);
+            const std::string value = axis.size() == 1 ? " = " + axis.text(0, 4) : "";
+            text += fmt::format("; {}{}: {}", axis.label(), value, axis.meaning);
         }
     }
     if (study.classifies() && study.metrics.size() == 1) {
@@ -102,7 +103,7 @@ std::string format_axes(const Study& study) {
     return text + ".\n";
 }
 
-std::string format_status(const Results& results) {
+std::string format_status(const Results& results, bool names_test_average = true) {
     const Study& study = results.study;
     std::string text = fmt::format("{}: {}", results.complete ? "Complete" : "Partial",
                                    counted(results.trials, "trial"));
@@ -113,11 +114,12 @@ std::string format_status(const Results& results) {
         text += " of " + with_commas(study.trials);
     }
     const Provenance& provenance = results.provenance;
-    return text + fmt::format(", {}, in {} on {} ({}). Test average: {}.\n",
-                              counted(study.grid.size(), "cell"),
+    return text + fmt::format(", {}, in {} on {} ({}).{}\n", counted(study.grid.size(), "cell"),
                               format_duration(provenance.wall_time),
                               counted(provenance.ranks, "rank"), provenance.instruction_set,
-                              results.test_rule);
+                              names_test_average
+                                  ? fmt::format(" Test average: {}.", results.test_rule)
+                                  : "");
 }
 
 }  // namespace
@@ -132,6 +134,27 @@ std::string format_study(std::span<const Results* const> models) {
         text += line.empty() ? "" : fmt::format("  {}\n", line);
     }
     return text;
+}
+
+std::string format_study_briefly(std::span<const Results* const> models) {
+    std::vector<Settings> settings;
+    for (const Results* const results : models) {
+        settings.push_back(results->study.settings);
+        if (results->study.grid.axes.back().meaning.empty()) {
+            settings.back().erase("lambda");
+            settings.back().erase("lambda-scale");
+        }
+    }
+    std::string text = "Study:";
+    for (const std::string& line : split(trim(format_models(settings)), '\n')) {
+        if (line.starts_with("[model ")) {
+            text += fmt::format("\n  {}:", line.substr(7, line.size() - 8));
+        } else if (!line.empty()) {
+            text += (text.ends_with(':') ? " " : "; ") +
+                    std::string(line).replace(line.find(" = "), 3, "=");
+        }
+    }
+    return text + "\n";
 }
 
 std::string format_summary(const Results& results) {
@@ -175,7 +198,8 @@ void print_summary(std::span<const Results* const> models, bool quiet, bool in_f
     }
     for (const Results* const results : models) {
         if (!quiet && models.size() > 1) {
-            print_result(model_name(results->study.settings) + ": " + format_status(*results));
+            print_result(model_name(results->study.settings) + ": " +
+                         format_status(*results, results == models.back()));
             for (const std::string& note : results->notes) {
                 print_result(fmt::format("  Note: {}\n", note));
             }

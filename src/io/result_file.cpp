@@ -14,6 +14,7 @@
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/io/migration.hpp"
 #include "bvsweep/io/sections.hpp"
+#include "bvsweep/results/relevance.hpp"
 #include "bvsweep/results/warnings.hpp"
 #include "bvsweep/study/models.hpp"
 #include "bvsweep/study/python_text.hpp"
@@ -109,19 +110,21 @@ std::string study_text(const Settings& settings) {
 
 Texts texts_of(const Results& results) {
     const Study& study = results.study;
-    Texts texts{{"format", "bvsweep"},
-                {"version", std::string(build_info::version())},
-                {"study", study_text(study.settings)},
-                {"status", results.complete ? "complete" : "partial"},
-                {"source", study.resampling ? "table" : "simulation"},
-                {"problem", problem_hash(results)},
-                {"test_rule", results.test_rule},
-                {"warnings", as_lines(word_warnings(study, results.warnings))},
-                {"warning_records", format_warning_records(results.warnings)},
-                {"notes", as_lines(results.notes)},
-                {"commit", std::string(build_info::commit())},
-                {"compiler", std::string(build_info::compiler())},
-                {"instruction_set", results.provenance.instruction_set}};
+    Texts texts{
+        {"format", "bvsweep"},
+        {"version", std::string(build_info::version())},
+        {"study", study_text(study.settings)},
+        {"status", results.complete ? "complete" : "partial"},
+        {"source", study.resampling ? "table" : "simulation"},
+        {"problem", problem_hash(results)},
+        {"test_rule", results.test_rule},
+        {"warnings", as_lines(word_warnings(study, results.warnings))},
+        {"relevant_warnings", as_lines(word_warnings(study, relevant_warnings(results).warnings))},
+        {"warning_records", format_warning_records(results.warnings)},
+        {"notes", as_lines(results.notes)},
+        {"commit", std::string(build_info::commit())},
+        {"compiler", std::string(build_info::compiler())},
+        {"instruction_set", results.provenance.instruction_set}};
     texts.merge(learner_texts(study));
     for (const auto& [name, value] : results.provenance.fingerprints) {
         texts[name] = value;

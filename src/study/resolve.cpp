@@ -79,6 +79,9 @@ std::vector<Axis> fixed_axes_of(const Study& study) {
     };
     const LearnerKind& kind = *study.learner;
     const auto [k, lambda, intercept] = study.meanings;
+    // A penalty that is off unless asked for, as a tree's is, is then no part of the model.
+    const bool is_penalised =
+        !lambda.empty() && (kind.lambda.fallback != "0" || study.lambdas.back() > 0);
     const bool counts_inputs =
         study.basis != nullptr && study.basis->inputs == BasisKind::Inputs::first_k;
     std::vector<Axis> axes{
@@ -102,9 +105,9 @@ std::vector<Axis> fixed_axes_of(const Study& study) {
          .ceiling = kind.larger_k_is_simpler ? Ceiling::samples
                                              : (counts_inputs ? Ceiling::inputs : Ceiling::none)},
         {.name = "lambda_",
-         .meaning = std::string(lambda),
+         .meaning = std::string(is_penalised ? lambda : ""),
          .numbers = study.lambdas,
-         .is_principal = !lambda.empty(),
+         .is_principal = is_penalised,
          .simpler = larger}};
     for (const Intercept mode : study.intercepts) {
         axes.front().words.emplace_back(name_of(mode));

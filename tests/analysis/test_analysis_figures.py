@@ -244,3 +244,22 @@ def test_missing_data_names_the_remedy(grid):
         plot.fits_by_size(grid)
     with pytest.raises(bvsweep.SelectionError, match="runs along K"):
         plot.tradeoff(grid, K=2)
+
+
+def test_the_first_figure_shows_only_means_that_hold(fourier):
+    ax = plot.tradeoff(fourier)
+    assert "median loss" not in labels(ax)
+    assert np.isfinite(labelled(ax, "loss").get_ydata()).sum() == fourier.sizes["K"]
+
+
+def test_a_tables_band_is_the_error_of_the_differences(table_file):
+    data = bvsweep.open(table_file)
+    best = bvsweep.best(data).iloc[-1]
+    ax = plot.tradeoff(data, "K", curves=["loss"], lambda_=best["lambda_"])
+    assert ax.get_ylabel() == f"squared error in {data['settings'].attrs['target']}"
+    corners = np.concatenate([path.vertices for path in ax.collections[0].get_paths()])
+    for row in (
+        bvsweep.table(data, n=best["n"], lambda_=best["lambda_"]).query("caution == 0").itertuples()
+    ):
+        height = np.ptp(corners[corners[:, 0] == row.K, 1])
+        assert height == pytest.approx(4 * row.excess_loss_se, rel=1e-5, abs=1e-12)

@@ -1,10 +1,17 @@
 """--help, --version, --dry-run, --quiet, --force, the summary and show."""
 
+import contextlib
 import csv
+import fcntl
+import os
 import platform
+import pty
 import re
+import shlex
 import socket
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import numpy as np
@@ -175,3 +182,42 @@ def test_the_default_run_fits_a_screen_and_ends_with_its_answer(cli):
     assert f"Heavy tails mark {(result['caution'] > 0).sum()} cells" in result.stderr
     assert result.stdout.splitlines()[-2].startswith("Best cell: K = 3")
     assert "the mean is unreliable" in cli.call("show", result.path).stderr
+
+
+def on_terminal(cli, arguments, columns):
+    """The lines that a terminal of this width is sent."""
+    primary, secondary = pty.openpty()
+    fcntl.ioctl(secondary, termios.TIOCSWINSZ, struct.pack("4H", 45, columns, 0, 0))
+    command = [cli.executable, *shlex.split(arguments)]
+    with subprocess.Popen(command, cwd=cli.folder, stdout=secondary, stderr=secondary) as process:
+        os.close(secondary)
+        sent = b""
+        with contextlib.suppress(OSError):  # which is how a terminal says that all have left
+            while piece := os.read(primary, 4096):
+                sent += piece
+    os.close(primary)
+    assert process.returncode == 0, sent
+    return [line.split("\r\033[K")[-1] for line in sent.decode().split("\r\n")]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_messages_wrap_to_the_terminal_and_tables_stay_whole(cli, ranks):
+    study = "run -K 1,3 --lambda 1 --trials 20 --force"
+    lines = on_terminal(cli, f"{study} --ranks {ranks}", 50)
+    plain = cli.call(study)
+    rows = [line for line in plain.stdout.splitlines() if line.count("  ") > 3]
+    assert len(rows) == 3
+    assert [line for line in lines if len(line) > 50] == [row for row in rows if len(row) > 50]
+    (warning,) = [line for line in plain.stderr.splitlines() if "warning" in line]
+    assert len(warning) > 100
+    assert warning in " ".join(" ".join(lines).split())
+
+
+def test_several_models_fit_a_screen_without_what_they_do_not_use(cli):
+    study = f"run --data {STUDIES / 'houses.csv'} --target price --learner ridge,lasso,knn,tree"
+    lines = on_terminal(cli, study, 100)
+    assert len(lines) <= 45
+    assert re.match(r"\w+ (wins|and \w+ tie)", lines[-3])
+    assert all("lambda" not in line for line in lines if re.match(r"\s*(tree|knn)\b", line))
+    alone = cli.run("--learner tree --trials 100")
+    assert "lambda" not in alone.stdout + alone.stderr

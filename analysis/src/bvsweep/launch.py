@@ -17,6 +17,7 @@ import xarray as xr
 from bvsweep import cells, reading
 from bvsweep.errors import BvsweepWarning, InputError, RunError
 from bvsweep.program import clean_environment, start_command
+from bvsweep.progress_bar import ProgressBar, in_notebook
 from bvsweep.sending import watcher
 from bvsweep.sending.keywords import Keywords
 from bvsweep.sending.spelling import in_keywords
@@ -40,7 +41,7 @@ def run(
     ranks: int | str | None = None,
     launcher: str | Sequence[str] | None = None,
     program: str | os.PathLike[str] | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
     **options: Any,
 ) -> xr.DataTree:
     """Run a study and return its result, as `bvsweep.open` would.
@@ -65,6 +66,9 @@ def run(
     `-n ranks`. The program is `program`, else $BVSWEEP_PROGRAM, else the one installed with
     this package, else `bvsweep` on the PATH.
 
+    A notebook shows a progress bar, unless `progress` is False. If it is True, the program's
+    messages are printed too.
+
     Raises `InputError` for a refused study and `RunError` for a failure. The program's warnings,
     and a run that stopped early, are reported as `BvsweepWarning`.
     """
@@ -78,14 +82,19 @@ def run(
         command.append(str(Path(study).expanduser().absolute()))
     if ranks is not None and not launcher:
         command.append(f"--ranks={ranks}")
-    if not progress and not options.get("quiet"):
+    bar = ProgressBar() if in_notebook() and progress is not False else None
+    if not progress and not bar and not options.get("quiet"):
         command.append("--quiet")
     with tempfile.TemporaryDirectory(prefix="bvsweep-") as scratch:
         path = Path(scratch, "bvsweep.h5") if output is None else Path(output).expanduser()
         keywords = Keywords(options, Path(scratch), has_study=study is not None)
         command += [*keywords.arguments, f"--output={path}"]
         _execute(
-            command, scratch, progress, lambda text: in_keywords(keywords.reword(text), start[-1])
+            command,
+            scratch,
+            bool(progress),
+            bar,
+            lambda text: in_keywords(keywords.reword(text), start[-1]),
         )
         data = reading.open(path)
     if output is None:
@@ -96,14 +105,21 @@ def run(
 
 
 def _execute(
-    command: list[str], scratch: str, progress: bool, reword: Callable[[str], str]
+    command: list[str],
+    scratch: str,
+    progress: bool,
+    bar: ProgressBar | None,
+    reword: Callable[[str], str],
 ) -> None:
     lines: deque[str] = deque(maxlen=_LINES_KEPT)
+    wishes = {"BVSWEEP_COLUMNS": "0"} | ({"BVSWEEP_PROGRESS_BAR": "1"} if bar else {})
 
     def read_on() -> None:
         # Copied by hand, because a notebook does not show what a child process prints.
         for line in process.stderr or ():
             lines.append(line)
+            if bar and bar.follow(line):
+                continue
             if progress:
                 shown = (
                     reword(line) if line.startswith(("bvsweep: ", "Note: ", "Table: ")) else line
@@ -115,7 +131,7 @@ def _execute(
     with (
         subprocess.Popen(
             command,
-            env={"BVSWEEP_PYTHON": sys.executable, **clean_environment()},
+            env={"BVSWEEP_PYTHON": sys.executable, **clean_environment(), **wishes},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -133,6 +149,9 @@ def _execute(
                 read_on()
             process.communicate()
             raise
+        finally:
+            if bar:
+                bar.close()
     status = process.returncode
     if status not in (0, _PARTIAL):
         error = InputError if status == _BAD_INPUT else RunError
@@ -169,9 +188,9 @@ def _warnings_of(data: xr.DataTree, reword: Callable[[str], str]) -> list[str]:
         reword(note.removeprefix(_TABLE_WARNING))
         for note in lines_of(next(iter(models.values()), data), "table_notes")
         if note.startswith(_TABLE_WARNING)
-    ] + lines_of(data, "warnings")
+    ] + lines_of(data, "relevant_warnings")
     for name, model in models.items():
-        messages += [f"{name}: {line}" for line in lines_of(model, "warnings")]
+        messages += [f"{name}: {line}" for line in lines_of(model, "relevant_warnings")]
     if data.attrs["status"] == "partial":
         messages.insert(0, f"the result holds only {trial_count(data)}")
     return messages

@@ -27,6 +27,12 @@ def symbol(axis: str) -> str:
     return SYMBOLS.get(axis, axis.rstrip("_"))
 
 
+def short_name(data: Result, axis: str) -> str:
+    """An option is spelled in words, and a parameter as the user has named it."""
+    is_own = axis in data.coords and axis_name(data, axis) == symbol(axis)
+    return symbol(axis) if is_own else symbol(axis).replace("_", " ")
+
+
 def axis_name(data: Result, axis: str) -> str:
     """An axis as the learner means it, such as "neighbours K"."""
     meaning = _PROBLEM_AXES.get(axis) or data[axis].attrs.get("long_name", "")
@@ -100,7 +106,7 @@ def terms(data: Result, cell: Mapping[str, Any]) -> list[str]:
         if axis == "metric":
             return f"metric {value}"
         if not isinstance(value, str):
-            return f"{symbol(axis)} = {number(value)}"
+            return f"{short_name(data, axis)} = {number(value)}"
         is_own = cells.has_words(data, axis) and value in np.atleast_1d(np.asarray(data[axis]))
         return f"{symbol(axis)} = {value}" if is_own else f"{value} {symbol(axis)}"
 

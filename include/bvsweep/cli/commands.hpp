@@ -28,6 +28,7 @@ std::string run_help();
 std::string show_help();
 std::string merge_help();
 
+void print_data(std::string_view text);    ///< to stdout, as it is; the others wrap to a terminal
 void print_result(std::string_view text);  ///< to stdout
 void print_note(std::string_view text);    ///< the others to stderr
 void print_warning(std::string_view text);

@@ -20,6 +20,7 @@ private:
     Stopwatch watch_;
     double trials_at_start_;
     bool rewrites_;
+    bool is_watched_;  ///< on a terminal, or through a notebook's bar
     bool line_is_open_ = false;
     double next_time_;
 };

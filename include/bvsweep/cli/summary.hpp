@@ -10,6 +10,9 @@ namespace bvsweep {
 /// The resolved study, indented under a heading.
 std::string format_study(std::span<const Results* const> models);
 
+/// The same in a line for each model, without the settings that have no effect.
+std::string format_study_briefly(std::span<const Results* const> models);
+
 /// The status, a short table and the best cell.
 std::string format_summary(const Results& results);
 

@@ -15,7 +15,7 @@ from bvsweep.plot.slices import choose
 from bvsweep.ranking import Row
 from bvsweep.tidy import cell_rows
 from bvsweep.trust import ERROR_BAR_UNRELIABLE, caution_names, loss_error, shown
-from bvsweep.wording import describe, loss_name, number, quantity_name, with_error
+from bvsweep.wording import describe, number, quantity_name, with_error
 
 MOST_BARS = 12
 
@@ -104,6 +104,6 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
     metrics = {row["metric"] for row in rows if "metric" in row}
     ax.set(
         xlim=(0, end),
-        xlabel=loss_name(data, {"metric": metrics.pop()} if len(metrics) == 1 else {}),
+        xlabel=labels.loss_label(data, {"metric": metrics.pop()} if len(metrics) == 1 else {}),
     )
     return ax

@@ -98,14 +98,11 @@ def _draw_layers(ax: Axes, layers: Sequence[Layer], up: ErrorAxis, *, name_best:
     for index, curve in enumerate(curves):
         shift = canvas.line_width() * (index - (len(curves) - 1) / 2)
         frame.draw(replace(curve, whisker_shift=shift) if are_rivals and curve.marker else curve)
-    marked = [curve for curve in curves if curve.marker]
-    if marked and all(np.array_equal(curve.caution, marked[0].caution) for curve in marked):
-        frame.strip(np.where(np.isin(across.values, marked[0].x[~marked[0].reliable]), 1.0, 0.0))
     stars = [curve.x[curve.least] for curve in curves if curve.starred and curve.least is not None]
     if stars:
-        place = f", {symbol(first.along)} = {across.label(stars[0])}" * (
-            name_best and len(stars) == 1
-        )
+        name = symbol(first.along)
+        name = name if name == first.xlabel else name.replace("_", " ")
+        place = f", {name} = {across.label(stars[0])}" * (name_best and len(stars) == 1)
         labels.key(ax, f"best{place}", **canvas.star())
     for layer in layers:
         for label, position in layer.rules.items():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import xarray as xr
 from matplotlib.axes import Axes
 
 from bvsweep import cells, study
@@ -13,9 +14,10 @@ from bvsweep.errors import SelectionError
 from bvsweep.plot import canvas, chart, flexibility, labels, quantities
 from bvsweep.plot.chart import Layer
 from bvsweep.plot.labels import Choice
+from bvsweep.plot.marks import Curve
 from bvsweep.plot.scales import YScale
 from bvsweep.plot.slices import at_split_size, sweep, sweep_axis, words_on
-from bvsweep.wording import VARIANCE_PARTS, axis_name, loss_name, number, quantity_name
+from bvsweep.wording import VARIANCE_PARTS, axis_name, capitalized, number, quantity_name
 
 
 def tradeoff(
@@ -121,10 +123,10 @@ def diagnostics(
     names = quantities.diagnostic_names(data)
     if not names:
         raise SelectionError("this learner counts nothing in its fits")
+    names = [name for name in names if np.nan_to_num(data[name]).any()] or names
     layer = sweep_layer(data, along, where, names)
-    layer = replace(
-        layer, what="What the learner counts", ylabel="mean over the trials", yscale="linear"
-    )
+    what = capitalized(str(data[names[0]].attrs["long_name"]))
+    layer = replace(layer, what=what, ylabel="mean over the trials", yscale="linear")
     return chart.draw(ax, [layer], title, legend)
 
 
@@ -146,24 +148,35 @@ def sweep_layer(
         whole, (values, cell) = values, sweep(data, halves, along, x)
     if relative is None:
         relative = quantities.hides_its_changes(data, values, along)
-    what, ylabel = "The trade-off", loss_name(data, cell)
+    what = f"Loss, {quantity_name(data, 'bias2')} and variance"
+    ylabel = labels.loss_label(data, cell)
     if names is None:
         names = quantities.usual_names(data, values)
         if relative and along in cells.model_axes(data):
             names = [name for name in names if name != "noise"]
     elif len(names) == 1:
-        ylabel = quantity_name(data, names[0])
-        what = f"The {ylabel}"
+        what = f"The {quantity_name(data, names[0])}"
+        ylabel = ylabel if names[0] == "loss" else quantity_name(data, names[0])
     if x is not None:
         what += f" at x = {number(float(values['x']), 6)}"
     if relative:
         what, ylabel = f"{what}, as changes from the best cell", f"change in {ylabel}"
-    make = quantities.changes_from if relative else quantities.curves_of
-    curves = make(data, values, along, names)
+
+    def make(sweep: xr.Dataset, wanted: Sequence[str]) -> list[Curve]:
+        if relative:
+            return quantities.changes_from(data, sweep, along, wanted)
+        plain = quantities.curves_of(data, sweep, along, wanted)
+        return (
+            quantities.with_paired_errors(data, sweep, along, plain)
+            if study.from_table(data)
+            else plain
+        )
+
+    curves = make(values, names)
     if whole is not None and "loss" in names:
-        (loss,) = make(data, whole, along, ["loss"])
+        (loss,) = make(whole, ["loss"])
         name = f"loss on the whole pool, n = {int(whole['n']):,}"
-        curves = [replace(curve, starred=False) for curve in curves]
+        curves = [replace(curve, starred=False, error=None) for curve in curves]
         curves.append(replace(loss, name=name, colour=canvas.GREEN, marker="D"))
     context = labels.context(data, cell)
     xlabel, words = axis_name(data, along), words_on(data, along)

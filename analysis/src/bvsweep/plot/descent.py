@@ -66,7 +66,7 @@ def double_descent(
         labels.context(data, cell),
         "K",
         axis_name(data, "K"),
-        "loss",
+        labels.loss_label(data, cell),
         curves,
         yscale="log",
         keys={

@@ -28,6 +28,7 @@ from bvsweep.wording import (
     listing,
     number,
     quantity_name,
+    short_name,
     symbol,
 )
 
@@ -87,7 +88,8 @@ def surfaces(
         name = quantity_name(data, quantity) + f" at n = {size or 0:,}" * (size != cell.get("n"))
         labels.set_title(panel, name + ", above its least" * as_excess)
     text = labels.heading(
-        f"The surfaces over {listing(list(map(symbol, pair)))}", labels.context(data, cell)
+        f"The loss and its parts over {listing([short_name(data, axis) for axis in pair])}",
+        labels.context(data, cell),
     )
     return labels.finish_panels(axes, text, title, legend, own_figure=ax is None)
 
@@ -178,7 +180,9 @@ def _label_axes(ax: Axes, data: Result, plane: xr.Dataset, across: str, up: str)
     x, y = places(plane, across), places(plane, up)
     x_names = words_on(plane, across) or [number(value) for value in x]
     y_names = words_on(plane, up) or [tick_label(value) for value in y]
-    columns = list(range(0, len(x), -(-len(x) // most_ticks(ax))))
+    letters = canvas.width_in_points(ax) / canvas.marker_size(1.6)
+    room = max(2, min(most_ticks(ax), int(letters / (2 + max(map(len, x_names))))))
+    columns = list(range(0, len(x), -(-len(x) // room)))
     ax.set_xticks(columns, [x_names[column] for column in columns])
     rows = _row_ticks(y)
     ax.set_yticks(rows, [y_names[row] for row in rows])

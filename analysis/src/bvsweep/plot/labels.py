@@ -16,7 +16,7 @@ from bvsweep import cells, study
 from bvsweep.cells import Result
 from bvsweep.plot import canvas
 from bvsweep.trust import caution_names
-from bvsweep.wording import terms, trial_count
+from bvsweep.wording import loss_name, terms, trial_count
 
 # True for the figure's own, False for none, or else the title's text or the legend's place.
 Choice: TypeAlias = bool | str
@@ -37,6 +37,13 @@ def literal(text: str) -> str:
 def context(data: Result, cell: Mapping[str, Any]) -> tuple[str, ...]:
     """What a title says of the slice, since figures travel without their file."""
     return (literal(study.name(data)), *map(literal, terms(data, cell)), trial_count(data))
+
+
+def loss_label(data: Result, cell: Mapping[str, Any] | None = None) -> str:
+    """Such as "squared error in price": a table's loss has the units of its target."""
+    target = study.setting(data, "target")
+    link = "for" if study.classifies(data) else "in"
+    return loss_name(data, cell) + (f" {link} {literal(target)}" if target else "")
 
 
 def heading(what: str, facts: Sequence[str]) -> str:

@@ -13,7 +13,6 @@ from bvsweep.plot.scales import ErrorAxis, SweepAxis
 from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
 _FAINT = 0.3
-_STRIP = "#F0D08C"
 _TWO_ERRORS = "± 2 standard errors"
 
 
@@ -32,6 +31,7 @@ class Curve:
     leads: bool = True  # whether the vertical axis must hold all of it
     starred: bool = False  # whether its least usable value is marked
     error: Floats | None = None
+    is_paired: bool = False  # whether that is the error of the difference from the best cell
     whisker_shift: float | None = None  # in points; if set, whiskers show the error, and no band
     quartiles: tuple[Floats, Floats] | None = None
     median: Floats | None = None  # stands in where the mean is unreliable
@@ -80,16 +80,6 @@ class Frame:
         if curve.starred and curve.least is not None:
             self.ax.plot(x[curve.least], self.up.clip(curve.y)[curve.least], **canvas.star())
 
-    def strip(self, caution: Floats) -> None:
-        """A thin line along the top, over the cells under caution."""
-        edges = self.across.edges
-        runs = np.flatnonzero(np.diff(np.pad(caution > 0, 1))).reshape(-1, 2)
-        if len(runs):
-            style: dict[str, Any] = {"color": _STRIP, "linewidth": canvas.line_width(2.4)}
-            spans = (np.ones(len(runs)), edges[runs[:, 0]], edges[runs[:, 1]])
-            self.ax.hlines(*spans, transform=self.ax.get_xaxis_transform(), clip_on=False, **style)
-            self.keys["under caution"] = {**_hollow("o", canvas.GREY), **style, "ls": "-"}
-
     def _lines(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
         """A faint line through every value, and a full one over those that can be trusted."""
         y = self.up.bounded(curve.y)
@@ -113,7 +103,8 @@ class Frame:
             known = curve.reliable & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
             y, margin = np.where(known, curve.y, np.nan), 2 * curve.error
             if curve.whisker_shift is None:
-                self._band(x, y - margin, y + margin, curve.colour, known, _TWO_ERRORS)
+                label = _TWO_ERRORS + " of the gap to the best" * curve.is_paired
+                self._band(x, y - margin, y + margin, curve.colour, known, label)
             else:
                 self._whiskers(curve, x, y - margin, y + margin)
             if np.isnan(curve.error[curve.reliable & np.isfinite(curve.y)]).any():

@@ -94,7 +94,7 @@ def intercept_cost(
         context,
         along,
         xlabel,
-        "extra loss",
+        f"extra {labels.loss_label(data, cell)}",
         curves,
         words_on(data, along),
         signed=True,

@@ -28,7 +28,10 @@ _STYLES = {
     "variance_noise": (canvas.GREEN, "P", "-", 0.9),
     "variance_learner": (canvas.PURPLE, "X", "-", 0.9),
 }
-_OTHER_STATISTICS = ("bias2_unbiased", "excess_loss", "tail_shape", "ill_conditioned", "caution")
+_OTHER_STATISTICS = (
+    *("bias2_unbiased", "excess_loss", "tail_shape", "ill_conditioned", "caution"),
+    *("loss_rank", "complexity_rank"),
+)
 _FURTHER_CURVES = ("error_rate", "disagreement", "df")
 
 
@@ -96,6 +99,20 @@ def curves_of(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str])
     return curves
 
 
+def with_paired_errors(
+    data: Result, sweep: xr.Dataset, along: str, curves: Sequence[Curve]
+) -> list[Curve]:
+    """A table's cells share most of their error, so only that of their differences is drawn."""
+    loss = next((curve for curve in curves if curve.starred), None)
+    if loss is None or loss.least is None or "x" in sweep.coords:
+        return list(curves)
+    excess = difference(losses_on(data, sweep.isel({along: loss.least})), losses_on(data, sweep))
+    if not excess.paired:
+        return list(curves)
+    paired = replace(loss, error=excess.error, is_paired=True)
+    return [paired if curve is loss else replace(curve, error=None) for curve in curves]
+
+
 def changes_from(data: Result, sweep: xr.Dataset, along: str, names: Sequence[str]) -> list[Curve]:
     """The curves less their values at the best cell. The loss gets its paired error."""
     origin = curves_of(data, sweep, along, ["loss"])[0].least
@@ -112,7 +129,15 @@ def changes_from(data: Result, sweep: xr.Dataset, along: str, names: Sequence[st
         change = curve.y - curve.y[origin]
         weight = 2.0 if name == "loss" else 0.7  # so that the loss shows from under the bias
         curves.append(
-            replace(curve, y=change, error=error, weight=weight, median=None, could_be_zero=None)
+            replace(
+                curve,
+                y=change,
+                error=error,
+                is_paired=True,
+                weight=weight,
+                median=None,
+                could_be_zero=None,
+            )
         )
     return curves
 

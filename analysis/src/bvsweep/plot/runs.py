@@ -51,7 +51,7 @@ def compare_parts(
     elif rows[0]["n"] != ranked[0].row["n"]:
         facts = [f"ranked at {facts[0]}", f"losses and parts at n = {rows[0]['n']:,}"]
     ax = bars.stacked_bars(ax, ranked[0].data, [literal(e.title) for e in ranked], rows)
-    return labels.finish(ax, labels.heading("Each run at its best", facts), title, legend)
+    return labels.finish(ax, labels.heading("Each model at its best", facts), title, legend)
 
 
 def compare_differences(
@@ -78,7 +78,7 @@ def compare_differences(
         ax.plot([value], [index], label=label, **style)
         bars.name_row(ax, index, f"{literal(entry.title)}: {with_error(value, error)}")
     ax.axvline(0, color=canvas.GREY, linewidth=canvas.line_width(0.6), zorder=1)
-    ax.set_xlabel("extra loss")
+    ax.set_xlabel(f"extra {labels.loss_label(winner.data, winner.cell)}")
     text = labels.heading(f"The loss beyond that of {literal(winner.title)}", facts)
     return labels.finish(ax, text, title, legend)
 
@@ -117,7 +117,13 @@ def compare_losses(
         curves.append(Curve(label, x, loss, np.zeros(len(x)), colour, marker, error=error))
     facts, xlabel = tuple(map(literal, terms(first, held))), axis_name(first, along)
     layer = Layer(
-        "Each run at its best", facts, along, xlabel, "loss", curves, words_on(first, along)
+        "Each model at its best",
+        facts,
+        along,
+        xlabel,
+        labels.loss_label(first, where),
+        curves,
+        words_on(first, along),
     )
     return chart.draw(ax, [replace(layer, tight=True, yscale=yscale)], title, legend)
 
@@ -141,8 +147,10 @@ def compare_tradeoffs(
         along = sweep_axis(data, None, [a for a in study.sweep_axes(data) if a not in problem])
         layer = sweep_layer(data, along, cells.without(cell, along))
         model = terms(data, cells.without(cell, along, *problem, "intercept"))
-        layers[literal(", ".join([name, *model]))] = replace(layer, yscale=yscale)
-    return chart.draw_panels(ax, "The trade-off of each run", layers, title, legend)
+        layers[literal(", ".join([name, *model]))] = replace(
+            layer, yscale=yscale or ("linear" if study.classifies(data) else None)
+        )
+    return chart.draw_panels(ax, "The trade-off of each model", layers, title, legend)
 
 
 def _ranked(runs: Mapping[str, Result], where: Cell, tuned: bool) -> tuple[list[Entry], list[str]]:

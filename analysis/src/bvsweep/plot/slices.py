@@ -19,11 +19,12 @@ _FOR_RANKING = ["loss_rank", "loss_quantile"]
 _FEW_POINTS = 3
 
 
-def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
+def choose(data: Result, where: Mapping[str, Any], *free: str, trusted: float = 0.25) -> Cell:
     """A value for every axis but the `free` ones, along which the figure runs.
 
     Unnamed axes take the first intercept mode, the last problem, and the best model for
-    those. A figure along K takes the least usable λ, because a penalty hides the effect of size.
+    those. A figure along K takes the least λ at which that `trusted` share of the means is
+    reliable, because a penalty hides the effect of size.
     """
     dataset = cells.surfaces(data)
     if int(data.attrs["trials"]) == 0:
@@ -37,7 +38,7 @@ def choose(data: Result, where: Mapping[str, Any], *free: str) -> Cell:
         fixed.setdefault(axis, values[0 if axis == "metric" else -1].item())
     fixed.setdefault("intercept", str(dataset["intercept"].values[0]))
     if "K" in free and "lambda_" not in (*free, *fixed):
-        fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed))
+        fixed["lambda_"] = _least_usable_lambda(dataset[["caution"]].sel(fixed), trusted)
     plane = dataset[_FOR_RANKING].sel(fixed)
     winner = plane.isel(
         _best_places(plane, [axis for axis in cells.axes(data) if axis not in fixed])
@@ -73,7 +74,7 @@ def sweep(
     for axis in picked:
         if axis in (*cells.problem_axes(data), along):
             raise SelectionError(f"{axis} has no best value in a figure along {along}")
-    cell = choose(data, cells.without(where, *picked), along, *picked)
+    cell = choose(data, cells.without(where, *picked), along, *picked, trusted=1)
     curve = at_point(data, x).sel(cell)
     if picked:
         curve = curve.isel(_best_places(cells.surfaces(data).sel(cell), picked))
@@ -118,12 +119,11 @@ def _best_places(plane: xr.Dataset, axes: list[str]) -> dict[Hashable, xr.DataAr
     return score.argmin(axes, skipna=False)
 
 
-def _least_usable_lambda(plane: xr.Dataset) -> float:
-    """The least λ at which a quarter of the means can be trusted, or else the least of all."""
+def _least_usable_lambda(plane: xr.Dataset, wanted: float) -> float:
+    """The least λ with the `wanted` share of reliable means, or else with the most of them."""
     others = [axis for axis in plane.dims if axis != "lambda_"]
-    trusted = (plane["caution"] <= ERROR_BAR_UNRELIABLE).mean(others) >= 0.25
-    penalties = plane["lambda_"].where(trusted) if trusted.any() else plane["lambda_"]
-    return float(penalties.min())
+    shares = (plane["caution"] <= ERROR_BAR_UNRELIABLE).mean(others)
+    return float(plane["lambda_"].where(shares >= min(wanted, float(shares.max()))).min())
 
 
 def along_one_input(data: Result) -> xr.Dataset:
