@@ -13,14 +13,13 @@ from pathlib import Path
 from PIL import Image
 
 DOCS = Path(__file__).resolve().parent
-# The commands, then the figure that they write, then the image that shows it.
-ENTRY = re.compile(r"```sh\n(.*?)```.*?`([\w./-]+\.png)`.*?\]\(images/([\w-]+)\.png\)", re.DOTALL)
+# The commands, then the image, whose title is the figure that they write.
+ENTRY = re.compile(r'```sh\n(.*?)```.*?\(images/([\w-]+)\.png "(.*?)"\)', re.DOTALL)
 
 
 def entries() -> dict[str, tuple[str, str]]:
-    sections = (DOCS / "gallery.md").read_text().split("\n### ")[1:]
-    found = filter(None, map(ENTRY.search, sections))
-    return {entry[3]: (entry[1], entry[2]) for entry in found}
+    found = ENTRY.findall((DOCS / "gallery.md").read_text())
+    return {image: (commands, figure) for commands, image, figure in found}
 
 
 def remake(image: str, commands: str, figure: str) -> None:

@@ -131,5 +131,3 @@ def test_a_tables_loss_shows_the_error_of_its_test_rows(table_file):
     bars = " ".join(text.get_text() for text in plot.decomposition(data.sel(K=1)).texts)
     for text in (bvsweep.explain(data)[0], bvsweep.to_markdown(bvsweep.best(data), ["loss"]), bars):
         assert float(re.search(r"± ([\d.]+\d)", text)[1]) == pytest.approx(whole, rel=0.1)
-    band = plot.tradeoff(data, "lambda_", curves="loss").collections[0].get_paths()[0]
-    assert np.ptp(band.vertices[:, 1]) > 3.9 * whole

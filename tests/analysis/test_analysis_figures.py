@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWar
 
 def test_the_fourier_tradeoff_is_least_at_the_true_size(fourier):
     _, given = plt.subplots()
-    ax = plot.tradeoff(fourier, x=8.96, ax=given)
+    ax = plot.tradeoff(fourier, x=8.96, lambda_=0, ax=given)
     assert ax is given
     assert "x = 8.96" in ax.get_title()
     assert "λ = 0," in ax.get_title()
@@ -33,7 +33,7 @@ def test_a_bias_that_could_be_zero_is_marked_on_a_log_scale(fourier):
 
 
 def test_the_median_stands_in_for_an_unreliable_mean(fourier):
-    ax, curve = plot.tradeoff(fourier), fourier.to_dataset().sel(lambda_=0).squeeze()
+    ax, curve = plot.tradeoff(fourier, lambda_=0), fourier.to_dataset().sel(lambda_=0).squeeze()
     (dotted,) = [line for line in ax.lines if line.get_ls() == ":" and len(line.get_ydata())]
     expected = curve["loss_quantile"].sel(quantile=0.5).where(curve["caution"] > 1)
     np.testing.assert_array_equal(dotted.get_ydata(), expected)
@@ -46,7 +46,7 @@ def test_divergent_cells_are_marked_and_do_not_set_the_scale(fourier):
     data = fourier.to_dataset().copy(deep=True)
     for name in ("loss", "variance", "loss_se", "bias2", "bias2_se", "bias2_unbiased"):
         data[name].loc[{"K": 13, "lambda_": 0}] = np.inf
-    ax = plot.tradeoff(data)
+    ax = plot.tradeoff(data, lambda_=0)
     assert 3.2 < ax.get_ylim()[1] < 4
     assert any(line.get_marker() == "^" and 13 in line.get_xdata() for line in ax.lines)
     assert "under caution" in labels(ax)
@@ -256,7 +256,7 @@ def test_a_tables_band_is_the_error_of_the_differences(table_file):
     data = bvsweep.open(table_file)
     best = bvsweep.best(data).iloc[-1]
     ax = plot.tradeoff(data, "K", curves=["loss"], lambda_=best["lambda_"])
-    assert ax.get_ylabel() == f"squared error in {data['settings'].attrs['target']}"
+    assert ax.get_ylabel() == r"squared error in <b>cost</b> \$^\$ & tax"
     corners = np.concatenate([path.vertices for path in ax.collections[0].get_paths()])
     for row in (
         bvsweep.table(data, n=best["n"], lambda_=best["lambda_"]).query("caution == 0").itertuples()

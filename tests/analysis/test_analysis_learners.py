@@ -55,14 +55,16 @@ def test_neighbours_have_their_own_words_and_no_ridge_theory(knn):
     )
 
 
-def test_more_neighbours_are_simpler(knn):
+def test_more_neighbours_are_simpler(knn, make_file):
     data = knn.to_dataset().copy(deep=True)
-    data["loss"][:], data["loss_se"][:], data["caution"][:] = 5, 0.1, 0
+    data["loss"][:], data["loss_se"][:], data["loss_rank"][:] = 5, 0.1, 4
     data["loss"].loc[{"K": [2, 4, 9]}] = np.reshape([1.05, 1, 1.05], (3, 1))
+    data["loss_rank"].loc[{"K": [2, 4, 9]}] = np.reshape([3, 1, 2], (3, 1))
     assert bvsweep.simplest(data)["K"].item() == 9
-    data["loss"].loc[{"K": [2, 9]}] = 1
-    assert bvsweep.best(data)["K"].item() == 9
-    assert "K = 9," in plot.tradeoff(data, "n").get_title()
+    assert "K = 4," in plot.tradeoff(data, "n").get_title()
+    # With at least as many neighbours as rows, each fit is the mean of all.
+    tied = bvsweep.open(make_file("--learner=knn", "--samples=5", "-K", "5:7", "--trials=100"))
+    assert bvsweep.best(tied)["K"].item() == 7
 
 
 def test_a_forests_variance_has_three_parts_with_errors(make_file):

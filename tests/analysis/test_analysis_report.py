@@ -94,7 +94,7 @@ def test_findings_say_what_a_penalty_on_the_intercept_costs(intercept):
 def test_findings_name_a_marked_cell_that_is_far_ahead(fourier):
     assert "passed over" not in " ".join(findings(fourier, {"n": 50, "sigma": 0.8}))
     data = fourier.to_dataset().sel(K=[0, 1, 3], lambda_=[0]).copy(deep=True)
-    data["caution"].loc[{"K": 3}] = 2
+    data["caution"].loc[{"K": 3}], data["loss_rank"].loc[{"K": 3}] = 2, 0
     text = " ".join(findings(data, {"n": 50, "sigma": 0.8}))
     assert "the best model has K = 1," in text
     assert "K = 3, λ = 0 shows a lower loss" in text

@@ -1,6 +1,6 @@
 """How often a single run's error bar lies within a factor of 2 of the spread over seeds.
 
-docs/reading-results.md holds the output. Usage: error_bars.py BUILD [SEEDS [WORD]], for the cases
+docs/validation.md holds the output. Usage: error_bars.py BUILD [SEEDS [WORD]], for the cases
 that have WORD in their names.
 """
 

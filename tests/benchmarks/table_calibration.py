@@ -1,6 +1,6 @@
 """A table's default estimates against the truth that they estimate, over fresh tables.
 
-The truth is a long run of `--truth` at the same n. docs/resampling.md holds the output.
+The truth is a long run of `--truth` at the same n. docs/validation.md holds the output.
 Usage: table_calibration.py BUILD [TABLES]
 """
 

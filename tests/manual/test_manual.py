@@ -9,6 +9,8 @@ from pathlib import Path
 import h5py
 import pytest
 
+import bvsweep
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -45,43 +47,37 @@ def follow(page, folder):
             call([*interpreters[language], code], folder)
 
 
-@pytest.mark.slow
-def test_the_tutorial_runs_and_makes_the_files_that_it_names(tmp_path):
-    follow("tutorial.md", tmp_path)
-    named = re.findall(r"`([\w./-]+\.(?:png|html|ini))`", text_of("tutorial.md"))
-    assert named
-    for name in named:
-        assert any(tmp_path.rglob(name)) or (CHECKOUT / "jobs" / "studies" / name).exists(), name
+def has_examples(page):
+    """The gallery's are whole studies, which make_gallery.py runs."""
+    languages = {language for language, _ in FENCE.findall(page.read_text())}
+    return page.parent.name == "docs" and page.name != "gallery.md" and languages & {"sh", "python"}
+
+
+@pytest.mark.slow(after=1)
+@pytest.mark.parametrize("page", [page.name for page in PAGES if has_examples(page)])
+def test_the_examples_run_and_make_the_files_that_the_page_names(tmp_path, page):
+    follow(page, tmp_path)
+    for name in re.findall(r"`([\w-]+/[\w.-]+\.png|[\w-]+\.html)`", FENCE.sub("", text_of(page))):
+        assert (tmp_path / name).exists(), name
 
 
 def test_the_example_in_the_readme_runs(tmp_path):
-    (example,) = [code for _, code in FENCE.findall(PAGES[0].read_text()) if "sine" in code]
+    (example,) = [code for _, code in FENCE.findall(PAGES[0].read_text()) if "houses" in code]
     (tmp_path / "jobs").symlink_to(CHECKOUT / "jobs")
-    call(["bash", "-e", "-c", example], tmp_path)
-    assert (tmp_path / "sine.html").exists()
-
-
-@pytest.mark.slow
-def test_the_conversion_of_lambda_runs(tmp_path):
-    follow("lambda.md", tmp_path)
-    assert (tmp_path / "one.h5").exists()
-
-
-@pytest.mark.slow
-def test_the_comparison_of_models_runs(tmp_path):
-    follow("models.md", tmp_path)
+    assert "ridge wins" in call(["bash", "-e", "-c", example], tmp_path)
     assert (tmp_path / "houses.html").exists()
 
 
 @pytest.mark.slow
-def test_the_examples_of_axes_run(tmp_path):
-    follow("axes.md", tmp_path)
-    assert (tmp_path / "sine.html").exists()
+def test_the_answer_on_the_table_is_the_one_shown(tmp_path):
+    (_, commands), (_, answer), *_ = FENCE.findall(text_of("your-table.md"))
+    (tmp_path / "jobs").symlink_to(CHECKOUT / "jobs")
+    assert answer in call(["bash", "-e", "-c", commands], tmp_path)
 
 
-def test_the_example_of_tuning_runs(tmp_path):
-    follow("tuning.md", tmp_path)
-    assert (tmp_path / "tuned.h5").exists()
+def test_every_function_of_the_package_is_documented():
+    words = set(re.findall(r"\w+", text_of("python.md")))
+    assert {*bvsweep.__all__, *bvsweep.plot.__all__} - words <= {"__version__"}
 
 
 def test_every_option_is_documented(tmp_path):
@@ -114,7 +110,7 @@ def test_every_dataset_and_attribute_is_documented(tmp_path, options):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", FENCE.sub("", page.read_text())):
+    for target, anchor in re.findall(r"\]\(([^)# ]*)#?([^) ]*)", FENCE.sub("", page.read_text())):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:

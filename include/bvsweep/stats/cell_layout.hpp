@@ -16,22 +16,22 @@
 namespace bvsweep {
 
 /// The sums that a cell may have, in the order in which they are stored. A result file lists those
-/// that it holds by name; docs/file-format.md describes each.
+/// that it holds by name.
 enum class Sum : std::uint8_t {
     train_loss,
-    error,
-    points,
-    coordinates,
-    error_by_trials,
-    distances,
-    error_by_points,
-    refits,
-    choices,
-    diagnostics,
-    variance,
-    learner_variance,
-    class_means,
-    error_rate
+    error,             ///< its moments
+    points,            ///< the moments of each point's prediction and error
+    coordinates,       ///< their moments, and then the `DirectionWords`
+    error_by_trials,   ///< by group of trials
+    distances,         ///< only a histogram of the squared distances, by a double's top 16 bits
+    error_by_points,   ///< the deviations by group of test points, and the trials in them
+    refits,            ///< for the split of the variance
+    choices,           ///< a tuned cell's picks
+    diagnostics,       ///< a row for each of the learner's own datasets, or a tuned cell's score
+    variance,          ///< of a table's halves
+    learner_variance,  ///< likewise
+    class_means,       ///< see `BatchWords`; logarithms are divided by 1,024
+    error_rate         ///< its moments, and the deviations by group of rows
 };
 
 constexpr auto sum_names = std::to_array<std::string_view>(

@@ -9,7 +9,7 @@ namespace bvsweep {
 
 /// The estimates of a classifier. Its bias is no quadratic of the mean fit, so its error and its
 /// excess from a finite number of trials come from balanced half-samples of the trials
-/// (McCarthy, 1969). docs/classification.md derives them.
+/// (McCarthy, 1969). docs/method.md derives them.
 
 /// Where the terms of `Sum::class_means` lie: the coordinates at all points, and then at the points
 /// of --at the losses and the probabilities.

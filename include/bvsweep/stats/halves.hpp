@@ -6,7 +6,7 @@
 #include "bvsweep/stats/variance_parts.hpp"
 
 /// The estimates of a subsampled table, whose error bars cover the luck of the table itself.
-/// docs/resampling.md gives the formulas and their calibration.
+/// docs/method.md gives the formulas.
 namespace bvsweep {
 
 /// Fills in the variance and bias² + noise beside `estimates.loss`. They are NaN for a cell whose

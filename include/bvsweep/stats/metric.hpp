@@ -22,7 +22,7 @@ struct Outputs {
     }
 };
 
-/// A loss, and its split at each point. docs/classification.md has the formulas.
+/// A loss, and its split at each point. docs/method.md has the formulas.
 ///
 /// A fit is judged by its *coordinates*, whose mean over the trials is the central fit. `truth` is
 /// the true value, or the true distribution of the classes. The variance is the loss less the

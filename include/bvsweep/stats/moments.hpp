@@ -55,7 +55,7 @@ struct Anisotropy {
 /// Estimated from the sampled trials; NaN if the sums hold fewer than four of them.
 Anisotropy estimate_anisotropy(const CellTotals& totals, const std::vector<double>& bias);
 
-/// Monte Carlo standard errors, NaN with too few trials. docs/reading-results.md derives them.
+/// Monte Carlo standard errors, NaN with too few trials. docs/method.md derives them.
 double mean_error(const Moments& moments);
 double variance_error(const Moments& moments, const Anisotropy& anisotropy);
 double bias2_error(const Moments& moments, const Anisotropy& anisotropy, double bias2);

@@ -34,7 +34,7 @@ struct LoadedTables {
     std::vector<std::string> notes;  ///< what was skipped or encoded, for the summary
     std::vector<std::string> warnings;
 
-    /// For a Python estimator, the parts of the request `table` in docs/estimators.md.
+    /// For a Python estimator, the parts of the worker's request `table`.
     std::vector<std::string> estimator_table;
 };
 

@@ -43,7 +43,7 @@ WorkerSetup read_worker_setup(const Settings& settings);
 
 /// The Python process of one model on this rank, which serves its truth too. It starts with the
 /// first request. Only `run` makes a `Worker`, so no other command can evaluate anything.
-/// docs/estimators.md lists the requests.
+/// The package's worker/__init__.py lists the requests.
 class Worker {
 public:
     using Request = std::initializer_list<std::string_view>;

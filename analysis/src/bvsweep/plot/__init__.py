@@ -7,7 +7,7 @@ and returns the axes. Keywords that name an axis, such as `K=3` or `lambda_=0.1`
 
 from bvsweep.plot.bars import decomposition
 from bvsweep.plot.classes import boundaries
-from bvsweep.plot.curves import diagnostics, tradeoff, train_test, variance_parts
+from bvsweep.plot.curves import tallies, tradeoff, train_test, variance_parts
 from bvsweep.plot.descent import double_descent
 from bvsweep.plot.fitted import fits, fits_by_size, intercept_fits
 from bvsweep.plot.heatmaps import heatmap, surfaces
@@ -28,7 +28,6 @@ __all__ = [
     "compare_parts",
     "compare_tradeoffs",
     "decomposition",
-    "diagnostics",
     "double_descent",
     "fits",
     "fits_by_size",
@@ -39,6 +38,7 @@ __all__ = [
     "loss_by_samples",
     "maps",
     "surfaces",
+    "tallies",
     "tradeoff",
     "train_test",
     "tuned_loss",

@@ -110,7 +110,7 @@ def variance_parts(
     return chart.draw(ax, [replace(layer, what=what, curves=curves, yscale=yscale)], title, legend)
 
 
-def diagnostics(
+def tallies(
     data: Result,
     along: str | None = None,
     *,

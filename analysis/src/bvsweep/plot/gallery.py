@@ -185,7 +185,7 @@ def _along_the_model(data: Result, where: Cell) -> Iterator[Exhibit]:
         meanings = (f"{name}: {data[name].attrs['long_name']}" for name in diagnostic_names(data))
         caption = f"What the learner counts in each fit ({'; '.join(meanings)})."
         yield Exhibit(
-            "diagnostics", caption, partial(plot.diagnostics, data, along, **without(where, along))
+            "tallies", caption, partial(plot.tallies, data, along, **without(where, along))
         )
 
 

@@ -118,7 +118,7 @@ class SweepAxis:
             ticks = self._positive_ticks(most_ticks(ax))
             labels = [tick_label(tick) for tick in ticks]
             if self.has_detached_zero:
-                gaps = self.fractions(np.array(ticks)) - self.fractions(np.zeros(1))
+                gaps = self.fractions(np.array(ticks)) - self.fractions(self.positions[:1])
                 crowds = int(gaps[:1].sum() * width_in_points(ax) < 25 and len(ticks) > 2)
                 ticks, labels = [self.positions[0], *ticks[crowds:]], ["0", *labels[crowds:]]
                 self._draw_break(ax)
