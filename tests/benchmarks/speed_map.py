@@ -27,7 +27,7 @@ SHAPES = [
     (rows, inputs)
     for rows in (100, 1000, 10_000, 100_000)
     for inputs in (1, 10, 100, 1000)
-    if rows * inputs <= 1e6
+    if rows * inputs <= 1e7
 ]
 PEER_SECONDS = 0.3  # that bvsweep's trials would take at the peer's pace
 
@@ -62,7 +62,7 @@ def ratio(build, folder, contest, train, test):
     if not contest.applies(len(train), inputs):
         return ""
     seconds, loss = time_peer(contest.peer, train, test, target)
-    trials = int(np.clip(PEER_SECONDS / seconds, 1, 1000))
+    trials = int(np.clip(PEER_SECONDS / seconds, 3, 1000))
     command = [build / "bvsweep", "run", *contest.options(inputs).split(), "--target", target]
     command += ["--data", folder / f"train-{target}.csv", "--samples", len(train)]
     command += ["--test-data", folder / f"test-{target}.csv", "--groups", "none"]

@@ -80,15 +80,18 @@ def test_logistic_takes_a_basis(cli):
         assert_allclose(kept(result, index), refits(result, model), atol=1e-7)
 
 
-@pytest.mark.parametrize(("classes", "inputs"), [(2, 900), (5, 200), (3, 30)])
-def test_logistic_solves_many_unknowns(vector_cli, classes, inputs):
+@pytest.mark.slow(after=3)
+@pytest.mark.parametrize(
+    ("classes", "inputs", "samples"), [(2, 2100, 100), (5, 200, 100), (3, 30, 100), (10, 210, 1200)]
+)
+def test_logistic_solves_many_unknowns(vector_cli, classes, inputs, samples):
     weights = ";".join(f"exp(x{c + 1})" for c in range(classes))
-    study = f"--probability '{weights}' --dim {inputs} --inputs normal:0:1 --samples 100"
+    study = f"--probability '{weights}' --dim {inputs} --inputs normal:0:1 --samples {samples}"
     result = vector_cli.run(
         study, "--lambda 0.5 --metric log --trials 1 --keep-fits 1 --test-size 9"
     )
     x, y = result["fits/inputs"][0, 0], result["fits/targets"][0, 0, 0].astype(int)
-    own = logistic(0.5).fit(x, y).predict_proba(x)[np.arange(100), y]
+    own = logistic(0.5).fit(x, y).predict_proba(x)[np.arange(samples), y]
     assert_allclose(result["train_loss"], -np.log(own).mean(), rtol=1e-6)
 
 

@@ -27,6 +27,6 @@ public:
 BVSWEEP_ON_EVERY_PATH(std::unique_ptr<LogisticSolver> make_logistic_solver())
 
 /// The most unknowns whose Hessian is factored as one matrix.
-constexpr std::size_t largest_hessian_block = 768;
+constexpr std::size_t largest_hessian_block = 2048;
 
 }  // namespace bvsweep

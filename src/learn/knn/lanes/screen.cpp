@@ -25,7 +25,7 @@ void Screen::load(const Sites& sites) {
     norms_.assign(divide_up(sites_, width) * panel, Singles(HUGE_VALF));
     panels_.assign(norms_.size() * dimension_, Singles(0.0F));
     // A few sites at a time, which lie side by side in a shelf and in a panel.
-    constexpr std::size_t few = 4;
+    constexpr std::size_t few = Singles::size;
     for (std::size_t first = 0; first < sites_; first += few) {
         const double* const values = sites.coordinates_of(first);
         float* const out = reinterpret_cast<float*>(panels_.data()) +

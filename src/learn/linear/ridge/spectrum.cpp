@@ -89,10 +89,12 @@ void RidgeSpectrum::trace_hats(std::span<const double> penalties, double* out) {
     // and are as many as the basis promises.
     const double doubt = std::max(1e-12 * gram_.trace(0), 1e-290);
     const double counted = gram_.shift(0, doubt);
-    const double promised = as_double(form_.least_rank(k_));
+    const double most = as_double(std::min(design_.count, form_.free_rows()));
+    const double promised =
+        std::abs(counted - most) < 0.01 ? most : as_double(form_.least_rank(k_));
     const double rank = std::max(std::round(counted), promised);
     const bool is_clear = std::abs(counted - rank) < 0.01;
-    const bool is_full = promised == as_double(std::min(design_.count, form_.free_rows()));
+    const bool is_full = promised == most;
     for (const double penalty : penalties) {
         double trace = NAN;
         if (penalty >= doubt) {

@@ -105,11 +105,11 @@ Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
     double bytes = 0;
     double usual = 64;
     for (const Tile& tile : tiles) {
-        cost = std::max(cost, tile.cost);
         // One pass over such a block does enough work to pay for the next level of cache.
-        const bool works_long = tile.spectral || study.points.size() >= 32;
-        bytes = std::max(bytes, tile.bytes / (works_long ? 4 : 1));
-        usual = works_long ? 256 : usual;
+        const double growth = tile.spectral || study.points.size() >= 32 ? 4 : 1;
+        cost = std::max(cost, tile.cost / growth);
+        bytes = std::max(bytes, tile.bytes / growth);
+        usual = std::max(usual, 64 * growth);
     }
     const double fitting = std::min({1.2e6 / bytes, 4e8 / cost, std::max(usual, 4e6 / cost)});
     Blocking blocking;
