@@ -60,11 +60,15 @@ void complete(const std::function<void(MPI_Request*)>& start, double seconds_awa
     MPI_Request request = MPI_REQUEST_NULL;
     start(&request);
     const Stopwatch waiting;
+    // Naps, since Linux holds a process back for long if it keeps yielding a busy core.
+    constexpr double seconds_between_naps = 1e-4;
+    double next_nap = seconds_between_naps;
     for (int is_done = 0; MPI_Test(&request, &is_done, MPI_STATUS_IGNORE), is_done == 0;) {
-        if (const double seconds = waiting.seconds(); seconds < seconds_awake) {
-            std::this_thread::yield();
-        } else {
+        if (const double seconds = waiting.seconds(); seconds >= seconds_awake) {
             std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds / 8, 1e-3)));
+        } else if (seconds >= next_nap) {
+            std::this_thread::sleep_for(std::chrono::microseconds(1));
+            next_nap = waiting.seconds() + seconds_between_naps;
         }
     }
 }
@@ -81,7 +85,7 @@ World::World() {
         setenv("OMPI_MCA_btl", "self", 0);
     }
     // On shared cores Open MPI would give up the core at every look for a message, so a rank that
-    // looks between its fits would hardly fit at all. `complete` yields where a rank does wait.
+    // looks between its fits would hardly fit at all. `complete` naps where a rank does wait.
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1);
     MPI_Init(nullptr, nullptr);
     run_ranks = ranks_with_the_same_arguments();
