@@ -154,3 +154,11 @@ def test_a_notebook_gets_the_page_in_a_frame(single_file):
 def test_the_largest_shipped_study_stays_under_ten_megabytes(fourier, tmp_path):
     bvsweep.write_report(fourier, tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size < 10e6
+
+
+@pytest.mark.heavy("Chromium")
+@pytest.mark.filterwarnings("ignore:tails cannot be judged")
+def test_a_hundred_thousand_cells_can_be_explored(drive):
+    data = bvsweep.run(K="0:19", lambda_="log:1e-2:1e2:1000", sigma="1:5", trials=8, quiet=True)
+    _, _, view = drive(data, ("sigma", 0, "value", 1), ("lambda_", 0, "value", 700))
+    assert_allclose(curve(view, "loss")["y"], data["loss"][0, 0, 1, :, 700], rtol=1e-5)

@@ -65,7 +65,7 @@ def statistics(path):
     found = {}
 
     def collect(name, item):
-        if isinstance(item, h5py.Dataset) and not name.startswith("state/"):
+        if isinstance(item, h5py.Dataset) and "state" not in name.split("/"):
             found[name] = item[()].astype("S") if item.dtype == object else item[()]
 
     with h5py.File(path) as file:
