@@ -100,7 +100,7 @@ std::vector<Entry> common_entries(const Contender& contender) {
                     part("from noise", "variance_noise", !is_table),
                     part("from learner", "variance_learner", !study.is_linear_smoother),
                     part("noise", "noise", !is_table),
-                    {"half loss", format_loss(results, split, group), has_two_sizes},
+                    {"their sum", format_loss(results, split, group), has_two_sizes},
                     {"loss", format_loss(results, row, group)},
                     {"loss se", number(total_error(results, row, group), 2)}});
     return entries;
@@ -270,6 +270,17 @@ std::string format_tuned_table(const Results& results) {
                         {"", mark(study, results.value("tuned/caution", row))}});
         return entries;
     });
+}
+
+std::string format_metric(const Study& study) {
+    if (!study.classifies() || study.metrics.size() > 1) {
+        return "";
+    }
+    const MetricKind metric = study.metrics.front();
+    const bool counts_errors =
+        metric == MetricKind::zero_one || metric == MetricKind::kohavi_wolpert;
+    return fmt::format("; {} {}", counts_errors ? "loss: the error rate, split by" : "metric:",
+                       study.settings.text("metric"));
 }
 
 }  // namespace bvsweep

@@ -45,14 +45,22 @@ double bias_of(const Standing& standing) {
     return std::max(standing.split.value("bias2_unbiased"), 0.0);
 }
 
-std::string verdict(const Standing& winner, const Standing& second, std::string_view bias) {
+std::string verdict(const Standings& standings, std::string_view bias) {
+    const Standing& winner = standings[0];
+    const Standing& second = standings[1];
     const std::string gap = with_error(second.difference, second.difference_se);
     if (std::isnan(second.difference_se)) {
         return fmt::format("{} is ahead, in too few trials to judge.\n", name_of_model(winner));
     }
-    if (second.difference <= 2 * second.difference_se) {
-        return fmt::format("{} and {} tie: their difference of {} is within two standard errors.\n",
-                           name_of_model(winner), name_of_model(second), gap);
+    std::vector<std::string> tied;
+    for (const Standing& rival : std::span(standings).subspan(1)) {
+        if (rival.difference <= 2 * rival.difference_se) {
+            tied.push_back(name_of_model(rival));
+        }
+    }
+    if (!tied.empty()) {
+        return fmt::format("{} is ahead, but within two standard errors it ties with {}.\n",
+                           name_of_model(winner), fmt::join(tied, ", "));
     }
     const double by_bias = bias_of(second) - bias_of(winner);
     const double by_variance = second.split.value("variance") - winner.split.value("variance");
@@ -73,7 +81,7 @@ std::string format_one_problem(const Standings& standings) {
         {"model", bias, "variance", "loss", "behind by", "at"}};
     const bool has_halves = size_of(winner.split) != size_of(winner.best);
     if (has_halves) {
-        rows.front().insert(rows.front().begin() + 3, "half loss");
+        rows.front().insert(rows.front().begin() + 3, "their sum");
     }
     for (const Standing& standing : standings) {
         const auto& [results, group, row] = standing.best;
@@ -94,14 +102,11 @@ std::string format_one_problem(const Standings& standings) {
         return is_problem_axis(axis) && axis.name != "n";
     });
     title += rest.empty() ? "" : ", " + rest;
-    if (study.classifies() && study.metrics.size() == 1) {
-        title += ", metric = " + study.settings.text("metric");
-    }
     if (has_halves) {
         title += fmt::format(" and the split at n = {}", size_of(winner.split));
     }
-    return fmt::format("{}:\n{}\n{}", title, align(rows),
-                       standings.size() > 1 ? verdict(winner, standings[1], bias) : "");
+    return fmt::format("{}{}:\n{}\n{}", title, format_metric(study), align(rows),
+                       standings.size() > 1 ? verdict(standings, bias) : "");
 }
 
 }  // namespace

@@ -119,6 +119,11 @@ std::vector<ModelInputs> load_inputs(const World& world, const Request& request)
             share_rows(world, table.rows);
         }
     }
+    for (const auto& [is_for_estimator, table] : tables) {
+        if (!classifies && world.is_root()) {
+            remark_on_codes(table->rows, table->facts);
+        }
+    }
     return models;
 }
 

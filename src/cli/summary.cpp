@@ -97,10 +97,7 @@ std::string format_axes(const Study& study) {
             text += fmt::format("; {}{}: {}", axis.label(), value, axis.meaning);
         }
     }
-    if (study.classifies() && study.metrics.size() == 1) {
-        text += "; metric: " + study.settings.text("metric");
-    }
-    return text + ".\n";
+    return text + format_metric(study) + ".\n";
 }
 
 std::string format_status(const Results& results, bool names_test_average = true) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "bvsweep/core/text.hpp"
 #include "bvsweep/problem/splits.hpp"
@@ -182,6 +183,21 @@ std::pair<TableRows, TableFacts> load_table_rows(const Resampling& request, std:
     split_table(request, seed, table, facts);
     remark_on_groups(table, facts);
     return {table, facts};
+}
+
+void remark_on_codes(const TableRows& table, TableFacts& facts) {
+    constexpr std::size_t most_codes = 10;
+    std::set<double> values;
+    for (std::size_t place = 0; place < table.rows() && values.size() <= most_codes; ++place) {
+        values.insert(table.target(place));
+    }
+    if (values.size() > 1 && values.size() <= std::min(most_codes, table.rows() / 5) &&
+        std::ranges::all_of(values, [](double value) { return value == std::round(value); })) {
+        facts.notes.push_back(
+            fmt::format("the target's {} values are taken as numbers, with the squared error; if "
+                        "they are classes, add --metric kohavi-wolpert",
+                        values.size()));
+    }
 }
 
 void use_classes(const Resampling& request, std::uint64_t seed, TableRows& table,

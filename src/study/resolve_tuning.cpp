@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bvsweep/core/text.hpp"
+#include "bvsweep/core/typed_text.hpp"
 #include "bvsweep/study/limits.hpp"
 #include "bvsweep/study/resolve.hpp"
 #include "bvsweep/study/values.hpp"
@@ -13,10 +14,12 @@ namespace {
 
 Tuning parse_tuning_rule(std::string_view text) {
     const std::vector<std::string> parts = split(text, ':');
-    Tuning tuning{static_cast<Tuning::Rule>(parse_choice(parts[0], {"loo", "gcv", "cv"}))};
-    if (parts.size() != (tuning.rule == Tuning::Rule::cv ? 2U : 1U)) {
+    constexpr auto rules = std::to_array<std::string_view>({"loo", "gcv", "cv"});
+    const auto* const rule = std::ranges::find(rules, lowercase(trim(as_typed(parts[0]))));
+    if (rule == rules.end() || parts.size() != (*rule == "cv" ? 2U : 1U)) {
         throw InputError("write loo, gcv or cv:F, for F folds");
     }
+    Tuning tuning{static_cast<Tuning::Rule>(rule - rules.begin())};
     tuning.folds = parts.size() > 1 ? parse_count(parts[1], 2, limits::folds) : 0;
     return tuning;
 }

@@ -33,6 +33,15 @@ def test_a_target_of_words_is_classified_with_no_other_option(cli, wine):
     assert result["loss"].min() < 0.04
 
 
+def test_a_target_of_codes_is_regressed_with_a_word_on_how_to_classify_it(cli):
+    load_wine(as_frame=True).frame.to_csv(cli.folder / "codes.csv", index=False)
+    study = "--data codes.csv --target target --learner knn --trials 2"
+    assert "3 values are taken as numbers" in cli.run(study).attrs["table_notes"]
+    classified = cli.run(study, "--metric kohavi-wolpert")
+    assert "taken as numbers" not in classified.attrs["table_notes"]
+    assert "loss: the error rate" in classified.stdout
+
+
 def test_one_trial_is_stratified_cross_validation(cli, wine):
     x, y = wine
     result = cli.run(WINE, "--lambda 3 --metric zero-one,brier,log --trials 1")

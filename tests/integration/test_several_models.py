@@ -77,6 +77,12 @@ def test_the_summary_and_the_package_give_the_same_standings(cli, tuning):
     assert "ridge wins" in result.stdout
 
 
+def test_the_verdict_names_every_model_that_ties(cli):
+    (cli.folder / "same.ini").write_text("[model a]\n[model b]\n[model c]\n[model far]\nK = 0\n")
+    result = cli.run("same.ini --lambda 1 --trials 100")
+    assert result.stdout.endswith("a is ahead, but within two standard errors it ties with b, c.\n")
+
+
 def test_sections_mix_learners_and_estimators(cli):
     (cli.folder / "study.ini").write_text(SECTIONS.format(table=STUDIES / "houses.csv"))
     result = cli.run("study.ini")

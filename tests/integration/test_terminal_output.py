@@ -217,7 +217,7 @@ def test_several_models_fit_a_screen_without_what_they_do_not_use(cli):
     study = f"run --data {STUDIES / 'houses.csv'} --target price --learner ridge,lasso,knn,tree"
     lines = on_terminal(cli, study, 100)
     assert len(lines) <= 45
-    assert re.match(r"\w+ (wins|and \w+ tie)", lines[-3])
+    assert re.match(r"\w+ (wins|is ahead)", lines[-3])
     assert all("lambda" not in line for line in lines if re.match(r"\s*(tree|knn)\b", line))
     alone = cli.run("--learner tree --trials 100")
     assert "lambda" not in alone.stdout + alone.stderr

@@ -25,4 +25,7 @@ std::string align(const std::vector<std::vector<std::string>>& rows);
 /// "12.3 ± 1.4"; the value alone if it has no error.
 std::string with_error(double value, double error);
 
+/// The end of a heading, for classes with one metric.
+std::string format_metric(const Study& study);
+
 }  // namespace bvsweep

@@ -87,6 +87,9 @@ struct TableFacts {
 std::pair<TableRows, TableFacts> load_table_rows(
     const Resampling& request, std::uint64_t seed, const Poll& poll = [] {});
 
+/// For a regression: says so if the target's values look like the codes of classes.
+void remark_on_codes(const TableRows& table, TableFacts& facts);
+
 /// Makes each value of the target a class, and splits the rows again. Throws `InputError`.
 void use_classes(const Resampling& request, std::uint64_t seed, TableRows& table,
                  TableFacts& facts);

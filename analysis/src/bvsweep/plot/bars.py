@@ -95,7 +95,8 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
         length = np.minimum(loss, end) * unsplit
         ax.barh(places, length, _THICKNESS, label="loss with no split", color=canvas.GREY)
     middle = np.minimum(loss, end)
-    ax.hlines(places, middle - margin, middle + margin, color=canvas.INK, lw=canvas.line_width())
+    style = {"color": canvas.INK, "lw": canvas.line_width(), "label": "± 2 standard errors"}
+    ax.hlines(places, middle - margin, middle + margin, **style)
     for index, (name, row) in enumerate(zip(names, rows, strict=True)):
         text = with_error(row["loss"], float(loss_error(row)))
         if row["caution"]:
