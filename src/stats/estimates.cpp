@@ -34,9 +34,15 @@ Tail tail_of(const CellTotals& totals, const Histogram& errors, const Reference&
     if (is_rounding_error(spread, reference)) {
         return {};
     }
-    return estimate_tail(layout.has(Sum::distances)
-                             ? joined(totals.body.distances(), totals.remainder.distances())
-                             : errors);
+    if (!layout.has(Sum::distances)) {
+        return estimate_tail(errors);
+    }
+    // One wild fit drags its block's mean along. The many equal distances from that mean then pass
+    // for a light tail, but the errors show the heavy one.
+    const Tail own = estimate_tail(joined(totals.body.distances(), totals.remainder.distances()));
+    const double to_beat = std::max(own.shape, 0.5);
+    const Tail other = estimate_tail(errors, to_beat);
+    return other.shape > to_beat ? other : own;
 }
 
 void fill_loss(Decomposition& result, const Moments& errors, const Reference& reference) {

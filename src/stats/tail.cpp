@@ -55,7 +55,7 @@ double generalised_pareto_shape(const TopBins& bins, double threshold, double co
 
 // Hill's estimate is precise, but far too high for a light tail in a small sample. The generalised
 // Pareto fit has no such bias, but scatters more. A tail counts as heavy only as far as both agree.
-Tail estimate_tail(const Histogram& values) {
+Tail estimate_tail(const Histogram& values, double least) {
     const auto total = static_cast<double>(values.total());
     const double wanted = std::max(1.0, std::min(total / 5, 3 * std::sqrt(total)));
     const TopBins bins = values.top_bins(static_cast<std::size_t>(wanted));
@@ -71,6 +71,9 @@ Tail estimate_tail(const Histogram& values) {
     }
     const double threshold = bins.back().span.low;
     const double hill = mean_over(bins, [&](double x) { return std::log(x / threshold); });
+    if (hill < least) {
+        return {};
+    }
     const double shape = std::fmin(hill, generalised_pareto_shape(bins, threshold, count));
     return {std::max(0.0, shape), std::max(0.0, 2.5 / std::sqrt(std::min(count, wanted)) - 0.4)};
 }

@@ -59,6 +59,12 @@ def test_the_tail_shape_is_that_of_the_noise_whatever_the_bias(cli, degrees):
     assert biased.cell("tail_shape") == pytest.approx(plain.cell("tail_shape"), abs=1e-3)
 
 
+def test_one_wild_fit_hides_no_heavy_tail(result, errors):
+    largest = np.sort(errors[3:, 0])[:, -301:]
+    hill = np.log(largest[:, 1:] / largest[:, :1]).mean(axis=1)
+    assert_allclose(result["tail_shape"][0, 0, 0, 3:, 0], hill, rtol=0.15)
+
+
 def test_a_bias_hides_no_heavy_tail(cli):
     study = "--basis linear -K 1 --lambda 0 --inputs grid:0:1 --sigma 1 --noise student:2.2"
     marks = [cli.run(study, "--truth", truth).cell("caution") for truth in ("x", "20*x^2")]

@@ -17,7 +17,7 @@ struct Tail {
     [[nodiscard]] bool spoils_mean() const { return shape > 0.7 + margin; }
 };
 
-/// From the largest min(3√T, T/5) of the T values.
-Tail estimate_tail(const Histogram& values);
+/// From the largest min(3√T, T/5) of the T values. A shape below `least` may be given as 0.
+Tail estimate_tail(const Histogram& values, double least = 0);
 
 }  // namespace bvsweep
