@@ -119,8 +119,8 @@ std::vector<ModelInputs> load_inputs(const World& world, const Request& request)
             share_rows(world, table.rows);
         }
     }
-    for (const auto& [is_for_estimator, table] : tables) {
-        if (!classifies && world.is_root()) {
+    if (!classifies && world.is_root()) {
+        for (const auto& [is_for_estimator, table] : tables) {
             remark_on_codes(table->rows, table->facts);
         }
     }

@@ -95,7 +95,7 @@ def stacked_bars(ax: Axes | None, data: Result, names: Sequence[str], rows: Sequ
         length = np.minimum(loss, end) * unsplit
         ax.barh(places, length, _THICKNESS, label="loss with no split", color=canvas.GREY)
     middle = np.minimum(loss, end)
-    style = {"color": canvas.INK, "lw": canvas.line_width(), "label": "± 2 standard errors"}
+    style = {"color": canvas.INK, "lw": canvas.line_width(), "label": labels.TWO_ERRORS}
     ax.hlines(places, middle - margin, middle + margin, **style)
     for index, (name, row) in enumerate(zip(names, rows, strict=True)):
         text = with_error(row["loss"], float(loss_error(row)))

@@ -21,6 +21,8 @@ from bvsweep.wording import loss_name, terms, trial_count
 # True for the figure's own, False for none, or else the title's text or the legend's place.
 Choice: TypeAlias = bool | str
 
+TWO_ERRORS = "± 2 standard errors"
+
 _LEGEND: dict[str, Any] = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1}
 
 

@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import offset_copy
 
 from bvsweep.cells import Floats, Mask
-from bvsweep.plot import canvas
+from bvsweep.plot import canvas, labels
 from bvsweep.plot.scales import ErrorAxis, SweepAxis
 from bvsweep.trust import ERROR_BAR_UNRELIABLE
 
 _FAINT = 0.3
-_TWO_ERRORS = "± 2 standard errors"
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Frame:
             known = curve.reliable & ~vanishes & np.isfinite(curve.error) & np.isfinite(curve.y)
             y, margin = np.where(known, curve.y, np.nan), 2 * curve.error
             if curve.whisker_shift is None:
-                label = _TWO_ERRORS + " of the gap to the best" * curve.is_paired
+                label = labels.TWO_ERRORS + " of the gap to the best" * curve.is_paired
                 self._band(x, y - margin, y + margin, curve.colour, known, label)
             else:
                 self._whiskers(curve, x, y - margin, y + margin)
@@ -135,7 +134,7 @@ class Frame:
             ends = self.up.clip(low[shown]), self.up.clip(high[shown])
             self.ax.vlines(x[shown], *ends, alpha=0.6, transform=shift, **style)
             key = {"marker": "|", "markersize": canvas.marker_size(1.5), "color": canvas.GREY}
-            self.keys.setdefault(_TWO_ERRORS, key)
+            self.keys.setdefault(labels.TWO_ERRORS, key)
 
     def _doubts(self, curve: Curve, x: Floats, vanishes: Mask) -> None:
         """Hollow markers under caution, and triangles past the scale or where a value may be 0."""

@@ -55,7 +55,7 @@ def along_x(
             low, high = up.clip(values - margin), up.clip(values + margin)
             ax.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
     if ax.collections:
-        ax.fill_between([], [], color=canvas.GREY, alpha=0.3, lw=0, label="± 2 standard errors")
+        ax.fill_between([], [], color=canvas.GREY, alpha=0.3, lw=0, label=labels.TWO_ERRORS)
     if has_truth:
         _draw_floor_and_noise(ax, curve, up)
     labels.label_curve_axes(ax, data)

@@ -87,9 +87,12 @@ void Preconditioner::solve(MatrixView right, const double* penalties, MatrixRef 
                         out[block.scores.begin + s] + block.features.begin);
         }
     }
+    if (is_whole() || out.count == 1) {
+        return;
+    }
     // Adding one weight to every class changes no probability. Each class's own block cannot see
     // that flat direction, so the step is kept out of it, as the optimum is.
-    for (std::size_t j = 0; !is_whole() && out.count > 1 && j < out.rows; ++j) {
+    for (std::size_t j = 0; j < out.rows; ++j) {
         double sum = 0;
         for (std::size_t s = 0; s < out.count; ++s) {
             sum += out[s][j];
