@@ -100,7 +100,7 @@ std::vector<Entry> common_entries(const Contender& contender) {
                     part("from noise", "variance_noise", !is_table),
                     part("from learner", "variance_learner", !study.is_linear_smoother),
                     part("noise", "noise", !is_table),
-                    {"their sum", format_loss(results, split, group), has_two_sizes},
+                    {"halves' loss", format_loss(results, split, group), has_two_sizes},
                     {"loss", format_loss(results, row, group)},
                     {"loss se", number(total_error(results, row, group), 2)}});
     return entries;

@@ -81,7 +81,7 @@ std::string format_one_problem(const Standings& standings) {
         {"model", bias, "variance", "loss", "behind by", "at"}};
     const bool has_halves = size_of(winner.split) != size_of(winner.best);
     if (has_halves) {
-        rows.front().insert(rows.front().begin() + 3, "their sum");
+        rows.front().insert(rows.front().begin() + 3, "halves' loss");
     }
     for (const Standing& standing : standings) {
         const auto& [results, group, row] = standing.best;
