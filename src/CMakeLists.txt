@@ -4,87 +4,63 @@ target_link_libraries(bvsweep_common INTERFACE fmt::fmt)
 target_compile_options(bvsweep_common INTERFACE
   -Wall -Wextra -Wshadow $<$<BOOL:${BVSWEEP_WERROR}>:-Werror>
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>) # a false alarm in GCC 12's std::string
+# Eigen cuts its products to fit the caches, which would tie their rounding to the machine.
+target_compile_definitions(bvsweep_common INTERFACE EIGEN_NO_CPUID EIGEN_DEFAULT_L1_CACHE_SIZE=32768
+  EIGEN_DEFAULT_L2_CACHE_SIZE=524288 EIGEN_DEFAULT_L3_CACHE_SIZE=4194304)
 # The exact sums rely on each operation being rounded as it is written.
 add_compile_options(-ffp-contract=off -fno-fast-math)
 
-# A module is the files of one folder. Only the modules named here can see each library.
-# bvsweep_modules holds them all, in the order in which they are added.
+# A module is compiled as one source. Each costs seconds for the libraries' headers and templates,
+# so there are few, and only those named here see each library. bvsweep_modules holds them all, in
+# the order in which they are added.
 add_library(bvsweep_modules INTERFACE)
-function(add_sources name sources)
+file(GLOB_RECURSE unclaimed RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM unclaimed cli/main.cpp)
+set(lanes ${unclaimed})
+list(FILTER lanes INCLUDE REGEX /lanes/)
+list(REMOVE_ITEM unclaimed ${lanes})
+
+# Takes the sources that match `pattern` out of the list named `pool`. `level` is for a release.
+function(add_module name level pool pattern)
+  set(sources ${${pool}})
+  list(FILTER sources INCLUDE REGEX "^(${pattern})")
+  list(REMOVE_ITEM ${pool} ${sources})
+  set(${pool} ${${pool}} PARENT_SCOPE)
   add_library(bvsweep_${name} OBJECT ${sources})
+  target_compile_options(bvsweep_${name} PRIVATE $<$<CONFIG:Release>:${level}>)
   target_link_libraries(bvsweep_${name} PRIVATE bvsweep_common ${ARGN})
   target_sources(bvsweep_modules INTERFACE $<TARGET_OBJECTS:bvsweep_${name}>)
   target_link_libraries(bvsweep_modules INTERFACE bvsweep_${name} bvsweep_common)
 endfunction()
 
-function(add_module name folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_sources(${name} "${sources}" ${ARGN})
-endfunction()
-
-# The sources anywhere below a folder: those in `lanes` folders (INCLUDE), or the others (EXCLUDE).
-function(find_sources variable folder lanes)
-  file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS "${folder}/*.cpp")
-  list(FILTER sources ${lanes} REGEX "/lanes/")
-  set(${variable} ${sources} PARENT_SCOPE)
-endfunction()
-
-add_module(core core Boost::headers)
-add_module(basis basis)
-add_module(study study)
-include(table/module.cmake)
-add_module(worker worker)
-add_module(problem problem Eigen3::Eigen muparser::muparser)
-add_module(measure measure Boost::headers Eigen3::Eigen)
-add_module(stats stats Eigen3::Eigen)
-add_module(vector vector)
-add_module(learn learn Eigen3::Eigen)
-file(GLOB learner_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true learn/*)
-list(FILTER learner_folders EXCLUDE REGEX "\\.cpp$")
-foreach(folder IN LISTS learner_folders)
-  get_filename_component(name "${folder}" NAME)
-  find_sources(sources "${folder}" EXCLUDE)
-  add_sources(learn_${name} "${sources}" Boost::headers Eigen3::Eigen)
-endforeach()
-add_module(state state)
-add_module(results results)
-add_module(parallel parallel MPI::MPI_CXX)
-add_module(sweep sweep)
-add_module(io io Boost::headers hdf5::hdf5 hdf5::hdf5_hl ZLIB::ZLIB)
-add_module(cli cli Boost::program_options)
-
 # Where a run spends little of its time, less optimisation spares much of the build's.
-foreach(name IN ITEMS cli io learn_python parallel study worker)
-  target_compile_options(bvsweep_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
-foreach(name IN ITEMS measure results sweep table)
-  target_compile_options(bvsweep_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
-endforeach()
+add_module(eigen -O2 unclaimed
+  "problem/matrix_factor|measure/projection|learn/linear/ridge/(pivoted|refit)" Eigen3::Eigen)
+add_module(problem -O3 unclaimed "problem/" muparser::muparser)
+add_module(stats -O3 unclaimed "core/|basis/|stats/|vector/|state/" Boost::headers)
+add_module(study -O1 unclaimed "study/|worker/|learn/python/")
+add_module(learn -O3 unclaimed "learn/([^/]*$|trial/|linear/)")
+add_module(learners -O3 unclaimed "learn/")
+add_module(table -O2 unclaimed "table/" OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv)
+add_module(sweep -O2 unclaimed "measure/|results/|sweep/" Boost::headers)
+add_module(parallel -O1 unclaimed "parallel/" MPI::MPI_CXX)
+add_module(cli -O1 unclaimed "io/|cli/" Boost::program_options hdf5::hdf5 hdf5::hdf5_hl ZLIB::ZLIB)
 
 # The vector paths come last, the widest last of all. Of an inline function that several objects
 # define the linker keeps the first, which must be one that every processor can run.
-function(add_lanes_module name path sources)
-  add_sources(${name} "${sources}")
-  target_include_directories(bvsweep_${name} SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}")
-  # xsimd 8 leaves the fusing of AVX-512 multiply-adds to the compiler.
-  target_compile_options(bvsweep_${name} PRIVATE ${ARGN} -ffp-contract=fast)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # GCC 12 warns of its own intrinsics.
-    target_compile_options(bvsweep_${name} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
-  endif()
-  target_compile_definitions(bvsweep_${name} PRIVATE
-    BVSWEEP_PATH=${path})
-  set_target_properties(bvsweep_${name} PROPERTIES UNITY_BUILD ON)
-endfunction()
-
 function(add_vector_path path)
-  foreach(folder IN ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/vector" ${learner_folders})
-    get_filename_component(name "${folder}" NAME)
-    find_sources(sources "${folder}" INCLUDE)
-    if(sources)
-      add_lanes_module(${path}_${name} ${path} "${sources}" ${ARGN})
+  add_module(${path}_linear -O3 lanes "learn/linear/")
+  add_module(${path} -O3 lanes "")
+  foreach(target IN ITEMS bvsweep_${path}_linear bvsweep_${path})
+    target_include_directories(${target} SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}")
+    # xsimd 8 leaves the fusing of AVX-512 multiply-adds to the compiler.
+    target_compile_options(${target} PRIVATE ${ARGN} -ffp-contract=fast)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      # GCC 12 warns of its own intrinsics.
+      target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
     endif()
+    target_compile_definitions(${target} PRIVATE BVSWEEP_PATH=${path})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   endforeach()
 endfunction()
 

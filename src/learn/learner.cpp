@@ -1,6 +1,5 @@
 #include "bvsweep/learn/learner.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -16,8 +15,6 @@ double Plan::trial_cost() const {
 }
 
 std::unique_ptr<Learner> make_learner(const Problem& problem, const VectorPath& path) {
-    // Eigen cuts its products to fit the caches, so their rounding would depend on the machine.
-    Eigen::setCpuCacheSizes(32L << 10U, 512L << 10U, 4L << 20U);
     if (problem.study().is_subsampled()) {
         return learn_from_subsamples(problem, path);
     }

@@ -11,8 +11,7 @@
 namespace bvsweep {
 namespace {
 
-constexpr std::size_t order = Panel::order;
-using Gauss = boost::math::quadrature::gauss<double, order>;
+using Gauss = boost::math::quadrature::gauss<double, Panel::order>;
 
 constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
 constexpr double farthest_normal_draw = 8.6;
@@ -26,11 +25,11 @@ double gauss_node(std::size_t i) {
 }
 
 /// Lagrange's weights, which carry values from the nodes to `probed_end`.
-std::array<double, order> extrapolation_weights() {
-    std::array<double, order> weights{};
-    for (std::size_t i = 0; i < order; ++i) {
+std::array<double, Panel::order> extrapolation_weights() {
+    std::array<double, Panel::order> weights{};
+    for (std::size_t i = 0; i < Panel::order; ++i) {
         weights[i] = 1;
-        for (std::size_t j = 0; j < order; ++j) {
+        for (std::size_t j = 0; j < Panel::order; ++j) {
             if (j != i) {
                 weights[i] *= (probed_end - gauss_node(j)) / (gauss_node(i) - gauss_node(j));
             }
@@ -82,7 +81,7 @@ double Integrand::density(double x) const {
 Panel Integrand::lay_out(Interval span) const {
     Panel panel;
     panel.span = span;
-    for (std::size_t i = 0; i < order; ++i) {
+    for (std::size_t i = 0; i < Panel::order; ++i) {
         panel.nodes[i] = span.middle() + span.width() / 2 * gauss_node(i);
         panel.weights[i] = span.width() / 2 * Gauss::weights()[i / 2] * density(panel.nodes[i]);
     }
@@ -97,12 +96,12 @@ Measured Integrand::at_point(double truth, double noise_scale) const {
 
 Panel Integrand::integrate(Interval span) {
     Panel panel = lay_out(span);
-    std::array<double, order> truth{};
-    std::array<double, order> scale{};
-    const Problem::Points points{panel.nodes.data(), order, scalar_math(), scratch_};
+    std::array<double, Panel::order> truth{};
+    std::array<double, Panel::order> scale{};
+    const Problem::Points points{panel.nodes.data(), Panel::order, scalar_math(), scratch_};
     problem_.truth(points, truth.data());
     problem_.noise_scale(points, scale.data());
-    for (std::size_t i = 0; i < order; ++i) {
+    for (std::size_t i = 0; i < Panel::order; ++i) {
         // log(x) under normal:10:1 is a fair study: no draw comes near where it fails.
         if (distance(panel.nodes[i]) > farthest_normal_draw && !is_usable(truth[i], scale[i])) {
             panel.weights[i] = truth[i] = scale[i] = 0;
@@ -112,7 +111,7 @@ Panel Integrand::integrate(Interval span) {
     problem_.require_finite("noise-scale", points, scale.data());
 
     const double x_error = rounding * std::abs(span.middle()) / span.width();
-    for (std::size_t i = 0; i < order; ++i) {
+    for (std::size_t i = 0; i < Panel::order; ++i) {
         const auto [values, errors] = at_point(truth[i], scale[i]);
         for (std::size_t j = 0; j < values.size(); ++j) {
             panel.integrals.values[j] += panel.weights[i] * values[j];
@@ -124,13 +123,13 @@ Panel Integrand::integrate(Interval span) {
 }
 
 Probe Integrand::probe(Interval span) {
-    static const std::array<double, order> to_end = extrapolation_weights();
-    constexpr std::size_t count = order + 2;  // the nodes, the upper end and the lower
+    static const std::array<double, Panel::order> to_end = extrapolation_weights();
+    constexpr std::size_t count = Panel::order + 2;  // the nodes, the upper end and the lower
     const Panel panel = lay_out(span);
     std::array<double, count> inputs{};
     std::copy(panel.nodes.begin(), panel.nodes.end(), inputs.begin());
-    inputs[order] = span.middle() + span.width() / 2 * probed_end;
-    inputs[order + 1] = span.middle() - span.width() / 2 * probed_end;
+    inputs[Panel::order] = span.middle() + span.width() / 2 * probed_end;
+    inputs[Panel::order + 1] = span.middle() - span.width() / 2 * probed_end;
     std::array<double, count> truth{};
     std::array<double, count> scale{};
     const Problem::Points points{inputs.data(), count, scalar_math(), scratch_};
@@ -143,13 +142,13 @@ Probe Integrand::probe(Interval span) {
     for (std::size_t i = 0; i < count; ++i) {
         const bool usable = is_usable(truth[i], scale[i]);
         at[i] = usable ? at_point(truth[i], scale[i]) : Measured{};
-        probe.is_finite = probe.is_finite && (usable || i >= order);
+        probe.is_finite = probe.is_finite && (usable || i >= Panel::order);
     }
     const double x_error = rounding * std::abs(span.middle()) / span.width();
     for (std::size_t j = 0; j < probe.misfits.size(); ++j) {
         double probability = 0;
         std::array<double, 2> extrapolated{};
-        for (std::size_t i = 0; i < order; ++i) {
+        for (std::size_t i = 0; i < Panel::order; ++i) {
             const double change = at[i].values[j] - at[0].values[j];
             probability += panel.weights[i];
             probe.integrals.values[j] += panel.weights[i] * at[i].values[j];
@@ -158,10 +157,11 @@ Probe Integrand::probe(Interval span) {
             extrapolated[0] += to_end[i] * change;
             extrapolated[1] += to_end[i ^ 1U] * change;
         }
-        for (std::size_t end = order; end < count; ++end) {
+        for (std::size_t end = Panel::order; end < count; ++end) {
             if (is_usable(truth[end], scale[end])) {
                 const double change = at[end].values[j] - at[0].values[j];
-                probe.misfits[j] += probability * std::abs(change - extrapolated[end - order]);
+                probe.misfits[j] +=
+                    probability * std::abs(change - extrapolated[end - Panel::order]);
             }
         }
     }

@@ -64,8 +64,6 @@ Eigen::MatrixXd factor_correlations(const Eigen::MatrixXd& correlations) {
 }  // namespace
 
 std::vector<double> factor_covariance(const std::vector<double>& matrix, std::size_t size) {
-    // Eigen blocks its products by the cache sizes, which would tie the bits to the machine.
-    Eigen::setCpuCacheSizes(32L << 10U, 512L << 10U, 4L << 20U);
     const auto order = static_cast<Eigen::Index>(size);
     Eigen::MatrixXd scaled = Eigen::MatrixXd::Map(matrix.data(), order, order).transpose();
     require_plausible_entries(scaled);

@@ -1,6 +1,7 @@
-#include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "bvsweep/stats/moments.hpp"
 
@@ -9,81 +10,134 @@ namespace {
 
 constexpr double unknown_share = std::numeric_limits<double>::quiet_NaN();
 
-/// The sampled trials of one block, a column each. The shorter last block leaves zeros at its end.
-Eigen::MatrixXd sampled_block(const CellTotals& totals, IndexRange trials) {
-    const std::size_t terms = totals.layout().directions.width;
-    Eigen::MatrixXd sample(terms, trials.size());
-    double* value = sample.data();
+/// Some sampled trials, one after another. The entries are small integers, so their products add
+/// up exactly in any order. A trial's scale comes in afterwards.
+struct SampledTrials {
+    std::vector<double> entries;
+    std::vector<double> scales;
+};
+
+/// Of the matrix of the trials' inner products.
+struct GramSums {
+    double trace = 0;
+    double diagonal_squares = 0;
+    double other_squares = 0;
+    double along = 0;  ///< the part of the trace that lies along one direction
+};
+
+GramSums gram_sums(const SampledTrials& sample, const std::vector<double>& direction) {
+    const std::size_t width = direction.size();
+    GramSums sums;
+    for (std::size_t i = 0; i < sample.scales.size(); ++i) {
+        const double* const own = &sample.entries[i * width];
+        const auto times = [&](const double* other, double scale) {
+            return std::transform_reduce(own, own + width, other, 0.0) * (sample.scales[i] * scale);
+        };
+        for (std::size_t j = 0; j < i; ++j) {
+            const double product = times(&sample.entries[j * width], sample.scales[j]);
+            sums.other_squares += 2 * product * product;
+        }
+        const double square = times(own, sample.scales[i]);
+        const double along = times(direction.data(), 1);
+        sums.trace += square;
+        sums.diagonal_squares += square * square;
+        sums.along += along * along;
+    }
+    return sums;
+}
+
+/// The shorter last block leaves zeros at its end.
+SampledTrials sampled_block(const CellTotals& totals, IndexRange trials) {
+    const std::size_t width = totals.layout().directions.width;
+    SampledTrials sample{std::vector<double>(width * trials.size()), {}};
+    double* value = sample.entries.data();
     for (std::size_t trial = trials.begin; trial < trials.end; ++trial) {
-        for (std::size_t term = 0; term < terms; ++term) {
+        for (std::size_t term = 0; term < width; ++term) {
             *value++ = totals.body.sample(trial, term) + totals.remainder.sample(trial, term);
         }
     }
-    Eigen::Index used = sample.cols();
-    while (used > 0 && sample.col(used - 1).isZero(0)) {
-        --used;
+    while (!sample.entries.empty() && sample.entries.back() == 0) {
+        sample.entries.pop_back();
     }
-    return sample.leftCols(used);
+    sample.scales.assign(divide_up(sample.entries.size(), width), 1);
+    sample.entries.resize(sample.scales.size() * width);
+    return sample;
 }
 
-/// Székely and Rizzo's U-centring gives tr C² without bias from centred columns, whatever their
-/// distribution. The entries are small integers, so the products are exact in any order.
-double concentration(const Eigen::MatrixXd& sample) {
-    const auto count = static_cast<double>(sample.cols());
-    const double gram = sample.rows() < sample.cols() ? (sample * sample.transpose()).squaredNorm()
-                                                      : (sample.transpose() * sample).squaredNorm();
-    const double squares = sample.squaredNorm();
-    const double fourths = sample.colwise().squaredNorm().squaredNorm();
-    const double trace_of_square =
-        (gram - fourths * count / (count - 2) + squares * squares / ((count - 1) * (count - 2))) /
-        (count * (count - 3));
+/// Székely and Rizzo's U-centring gives tr C² without bias from centred trials, whatever their
+/// distribution.
+double concentration(const GramSums& gram, double count) {
+    const double squared_trace = gram.trace * gram.trace;
+    const double trace_of_square = (gram.other_squares - 2 * gram.diagonal_squares / (count - 2) +
+                                    squared_trace / ((count - 1) * (count - 2))) /
+                                   (count * (count - 3));
     const double square_of_trace =
-        (squares * squares - fourths) * count / ((count - 1) * (count - 1) * (count - 1));
+        (squared_trace - gram.diagonal_squares) * count / ((count - 1) * (count - 1) * (count - 1));
     return trace_of_square / square_of_trace;
 }
 
 /// The difference within each block of two trials is one independent draw of mean zero.
-Anisotropy of_pairs(const CellTotals& totals, const Eigen::VectorXd& direction) {
-    const std::size_t pairs = totals.layout().shape.blocking.sample_trials / 2;
-    Eigen::MatrixXd sample(direction.size(), pairs);
-    Eigen::VectorXd scales(pairs);
-    for (Eigen::Index pair = 0; pair < scales.size(); ++pair) {
-        const auto block = static_cast<std::size_t>(pair);
-        scales[pair] = totals.body.sample_scale(block);
-        for (Eigen::Index term = 0; term < sample.rows(); ++term) {
-            sample(term, pair) = totals.body.sample(2 * block, static_cast<std::size_t>(term));
+Anisotropy of_pairs(const CellTotals& totals, const std::vector<double>& direction) {
+    SampledTrials sample;
+    for (std::size_t pair = 0; pair < totals.layout().shape.blocking.sample_trials / 2; ++pair) {
+        if (const double scale = totals.body.sample_scale(pair); scale > 0) {
+            sample.scales.push_back(scale);
+            for (std::size_t term = 0; term < direction.size(); ++term) {
+                sample.entries.push_back(totals.body.sample(2 * pair, term));
+            }
         }
     }
-    if ((scales.array() > 0).count() < 2) {
+    if (sample.scales.size() < 2) {
         return {unknown_share, unknown_share};
     }
-    scales /= scales.maxCoeff();
-    // The products of integers are exact in any order; the scales come in afterwards.
-    const Eigen::MatrixXd gram =
-        (sample.transpose() * sample).cwiseProduct(scales * scales.transpose());
-    const double fourths = gram.diagonal().squaredNorm();
-    return {(direction.transpose() * sample).transpose().cwiseProduct(scales).squaredNorm() /
-                gram.trace(),
-            (gram.squaredNorm() - fourths) / (gram.trace() * gram.trace() - fourths)};
+    const double largest = std::ranges::max(sample.scales);
+    for (double& scale : sample.scales) {
+        scale /= largest;
+    }
+    const GramSums gram = gram_sums(sample, direction);
+    return {gram.along / gram.trace,
+            gram.other_squares / (gram.trace * gram.trace - gram.diagonal_squares)};
 }
 
-Anisotropy of_blocks(const CellTotals& totals, const Eigen::VectorXd& direction) {
+Anisotropy of_blocks(const CellTotals& totals, const std::vector<double>& direction) {
     const Blocking& blocking = totals.layout().shape.blocking;
     Anisotropy sum{0, 0};
     double weight = 0;
     const std::size_t step = std::min(blocking.block_trials, blocking.sample_trials);
     for (std::size_t first = 0; first < blocking.sample_trials; first += step) {
-        const Eigen::MatrixXd sample = sampled_block(totals, {first, first + step});
-        if (sample.cols() >= 4) {
-            const auto freedom = static_cast<double>(sample.cols() - 1);
-            sum.along_bias +=
-                freedom * (direction.transpose() * sample).squaredNorm() / sample.squaredNorm();
-            sum.concentration += freedom * concentration(sample);
-            weight += freedom;
+        const SampledTrials sample = sampled_block(totals, {first, first + step});
+        if (const double count = as_double(sample.scales.size()); count >= 4) {
+            const GramSums gram = gram_sums(sample, direction);
+            sum.along_bias += (count - 1) * gram.along / gram.trace;
+            sum.concentration += (count - 1) * concentration(gram, count);
+            weight += count - 1;
         }
     }
     return weight == 0 ? Anisotropy{unknown_share, unknown_share}
                        : Anisotropy{sum.along_bias / weight, sum.concentration / weight};
+}
+
+/// Folded as the trials are, and of length 1 unless it is zero.
+std::vector<double> direction_of(const std::vector<double>& bias, const DirectionWords& words) {
+    std::vector<double> direction(words.width);
+    for (std::size_t term = 0; term < bias.size(); ++term) {
+        direction[term % words.width] += words.folding_sign(term) * bias[term];
+    }
+    double largest = 0;
+    for (const double entry : direction) {
+        largest = std::max(largest, std::abs(entry));
+    }
+    if (largest > 0) {
+        double squares = 0;
+        for (double& entry : direction) {
+            entry /= largest;  // or its square might overflow
+            squares += entry * entry;
+        }
+        for (const double length = std::sqrt(squares); double& entry : direction) {
+            entry /= length;
+        }
+    }
+    return direction;
 }
 
 }  // namespace
@@ -94,12 +148,7 @@ Anisotropy estimate_anisotropy(const CellTotals& totals, const std::vector<doubl
         return {};
     }
     const std::size_t width = layout.directions.width;
-    Eigen::VectorXd direction = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(width));
-    for (std::size_t term = 0; term < bias.size(); ++term) {
-        direction[static_cast<Eigen::Index>(term % width)] +=
-            layout.directions.folding_sign(term) * bias[term];
-    }
-    direction.stableNormalize();
+    const std::vector<double> direction = direction_of(bias, layout.directions);
     Anisotropy found =
         layout.has_pairs() ? of_pairs(totals, direction) : of_blocks(totals, direction);
     if (std::isnan(found.along_bias)) {

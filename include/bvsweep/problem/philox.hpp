@@ -21,7 +21,7 @@ struct Product {
     Word low;
 };
 
-inline Product<std::uint64_t> multiply(std::uint64_t a, std::uint64_t b) {
+inline Product<std::uint64_t> wide_product(std::uint64_t a, std::uint64_t b) {
     const __uint128_t product = __uint128_t{a} * b;
     return {static_cast<std::uint64_t>(product >> 64U), static_cast<std::uint64_t>(product)};
 }
@@ -44,7 +44,7 @@ template <class Word, class Multiply>
 inline PhiloxBlock philox(PhiloxBlock block, PhiloxKey key) {
 #pragma GCC unroll 10
     for (std::size_t round = 0; round < philox_rounds; ++round) {
-        block = philox_round(block, key, multiply);
+        block = philox_round(block, key, wide_product);
         key = next_key(key);
     }
     return block;

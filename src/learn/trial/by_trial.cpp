@@ -50,7 +50,7 @@ public:
           models_(models ? std::move(models) : std::make_shared<Models>(problem, path)),
           gives_all_(giving == Giving::all_cells),
           sets_(problem, path.math),
-          runner_(problem, path.math, *models_),
+          runner_(problem, path, *models_),
           validation_(problem, path.math, runner_),
           tuned_(study_) {
         std::vector<std::size_t> points(study_.samples.size());

@@ -38,7 +38,7 @@ std::vector<double> mean_hat_traces(const Problem& problem, const VectorPath& pa
     const std::size_t trials =
         std::clamp<std::size_t>(static_cast<std::size_t>(5e6 / cost), 1, study.trials);
     Models models(problem, path);
-    ModelRunner runner(problem, path.math, models);
+    ModelRunner runner(problem, path, models);
     TrainingSets sets(problem, path.math);
     std::optional<Subsampler> subsampler;
     if (study.is_subsampled()) {

@@ -1,18 +1,11 @@
 #include "bvsweep/learn/trial/model_runner.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 
+#include "bvsweep/learn/dense/algebra.hpp"
 #include "bvsweep/learn/row_sample.hpp"
 
 namespace bvsweep {
-namespace {
-
-Eigen::Index as_index(std::size_t size) {
-    return static_cast<Eigen::Index>(size);
-}
-
-}  // namespace
 
 FitTask ModelRunner::task_of(const TrainingSet& set, const FitOrder& order,
                              const FitCall& call) const {
@@ -51,7 +44,7 @@ Inputs ModelRunner::features_of(const FitCall& call, Inputs inputs,
     inputs.dimension = study_of(call).features(call.cells.ks.end - 1);
     store.resize(inputs.count * inputs.dimension);
     if (!store.empty()) {
-        basis_->evaluate(values, inputs.count, store.data(), math_);
+        basis_->evaluate(values, inputs.count, store.data(), path_.math);
     }
     inputs.values = store.data();
     return inputs;
@@ -201,29 +194,35 @@ void ModelRunner::fit_with_basis(const TrainingSet& set, FitOrder order, const F
 void ModelRunner::predict_linear(const FitCall& call, Inputs points, const FitOutput& coefficients,
                                  const FitOutput& out, const Poll& poll) {
     const CellBox& cells = call.cells;
-    using Stride = Eigen::OuterStride<>;
-    using Block = Eigen::Map<Eigen::MatrixXd, 0, Stride>;
     constexpr std::size_t most_points = 256;  // so that their features stay in cache
     for (std::size_t first = 0; first < points.count; first += most_points) {
         poll();
         const std::size_t count = std::min(most_points, points.count - first);
-        stretch_.resize(count * points.dimension);
+        if (point_features_.all().rows != count ||
+            point_features_.all().count < coefficients.stride) {
+            point_features_.assign(count, coefficients.stride);
+            std::fill_n(point_features_[0], count, 1.0);
+        }
+        // The basis fills the padding too, so that has copies of the last point.
+        const std::size_t padded = point_features_.stride();
+        stretch_.resize(padded * points.dimension);
         for (std::size_t input = 0; input < points.dimension; ++input) {
-            std::copy_n(points.column(input) + first, count, &stretch_[input * count]);
+            const double* const values = points.column(input) + first;
+            std::fill_n(std::copy_n(values, count, &stretch_[input * padded]), padded - count,
+                        values[count - 1]);
         }
-        features_.resize(count * coefficients.stride);
-        std::fill_n(features_.begin(), count, 1.0);
         if (coefficients.stride > 1) {
-            basis_->evaluate(stretch_.data(), count, &features_[count], math_);
+            basis_->evaluate(stretch_.data(), padded, point_features_[1], path_.math);
         }
-        const Eigen::Index lambdas = as_index(cells.lambdas.size());
+        products_.assign(count, cells.lambdas.size());
         for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
             const std::size_t cell = cells.index(k, cells.lambdas.begin);
-            const Eigen::Index terms = as_index(study_of(call).features(k) + 1);
-            Block(out.of(cell) + first, as_index(count), lambdas, Stride(as_index(out.stride)))
-                .noalias() =
-                Block(features_.data(), as_index(count), terms, Stride(as_index(count))) *
-                Block(coefficients.of(cell), terms, lambdas, Stride(as_index(coefficients.stride)));
+            BVSWEEP_OF_PATH(path_, multiply)
+            (point_features_.all().columns(0, study_of(call).features(k) + 1),
+             {coefficients.of(cell), 1, coefficients.stride}, products_.all());
+            for (std::size_t at = 0; at < cells.lambdas.size(); ++at) {
+                std::copy_n(products_[at], count, out.of(cell + at) + first);
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ public:
           models_(problem, path),
           subsampler_(study_, table_),
           sets_(problem, path.math),
-          runner_(problem, path.math, models_),
+          runner_(problem, path, models_),
           validation_(problem, path.math, runner_),
           scorer_(problem, path.math) {
         const std::vector points(study_.samples.size(),

@@ -20,7 +20,7 @@ LaneBits half_product(LaneBits a, std::uint64_t factor) {
 #endif
 }
 
-Product<LaneBits> multiply_lanes(LaneBits a, std::uint64_t factor) {
+Product<LaneBits> wide_products(LaneBits a, std::uint64_t factor) {
     constexpr std::uint64_t low_half = 0xFFFFFFFFU;
     const LaneBits upper = a >> 32U;
     const LaneBits lowest = half_product(a, factor & low_half);
@@ -42,19 +42,19 @@ Product<LaneBits> multiply_lanes(LaneBits a, std::uint64_t factor) {
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
         trials[lane] = counter[1] + lane;
     }
-    const auto fixed = multiply(counter[2], philox_factors[1]);
-    const auto by_lane = multiply_lanes(trials ^ (fixed.high ^ keys[0][0]), philox_factors[0]);
+    const auto fixed = wide_product(counter[2], philox_factors[1]);
+    const auto by_lane = wide_products(trials ^ (fixed.high ^ keys[0][0]), philox_factors[0]);
     in_pieces<3>(0, blocks, [&]<std::size_t Width>(std::size_t first, Count<Width>) {
         std::array<std::array<LaneBits, 4>, Width> states;
         for_each_index<Width>([&](std::size_t c) {
-            const auto one = multiply(counter[0] + first + c, philox_factors[0]);
-            const auto two = multiply(one.high ^ counter[3] ^ keys[0][1], philox_factors[1]);
+            const auto one = wide_product(counter[0] + first + c, philox_factors[0]);
+            const auto two = wide_product(one.high ^ counter[3] ^ keys[0][1], philox_factors[1]);
             states[c] = {LaneBits{} + (two.high ^ fixed.low ^ keys[1][0]), LaneBits{} + two.low,
                          by_lane.high ^ (one.low ^ keys[1][1]), by_lane.low};
         });
         _Pragma("GCC unroll 1") for (std::size_t round = 2; round < philox_rounds; ++round) {
             for_each_index<Width>([&](std::size_t c) {
-                states[c] = philox_round(states[c], keys[round], multiply_lanes);
+                states[c] = philox_round(states[c], keys[round], wide_products);
             });
         }
         for_each_index<4 * Width>([&](std::size_t i) {

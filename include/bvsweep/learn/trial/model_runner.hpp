@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "bvsweep/learn/dense/columns.hpp"
 #include "bvsweep/learn/model.hpp"
 #include "bvsweep/learn/trial/models.hpp"
 #include "bvsweep/learn/trial/scorer.hpp"
@@ -33,8 +34,8 @@ struct FitOrder {
 /// Calls models on raw inputs, and computes the features for those that have a basis.
 class ModelRunner {
 public:
-    ModelRunner(const Problem& problem, const ArrayMath& math, Models& models)
-        : problem_(problem), math_(math), models_(models), scorer_(problem, math) {}
+    ModelRunner(const Problem& problem, const VectorPath& path, Models& models)
+        : problem_(problem), path_(path), models_(models), scorer_(problem, path.math) {}
 
     /// For a single call, of a model with a basis. If that is not nested, it must have a single K.
     void fit_coefficients(const TrainingSet& set, const FitOrder& order, const FitOutput& out,
@@ -70,7 +71,7 @@ private:
     void choose_basis(const FitCall& call, const FitRandom& random);
 
     const Problem& problem_;
-    const ArrayMath& math_;
+    const VectorPath& path_;
     Models& models_;
     /// By variant, and position on the K axis.
     std::map<std::pair<std::size_t, std::size_t>, std::unique_ptr<Basis>> bases_;
@@ -78,6 +79,7 @@ private:
     std::vector<double> features_;
     std::vector<double> coefficients_;
     std::vector<double> stretch_;
+    Columns point_features_, products_;
     Scorer scorer_;
     TrainingSet scored_;  ///< the rows that give a classifier's training loss
     std::vector<double> joined_columns_, joined_values_;  ///< of a classifier's rows and points

@@ -1,1 +1,0 @@
-add_module(table table OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv)
