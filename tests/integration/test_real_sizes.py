@@ -22,7 +22,7 @@ def split_study(folder, x, y, tested):
 
 @pytest.mark.parametrize(("rows", "inputs"), [(420, 210), (230, 330), (230, 209)])
 @pytest.mark.parametrize("intercept", ["free", "none"])
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 def test_ridge_with_hundreds_of_inputs_and_many_penalties(vector_cli, rows, inputs, intercept):
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, inputs)).cumsum(axis=1) * random.lognormal(0, 3, inputs)
@@ -43,6 +43,7 @@ def test_ridge_with_hundreds_of_inputs_and_many_penalties(vector_cli, rows, inpu
 
 @pytest.mark.parametrize("ratio", [0.05, 0.5, 0.99])
 @pytest.mark.parametrize("penalties", ["log:1e-3:3:8", "0.002"])
+@pytest.mark.slow(after=2)
 def test_an_elastic_net_with_many_more_inputs_than_rows(vector_cli, ratio, penalties):
     study = "--learner lasso --beta rep:1:3,rep:0:297 --covariance ar1:0.7 --samples 30"
     result = vector_cli.run(
@@ -53,13 +54,53 @@ def test_an_elastic_net_with_many_more_inputs_than_rows(vector_cli, ratio, penal
     for penalty, fit in zip(
         result["lambda_"], result["fits/coefficients"][0, 0, 0, 0, :, 0], strict=True
     ):
-        weights, residuals = fit[1:], y - fit[0] - x @ fit[1:]
-        pull = x.T @ residuals / 30 - penalty * (1 - ratio) * weights
-        chosen = weights != 0
-        assert_allclose(pull[chosen], penalty * ratio * np.sign(weights[chosen]), atol=1e-9)
-        assert np.all(np.abs(pull[~chosen]) <= penalty * ratio + 1e-9)
+        assert_lasso_conditions(x, y, fit, penalty, ratio)
     peer = ElasticNet(penalty, l1_ratio=ratio, tol=1e-12, max_iter=10**6).fit(x, y)
-    assert_allclose(weights, peer.coef_, atol=1e-5)
+    assert_allclose(fit[1:], peer.coef_, atol=1e-5)
+
+
+def assert_lasso_conditions(x, y, fit, penalty, ratio):
+    weights, residuals = fit[1:], y - fit[0] - x @ fit[1:]
+    pull = x.T @ residuals / len(y) - penalty * (1 - ratio) * weights
+    chosen = weights != 0
+    assert_allclose(pull[chosen], penalty * ratio * np.sign(weights[chosen]), atol=1e-9)
+    assert np.all(np.abs(pull[~chosen]) <= penalty * ratio + 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("rows", "correlation", "ratio"),
+    [(270, 0.5, 1), (600, 0, 0.5), (600, 0, 1), (600, 0.99, 1), (330, 0.9, 0.9), (270, 0.99, 1)],
+)
+@pytest.mark.slow(after=2)
+def test_a_lasso_that_leaps_along_a_coarse_grid_equals_one_that_follows_a_fine_one(
+    cli, rows, correlation, ratio
+):
+    study = f"--learner lasso --beta rep:1:5,rep:0:315 --covariance ar1:{correlation} --sigma 3"
+    study += f" --samples {rows} --l1-ratio {ratio} --trials 2 --keep-fits 2"
+    coarse = cli.run(study, "--lambda 0,log:1e-5:10:7")
+    fine = cli.run(study, "--lambda 0,log:1e-5:10:241")
+    fits = coarse["fits/coefficients"][0, 0, 0, 0]
+    shared = [0, *range(1, 242, 40)]
+    assert not coarse["ill_conditioned"].any()
+    assert_allclose(fits, fine["fits/coefficients"][0, 0, 0, 0, shared], atol=1e-7)
+    assert_allclose(coarse["nonzero"], fine["nonzero"][..., shared])
+    assert_allclose(coarse["train_loss"], fine["train_loss"][..., shared], rtol=1e-7, atol=1e-12)
+    x, y = coarse["fits/inputs"][0, 0], coarse["fits/targets"][0, 0, 0]
+    for penalty, fit in zip(coarse["lambda_"], fits[:, 0], strict=True):
+        assert_lasso_conditions(x, y, fit, penalty, ratio)
+
+
+def test_the_first_of_equal_columns_takes_the_weight_of_a_large_lasso(cli):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(410, 300))
+    x[:, 280:] = x[:, 100:120]
+    y = x[:, :3].sum(axis=1) + 3 * random.normal(size=410)
+    study = split_study(cli.folder, x, y, 10)
+    result = cli.run(*study, "--learner lasso --lambda log:1e-3:1:7 --trials 1 --keep-fits 1")
+    weights = result["fits/coefficients"][0, 0, 0, 0, :, 0, 1:]
+    assert weights[0, 100:120].any()
+    assert not weights[:, 280:].any()
+    assert not result["ill_conditioned"].any()
 
 
 @pytest.mark.parametrize("classifies", [False, True])

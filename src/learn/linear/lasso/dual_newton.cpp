@@ -11,11 +11,6 @@ namespace {
 
 enum DualVector : std::uint8_t { dual_residuals, primal_residuals, newton_step, dual_vectors };
 
-double soft_threshold(double value, double bound) {
-    const double low = value < bound ? value : bound;
-    return value - (low > -bound ? low : -bound);
-}
-
 /// Σ e S(c + length × e).
 BVSWEEP_VECTORISED double thresholded_slope(std::span<const double> c, const double* e,
                                             double length, double bound) {

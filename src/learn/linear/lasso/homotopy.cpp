@@ -34,6 +34,24 @@ void Homotopy::start(std::size_t count) {
     readmit();
 }
 
+void Homotopy::resume(const LassoSolution& solution) {
+    start(solution.count);
+    active_.clear(solution.penalty.ridge);
+    final_bound_ = solution.penalty.bound;
+    correlations_ = solution.gradients;
+    times_ = solution.weights;  // so that the members' products are formed together
+    for (std::size_t j = 0; j < count_; ++j) {
+        if (const std::size_t position = active_.size(); solution.weights[j] != 0) {
+            enter(j);
+            if (active_.size() == position) {
+                start(count_);
+                return;
+            }
+            weights_[position] = solution.weights[j];
+        }
+    }
+}
+
 void Homotopy::readmit() {
     for (const std::size_t j : barred_) {
         margins_[j] = least_event * design_.length(j) * design_.target_length();

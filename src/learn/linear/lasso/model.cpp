@@ -5,6 +5,7 @@
 
 #include "bvsweep/learn/linear/lasso/dual_newton.hpp"
 #include "bvsweep/learn/linear/lasso/solution.hpp"
+#include "bvsweep/learn/linear/lasso/working_set.hpp"
 #include "bvsweep/learn/linear/ridge/model.hpp"
 #include "bvsweep/problem/problem.hpp"
 
@@ -21,6 +22,7 @@ public:
           design_(form_, BVSWEEP_OF_PATH(path, lasso_kernels)()),
           path_(design_),
           reader_(design_),
+          working_set_(design_, path),
           newton_(design_, path) {
         for (std::size_t j = 0; j < study_.simulation.beta.size(); ++j) {
             if (study_.simulation.beta[j] != 0) {
@@ -94,10 +96,35 @@ private:
         return 1e-10 * length / (l1_ratio_ / design_.target_length() + (1 - l1_ratio_) / length);
     }
 
+    /// Returns the RSS, or nothing if the path must go on from here.
+    std::optional<double> leap(Penalty penalty, bool may_leap, Pacer& pacer) {
+        const bool has_leapt = leaps_ == Leaps::under_way;
+        if (!has_leapt &&
+            !(may_leap && leaps_ == Leaps::ahead && working_set_.pays(solution_, penalty.bound))) {
+            return std::nullopt;
+        }
+        const auto squares = may_leap ? working_set_.leap(solution_, penalty, pacer) : std::nullopt;
+        leaps_ = squares ? Leaps::under_way : Leaps::over;
+        if (!squares && has_leapt) {
+            path_.resume(solution_);
+        }
+        return squares;
+    }
+
+    void start(std::size_t count) {
+        path_.start(count);
+        working_set_.clear();
+        leaps_ = Leaps::ahead;
+        solution_.count = count;
+        solution_.weights.assign(padded(count), 0);
+        solution_.gradients.assign(padded(count), 0);
+        std::copy_n(design_.correlations().begin(), count, solution_.gradients.begin());
+    }
+
     void follow_path(const FitTask& task, std::size_t k, const FitOutput& out, const Poll& poll) {
         const std::size_t count = form_.unknowns(k);
         double waypoint = l1_ratio_ < 1 ? faintest_lambda(count) : 0;
-        path_.start(count);
+        start(count);
         const bool is_wide = l1_ratio_ < 1 && count > form_.rows();
         if (is_wide) {
             newton_.start(count);
@@ -107,19 +134,27 @@ private:
             const double lambda = study_.penalty(task.training.count, at);
             const std::size_t cell = task.cells.index(k, at);
             const std::span unknowns(form_.unknowns_in(out.of(cell)), count);
-            const auto by_path = [&] {
+            const auto by_path = [&]() -> SolutionReader::Verdict {
+                if (const auto rss =
+                        leap(penalty_of(lambda), !is_wide && lambda > waypoint, pacer)) {
+                    return {*rss, true};
+                }
                 if (lambda < waypoint) {
                     path_.move_to(penalty_of(waypoint));
                 }
                 waypoint = lambda <= waypoint ? 0 : waypoint;
-                path_.move_to(penalty_of(lambda));
-                return reader_.read(path_, penalty_of(lambda), unknowns);
+                solution_.penalty = penalty_of(lambda);
+                path_.move_to(solution_.penalty);
+                return reader_.read(path_, solution_);
             };
             const std::optional<double> by_rows =
                 is_wide && lambda > 0 ? newton_.solve(penalty_of(lambda), unknowns, pacer)
                                       : std::nullopt;
             const auto [squares, is_optimal] =
                 by_rows ? SolutionReader::Verdict{*by_rows, true} : by_path();
+            if (!by_rows) {
+                std::copy_n(solution_.weights.begin(), count, unknowns.begin());
+            }
             const bool is_finite = form_.restore(out.of(cell), count) && std::isfinite(squares);
             out.residual_squares[cell] = is_finite ? squares : form_.squares(form_.unknowns());
             out.failed[cell] = is_finite && is_optimal ? 0 : 1;
@@ -147,7 +182,11 @@ private:
     LassoDesign design_;
     Homotopy path_;
     SolutionReader reader_;
+    WorkingSet working_set_;
     DualNewton newton_;
+    LassoSolution solution_;  ///< the last that the path or a leap gave
+    /// Leaps take over from the path at most once, and give it back at their first failure.
+    enum class Leaps { ahead, under_way, over } leaps_ = Leaps::ahead;
     std::vector<std::size_t> true_inputs_;  ///< those whose slope is not zero
 };
 

@@ -13,6 +13,19 @@ struct Penalty {
     double ridge = 0;
 };
 
+inline double soft_threshold(double value, double bound) {
+    const double low = value < bound ? value : bound;
+    return value - (low > -bound ? low : -bound);
+}
+
+/// The weights of the first `count` unknowns at some penalty. Both lists are padded.
+struct LassoSolution {
+    std::size_t count = 0;
+    Penalty penalty;
+    std::vector<double> weights;
+    std::vector<double> gradients;  ///< Aᵀ(y − A w)
+};
+
 /// Follows the minimum exactly as the penalty falls (Osborne, Presnell and Turlach, 2000).
 ///
 /// At the minimum, the correlations c = Aᵀ(y − A w) − ridge × w lie within ± bound, and a weight is
@@ -28,6 +41,8 @@ public:
 
     /// Starts from zero weights in the first `count` unknowns.
     void start(std::size_t count);
+    /// Starts from a minimum that was found in another way.
+    void resume(const LassoSolution& solution);
     /// Moves to a penalty that is no larger than the last. If the path cannot be followed that far,
     /// it stays where it got to.
     void move_to(Penalty penalty);

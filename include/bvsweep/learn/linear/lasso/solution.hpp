@@ -19,18 +19,16 @@ public:
 
     explicit SolutionReader(LassoDesign& design) : design_(design) {}
 
-    /// Writes the `unknowns`, and says whether they are the minimum for `penalty`.
-    Verdict read(Homotopy& path, Penalty penalty, std::span<double> unknowns);
+    /// Fills in a `solution` that has its count and penalty, and says whether it is the minimum.
+    Verdict read(Homotopy& path, LassoSolution& solution);
 
 private:
-    void scatter(const ActiveSet& active, std::span<double> unknowns);
-    [[nodiscard]] bool meets_conditions(Penalty penalty, std::size_t count, double share) const;
-    bool is_settled(ActiveSet& active, Penalty penalty, std::size_t count);
+    void scatter(const ActiveSet& active, LassoSolution& solution);
+    [[nodiscard]] bool meets_conditions(const LassoSolution& solution, double share) const;
+    bool is_settled(ActiveSet& active, const LassoSolution& solution);
 
     LassoDesign& design_;
     std::vector<double> weights_, pulls_;  ///< over the members
-    std::vector<double> unknowns_;
-    std::vector<double> gradients_;  ///< Aᵀ(y − A w)
 };
 
 }  // namespace bvsweep
