@@ -72,9 +72,11 @@ public:
 
     void trace_hats(const FitTask& task, double* out, const Poll& poll) override {
         load(task);
+        RidgeSpectrum spectrum(form_, path_, poll);
         for (std::size_t k = task.cells.ks.begin; k < task.cells.ks.end;
              ++k, out += penalties_.size()) {
-            RidgeSpectrum(form_, k, path_, poll).trace_hats(penalties_, out);
+            spectrum.reduce(k);
+            spectrum.trace_hats(penalties_, out);
         }
     }
 
@@ -104,7 +106,9 @@ private:
         }
         const bool by_spectrum = takes_spectrum(form_.rows(), task.cells);
         if (by_spectrum) {
-            RidgeSpectrum(form_, ks.begin, path_, task.poll).solve(task);
+            RidgeSpectrum spectrum(form_, path_, task.poll);
+            spectrum.reduce(ks.begin);
+            spectrum.solve(task);
         }
         if (!by_spectrum && first_wide > ks.begin) {
             primal_->solve(task, {ks.begin, first_wide});

@@ -9,20 +9,23 @@
 
 namespace bvsweep {
 
-RidgeSpectrum::RidgeSpectrum(const PlainForm& form, std::size_t k, const VectorPath& path,
-                             const Poll& poll)
-    : form_(form),
-      k_(k),
-      path_(path),
-      pacer_(poll),
-      design_(form.matrix().all().columns(0, form.unknowns(k))),
-      gram_(path) {
+void RidgeSpectrum::reduce(std::size_t k) {
+    k_ = k;
+    design_ = form_.matrix().all().columns(0, form_.unknowns(k));
     const MatrixRef gram = gram_.open(std::min(design_.rows, design_.count));
     if (is_wide()) {
-        BVSWEEP_OF_PATH(path, subtract_outer)(design_, design_, gram, pacer_);
+        BVSWEEP_OF_PATH(path_, subtract_outer)(design_, design_, gram, pacer_);
         std::transform(gram[0], gram[gram.count], gram[0], std::negate());
     } else {
-        BVSWEEP_OF_PATH(path, add_gram)(design_, gram, pacer_);
+        if (products_.all().count == 0) {
+            const std::size_t most = std::min(design_.rows, form_.unknowns());
+            products_.assign(most, most);
+            BVSWEEP_OF_PATH(path_, add_gram)
+            (form_.matrix().all().columns(0, most), products_.all(), pacer_);
+        }
+        for (std::size_t j = 0; j < design_.count; ++j) {
+            std::copy(products_[j] + j, products_[j] + design_.count, gram[j] + j);
+        }
     }
     gram_.reduce(pacer_);
 }
