@@ -22,13 +22,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from modules or conda stay findable
 
 include(cmake/dependencies.cmake)
-add_subdirectory(src)
-include(cmake/launcher.cmake)
-target_compile_definitions(bvsweep_parallel PRIVATE BVSWEEP_MPIEXEC="${launcher}")
-if(BVSWEEP_TESTS)
+if(BVSWEEP_TESTS) # first, since they take long to compile
   enable_testing()
   add_subdirectory(tests)
 endif()
+add_subdirectory(src)
+include(cmake/launcher.cmake)
+target_compile_definitions(bvsweep_parallel PRIVATE BVSWEEP_MPIEXEC="${launcher}")
 
 if(SKBUILD) # pip puts these folders of a wheel at the top of the environment
   set(CMAKE_INSTALL_BINDIR "${SKBUILD_SCRIPTS_DIR}")

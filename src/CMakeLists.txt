@@ -11,46 +11,35 @@ target_compile_definitions(bvsweep_common INTERFACE EIGEN_NO_CPUID EIGEN_DEFAULT
 add_compile_options(-ffp-contract=off -fno-fast-math)
 
 # A module is compiled as one source. Each costs seconds for the libraries' headers and templates,
-# so there are few, and only those named here see each library. bvsweep_modules holds them all, in
-# the order in which they are added.
-add_library(bvsweep_modules INTERFACE)
-file(GLOB_RECURSE unclaimed RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM unclaimed cli/main.cpp)
-set(lanes ${unclaimed})
+# so there are few, and only those named here see each library. They are built in the order in
+# which they are added, with the short ones last, so that no core waits at the end.
+file(GLOB_RECURSE modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+set(lanes ${modules})
 list(FILTER lanes INCLUDE REGEX /lanes/)
-list(REMOVE_ITEM unclaimed ${lanes})
+list(REMOVE_ITEM modules ${lanes} cli/main.cpp)
 
-# Takes the sources that match `pattern` out of the list named `pool`. `level` is for a release.
-function(add_module name level pool pattern)
+# Of an inline function that several objects define, the linker keeps the first. That must be one
+# that every processor can run, so the vector paths are linked last, the widest last of all.
+add_library(bvsweep_lanes INTERFACE)
+add_library(bvsweep_modules INTERFACE)
+target_link_libraries(bvsweep_modules INTERFACE bvsweep_common bvsweep_lanes)
+
+# Moves the sources that begin with `pattern` from the list `pool` to the library of that name.
+function(add_module name optimisation pool pattern)
   set(sources ${${pool}})
   list(FILTER sources INCLUDE REGEX "^(${pattern})")
   list(REMOVE_ITEM ${pool} ${sources})
   set(${pool} ${${pool}} PARENT_SCOPE)
   add_library(bvsweep_${name} OBJECT ${sources})
-  target_compile_options(bvsweep_${name} PRIVATE $<$<CONFIG:Release>:${level}>)
+  target_compile_options(bvsweep_${name} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
   target_link_libraries(bvsweep_${name} PRIVATE bvsweep_common ${ARGN})
-  target_sources(bvsweep_modules INTERFACE $<TARGET_OBJECTS:bvsweep_${name}>)
-  target_link_libraries(bvsweep_modules INTERFACE bvsweep_${name} bvsweep_common)
+  target_sources(bvsweep_${pool} INTERFACE $<TARGET_OBJECTS:bvsweep_${name}>)
+  target_link_libraries(bvsweep_${pool} INTERFACE bvsweep_${name})
 endfunction()
 
-# Where a run spends little of its time, less optimisation spares much of the build's.
-add_module(eigen -O2 unclaimed
-  "problem/matrix_factor|measure/projection|learn/linear/ridge/(pivoted|refit)" Eigen3::Eigen)
-add_module(problem -O3 unclaimed "problem/" muparser::muparser)
-add_module(stats -O3 unclaimed "core/|basis/|stats/|vector/|state/" Boost::headers)
-add_module(study -O1 unclaimed "study/|worker/|learn/python/")
-add_module(learn -O3 unclaimed "learn/([^/]*$|trial/|linear/)")
-add_module(learners -O3 unclaimed "learn/")
-add_module(table -O2 unclaimed "table/" OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv)
-add_module(sweep -O2 unclaimed "measure/|results/|sweep/" Boost::headers)
-add_module(parallel -O1 unclaimed "parallel/" MPI::MPI_CXX)
-add_module(cli -O1 unclaimed "io/|cli/" Boost::program_options hdf5::hdf5 hdf5::hdf5_hl ZLIB::ZLIB)
-
-# The vector paths come last, the widest last of all. Of an inline function that several objects
-# define the linker keeps the first, which must be one that every processor can run.
 function(add_vector_path path)
-  add_module(${path}_linear -O3 lanes "learn/linear/")
-  add_module(${path} -O3 lanes "")
+  add_module(${path}_linear -O3 lanes learn/linear/)
+  add_module(${path} -O3 lanes .)
   foreach(target IN ITEMS bvsweep_${path}_linear bvsweep_${path})
     target_include_directories(${target} SYSTEM PRIVATE "${XSIMD_INCLUDE_DIR}")
     # xsimd 8 leaves the fusing of AVX-512 multiply-adds to the compiler.
@@ -69,6 +58,19 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_vector_path(avx2 -mavx2 -mfma)
   add_vector_path(avx512 -mavx512f -mfma)
 endif()
+
+# Where a run spends little of its time, less optimisation spares much of the build's.
+add_module(eigen -O2 modules
+  "problem/matrix_factor|measure/projection|learn/linear/ridge/(pivoted|refit)" Eigen3::Eigen)
+add_module(learn -O3 modules "learn/([^/]*$|trial/|linear/)")
+add_module(learners -O3 modules learn/)
+add_module(problem -O3 modules problem/ muparser::muparser)
+add_module(stats -O3 modules "core/|basis/|stats/|vector/|state/" Boost::headers)
+add_module(sweep -O2 modules "measure/|results/|sweep/" Boost::headers)
+add_module(table -O2 modules table/ OpenSSL::Crypto ZLIB::ZLIB Iconv::Iconv)
+add_module(cli -O1 modules "io/|cli/" Boost::program_options hdf5::hdf5 hdf5::hdf5_hl ZLIB::ZLIB)
+add_module(study -O1 modules "study/|worker/")
+add_module(parallel -O1 modules parallel/ MPI::MPI_CXX)
 
 set(commit unknown)
 if(EXISTS "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
