@@ -59,6 +59,7 @@ def test_the_command_draws_every_figure_and_the_report(forest, tmp_path):
     assert "The best trees for each min_leaf" in page.read_text()
 
 
+@pytest.mark.slow
 def test_a_grid_of_an_estimator_equals_its_single_runs(program):
     grid = {"C": [0.1, 10], "kernel": ["rbf", "linear"]}
     data = bvsweep.run(estimator=SVR(), param_grid=grid, program=program, **SINE)

@@ -79,6 +79,7 @@ def test_the_maps_show_the_pointwise_variance(plane):
 
 
 @pytest.mark.parametrize("name", ["line", "plane"])
+@pytest.mark.slow
 def test_every_figure_of_the_gallery_can_be_drawn(request, name):
     figures = exhibits(request.getfixturevalue(name), {})
     assert "boundaries" in [figure.name for figure in figures]
@@ -87,6 +88,7 @@ def test_every_figure_of_the_gallery_can_be_drawn(request, name):
     plt.close("all")
 
 
+@pytest.mark.slow
 def test_classifiers_of_a_frame_are_compared_in_a_report(tmp_path):
     iris = load_iris(as_frame=True)
     table = {

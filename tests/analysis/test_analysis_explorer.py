@@ -151,6 +151,7 @@ def test_a_notebook_gets_the_page_in_a_frame(single_file):
     assert len(repr(explorer)) < 100
 
 
+@pytest.mark.slow
 def test_the_largest_shipped_study_stays_under_ten_megabytes(fourier, tmp_path):
     bvsweep.write_report(fourier, tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size < 10e6

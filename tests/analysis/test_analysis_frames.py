@@ -91,7 +91,7 @@ CASES = {
 }
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("case", CASES)
 def test_one_trial_is_cross_val_predict(case):
     model, x = CASES[case]
@@ -116,7 +116,7 @@ class Inspector(RegressorMixin, BaseEstimator):
         return x.index.to_numpy()
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [{}, {"resample": "bootstrap"}, {"drop_missing": True}, {"test_data": True}, {"tune": "cv:2"}],
@@ -140,7 +140,7 @@ def test_names_order_types_and_gaps_arrive(options):
     assert not result["loss"].any()
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["table.csv", "table.parquet", "table.xlsx"])
 def test_a_file_gives_a_frame_to_an_estimator_that_can_use_one(name):
     frame = FRAME.drop(columns="id").assign(
@@ -159,7 +159,7 @@ class OnArrays:
         return x @ self.weights
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "peer", "source", "levels"),
     [
@@ -178,6 +178,7 @@ def test_a_plain_estimator_gets_indicators(model, peer, source, levels):
     assert_is_cross_validation(result, peer, pd.get_dummies(frame, dtype=float), Y)
 
 
+@pytest.mark.slow
 def test_chosen_points_come_as_rows_of_the_frame():
     model = make_pipeline(make_column_transformer(("passthrough", ["area"])), LinearRegression())
     area = FRAME[["area"]].astype(float)
@@ -194,6 +195,7 @@ def test_chosen_points_come_as_rows_of_the_frame():
         assert np.allclose(result["train_loss"], 0)
 
 
+@pytest.mark.slow
 def test_a_test_table_may_have_another_form_and_a_new_level():
     model = HistGradientBoostingRegressor(
         max_iter=3, min_samples_leaf=3, categorical_features="from_dtype"
@@ -207,6 +209,7 @@ def test_a_test_table_may_have_another_form_and_a_new_level():
     assert result["loss"].values.ravel()[-1] == pytest.approx(np.mean(errors**2), rel=1e-9)
 
 
+@pytest.mark.slow
 def test_what_may_give_the_answer_away_stays_in_a_frame_with_a_warning():
     with pytest.warns(bvsweep.BvsweepWarning) as caught:
         one_trial(BY_NAME, FRAME.assign(cents=100 * Y), Y)
@@ -215,7 +218,7 @@ def test_what_may_give_the_answer_away_stays_in_a_frame_with_a_warning():
     assert "'cents' equals the target" in said
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "columns", "message"),
     [

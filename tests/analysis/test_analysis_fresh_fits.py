@@ -76,7 +76,7 @@ def outside(model):
         (lambda: outside(Descent()), "Descent lives outside"),
     ],
 )
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 def test_a_model_that_would_train_on_is_refused_with_the_function_to_give(make, fault):
     with pytest.raises(bvsweep.RunError, match=rf"(?s){fault}.*def make\(\):"):
         loss(make())
@@ -135,7 +135,7 @@ def test_members_draw_apart_and_alike_on_any_ranks(make):
     ],
     ids=["trees", "handed on", "xgboost", "lightgbm", "xgboost made in the fit"],
 )
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 def test_averaging_random_members_divides_their_own_variance(make):
     data = bvsweep.run(estimator=make, K=[1, 4], split_variance=True, **NOISE | {"trials": 100})
     own, error = (data[f"variance_learner{end}"].values.ravel() for end in ("", "_se"))

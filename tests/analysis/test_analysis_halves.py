@@ -21,6 +21,7 @@ def runs(make_file):
     return {name: bvsweep.open(make_file(*table, *own.split())) for name, own in models.items()}
 
 
+@pytest.mark.slow
 def test_the_findings_use_each_size_for_what_it_can_say(runs):
     data = runs["knn"]
     winner = bvsweep.best(data, n=180).iloc[0]

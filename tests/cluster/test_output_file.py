@@ -85,7 +85,7 @@ def files_beside(work):
     return list(work.folder.glob(f"{work.output.name}.*"))
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize(("options", "ranks"), [((), 1), (OFTEN, 1), (OFTEN, 2)])
 def test_force_never_replaces_a_result_by_a_failed_run(work, options, ranks):
     before = work.make(work.output.name, "--trials", 300).read_bytes()

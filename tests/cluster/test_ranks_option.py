@@ -29,6 +29,7 @@ def as_a_user(work, *options):
 
 
 @pytest.mark.parametrize("ranks", [2, 5])
+@pytest.mark.slow
 def test_the_ranks_give_the_bits_of_one_process_and_say_no_more(work, ranks):
     study = ("--trials", 3000, "--tune", "loo", "--quiet")
     done = as_a_user(work, *study, "--ranks", ranks)
@@ -59,6 +60,7 @@ def test_the_ranks_read_a_study_from_a_pipe(work):
     work.assert_matches_straight_run("--trials", 300)
 
 
+@pytest.mark.slow
 def test_the_ranks_find_the_python_of_the_path(work):
     work.study.write_text("estimator = sklearn.dummy.DummyRegressor()\ntrials = 8\n")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

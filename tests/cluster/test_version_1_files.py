@@ -80,6 +80,7 @@ def assert_nothing_is_invented(path):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow(after=2)
 def test_each_shape_opens_and_is_repeated(work, shape):
     take_study(work, shape)
     old = unpack(f"shapes/{shape}", work.output)

@@ -43,6 +43,7 @@ def upgrade_steps(name):
 
 
 @pytest.mark.parametrize("name", [*CURRENT, *OUTDATED, "python"])
+@pytest.mark.slow(after=3)
 def test_the_result_opens_whole(work, name):
     old = unpack(work, name, work.output)
     assert "Best cell" in work.command("show", old).stdout
@@ -53,6 +54,7 @@ def test_the_result_opens_whole(work, name):
     assert bvsweep.explain(data)
 
 
+@pytest.mark.slow
 def test_an_estimators_study_is_repeated(work):
     """Release 1.1 gave so few trials of a slow fit too small a `variance_se`."""
     old, new = statistics(unpack(work, "python", work.output)), statistics(work.make("new.h5"))
@@ -61,6 +63,7 @@ def test_an_estimators_study_is_repeated(work):
 
 
 @pytest.mark.parametrize("name", CURRENT)
+@pytest.mark.slow(after=4)
 def test_the_study_is_repeated(work, name):
     old = unpack(work, name, work.output)
     assert_close(work.make("new.h5", *upgrade_steps(name), env=THEIR_PATH), old)

@@ -35,6 +35,7 @@ def test_every_number_of_rounds_rate_and_depth_is_scikit_learns(cli):
 
 @pytest.mark.parametrize("samples", [60, 700, 6000])
 @pytest.mark.parametrize("rounding", ["", ".round(1)"])
+@pytest.mark.slow(after=1)
 def test_many_inputs_are_split_as_scikit_learn_does(vector_cli, samples, rounding):
     inputs = f"--inputs 'python:lambda rng, m: rng.random((m, 10)).astype(\"f\"){rounding}'"
     study = FRIEDMAN.replace("--inputs uniform:0:1", inputs), f"--samples {samples} -K 0,25"

@@ -62,6 +62,7 @@ def test_one_trial_is_stratified_cross_validation(cli, wine):
     assert np.isnan(result["variance"][:, 0, 0].ravel()).tolist() == [True, False, True]
 
 
+@pytest.mark.slow
 def test_halves_estimate_the_split_of_fresh_training_sets(cli):
     problem = "--learner knn -K 3 --metric brier,kohavi-wolpert --samples 200"
     fresh = cli.run(problem, "--probability '1/(1+exp(-3*x))' --inputs uniform:-1:1 --at -1,0,1")
@@ -79,6 +80,7 @@ def test_halves_estimate_the_split_of_fresh_training_sets(cli):
     assert_allclose(table["fits/prediction"].sum(axis=-2), 1)
 
 
+@pytest.mark.slow
 def test_the_bootstrap_gives_the_three_numbers_of_mlxtend(cli):
     from mlxtend.evaluate import bias_variance_decomp
     from sklearn.tree import DecisionTreeClassifier
@@ -108,6 +110,7 @@ def test_several_models_tuned_give_the_same_bits_on_two_ranks(cli, wine):
     assert cli.run(*study[1:]).differences(cli.run(*study[1:], ranks=2)) == []
 
 
+@pytest.mark.slow
 def test_an_estimator_gets_the_labels_that_its_user_knows(cli, wine):
     model = "sklearn.dummy.DummyClassifier(strategy='constant', constant='Barbera')"
     result = cli.run(WINE, f'--trials 1 --estimator "{model}"')
@@ -125,6 +128,7 @@ def test_an_estimator_gets_the_labels_that_its_user_knows(cli, wine):
         (["common"] * 29 + ["rare"], "", 2),
     ],
 )
+@pytest.mark.slow(after=1)
 def test_what_makes_a_study_classify(cli, labels, options, classes):
     table = pd.DataFrame({"x": np.sin(np.arange(60)), "y": np.resize(labels, 60)})
     table.to_csv(cli.folder / "table.csv", index=False)

@@ -34,6 +34,7 @@ def is_near(result, name, expected, index=..., slack=1e-5):
 
 
 @pytest.mark.parametrize("model", KNOWN)
+@pytest.mark.slow(after=1)
 def test_the_sigmoid_has_its_known_split(cli, model):
     result = cli.run(SIGMOID, "--metric zero-one,brier,log --trials 6000 --learner", model)
     variance, *rest = KNOWN[model]
@@ -53,6 +54,7 @@ def test_straying_helps_where_the_main_prediction_is_wrong(cli):
     assert result["variance"] < 0
 
 
+@pytest.mark.slow
 def test_a_full_tree_on_twonorm_has_its_known_split(cli):
     result = cli.run(TWONORM, "--learner tree -K 300 --samples 300 --test-size 40000 --trials 300")
     assert_allclose(result["noise"], 0.02275, atol=4 * 0.07 / 200)
@@ -117,6 +119,7 @@ def test_labels_are_drawn_with_the_noisy_probabilities(cli):
 
 
 @pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.slow
 def test_the_corrected_bias_of_few_trials_is_that_of_many(cli, metric):
     study = f"{SIGMOID} --learner knn -K 3 --metric {metric}"
     truth = cli.run(study, "--trials 20000")["bias2_unbiased"].item()
@@ -132,6 +135,7 @@ def test_the_corrected_bias_of_few_trials_is_that_of_many(cli, metric):
 EVERYTHING = f"{THREE} {ALL} --learner knn -K 1,4 --label-noise 0,0.2 --tune cv:3 --keep-fits 2"
 
 
+@pytest.mark.slow
 def test_ranks_shards_and_resumes_give_the_same_bits(cli):
     straight = cli.run(EVERYTHING, "--trials 71")
     assert cli.run(EVERYTHING, "--trials 71", ranks=3).differences(straight) == []
@@ -161,6 +165,7 @@ def test_each_metric_tunes_for_itself_and_equals_its_run_alone(cli):
     assert not np.array_equal(together["tuned/chosen"][0], together["tuned/chosen"][3])
 
 
+@pytest.mark.slow
 def test_python_functions_give_what_formulas_do(cli):
     study = "--inputs uniform:-1:1 --learner knn -K 3 --trials 20"
     formula = cli.run(study, "--probability '1;exp(x);exp(2*x)'")
@@ -170,6 +175,7 @@ def test_python_functions_give_what_formulas_do(cli):
     assert_allclose(function["loss"], formula["loss"], rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_python_inputs_serve_a_regression_on_any_ranks(cli):
     study = (
         "--inputs 'python:lambda rng, m: rng.exponential(size=(m, 2))' --truth x1*x2 --trials 300"
@@ -199,6 +205,7 @@ def test_python_inputs_serve_a_regression_on_any_ranks(cli):
     ],
     ids=lambda text: text[-40:],
 )
+@pytest.mark.slow(after=1)
 def test_bad_input_is_refused_by_name(cli, study, cause):
     assert cause in cli.refusal("run", study, "--trials 2")
 

@@ -47,6 +47,7 @@ def kept(result, k=0, penalty=0):
 
 
 @problems
+@pytest.mark.slow(after=1)
 def test_logistic_follows_its_path(vector_cli, problem):
     result = vector_cli.run(PLANE, problem, "--learner logistic --lambda 0,log:1e-2:1e2:9")
     assert not result["caution"].any()
@@ -121,6 +122,7 @@ def test_neighbours_give_the_shares_of_the_classes(vector_cli, problem):
 
 
 @problems
+@pytest.mark.slow(after=1)
 def test_a_tree_splits_by_gini_and_is_pruned_by_it(cli, problem):
     study = [PLANE, problem.replace("--samples ", "--samples 1"), "--learner tree --min-leaf 9"]
     result = cli.run(*study, "-K 1,3 --lambda 0,0.01")
@@ -138,6 +140,7 @@ def test_a_tree_splits_by_gini_and_is_pruned_by_it(cli, problem):
             assert_allclose(result["train_loss"][0, 0, 0, k, index], np.mean(ginis) / 2)
 
 
+@pytest.mark.slow
 def test_a_forest_has_the_mean_of_scikit_learns(cli):
     from sklearn.ensemble import RandomForestClassifier
 
@@ -150,6 +153,7 @@ def test_a_forest_has_the_mean_of_scikit_learns(cli):
 
 @problems
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.slow(after=2)
 def test_a_network_reaches_the_optimum_of_scikit_learns(vector_cli, problem):
     result = vector_cli.run(
         PLANE, problem, "--learner network -K 20 --lambda 3 --standardize=no --steps 4000"
@@ -161,7 +165,7 @@ def test_a_network_reaches_the_optimum_of_scikit_learns(vector_cli, problem):
 
 
 @problems
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 def test_a_python_classifier_equals_the_built_in_one(cli, problem):
     own = cli.run(PLANE, problem, "--learner knn -K 5")
     other = cli.run(PLANE, problem, "--estimator 'sklearn.neighbors.KNeighborsClassifier(5)'")
@@ -169,6 +173,7 @@ def test_a_python_classifier_equals_the_built_in_one(cli, problem):
         assert_allclose(other[name], own[name], atol=1e-9)
 
 
+@pytest.mark.slow
 def test_a_classifier_without_probabilities_gives_votes(cli):
     study = PLANE.replace("brier", "zero-one"), PROBLEMS["four classes"]
     result = cli.run(*study, "--estimator 'sklearn.linear_model.RidgeClassifier()'")
@@ -184,6 +189,7 @@ def test_a_classifier_without_probabilities_gives_votes(cli):
         "--estimator 'xgboost.XGBClassifier(n_estimators=2)'",
     ],
 )
+@pytest.mark.slow
 def test_training_sets_that_lack_classes_are_ordinary(cli, model):
     result = cli.run("--probability '1;1;1' --samples 2 --metric brier --trials 30", model)
     assert np.isfinite(result["loss"]).all()

@@ -46,6 +46,7 @@ def test_k_reaches_all_the_inputs(cli, inputs, sizes):
     assert (result["K"][0], result["K"][-1], len(result["K"])) == (0, inputs, sizes)
 
 
+@pytest.mark.slow
 def test_a_network_is_trained_to_its_end_at_any_offset_and_scale(cli):
     study = "--learner network -K 4,16 --lambda 0.01,1 --trials 16"
     plain = cli.run(study, "--truth 'sin(x)' --sigma 0.3")

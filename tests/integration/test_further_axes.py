@@ -59,7 +59,7 @@ def dimension_of(option):
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 def test_a_cell_equals_the_run_of_that_cell_alone(cli, case):
     study, lists = CASES[case]
     whole = cli.run(study, spelled(lists))
@@ -81,7 +81,7 @@ def test_a_cell_equals_the_run_of_that_cell_alone(cli, case):
 
 
 @pytest.mark.parametrize("case", ["noise and width", "inputs", "forest", "elastic net"])
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 def test_ranks_shards_and_resumes_give_the_same_bits(cli, case):
     study = [CASES[case][0].replace("--trials 24", "").replace("--trials 2", "")]
     study.append(spelled(CASES[case][1]))
@@ -185,5 +185,6 @@ def test_a_resume_notices_another_list(cli):
         ("--truth a*x --param a=1,2 --tune loo --tune-over a", "not one of the learner's axes"),
     ],
 )
+@pytest.mark.slow(after=6)
 def test_a_bad_list_is_refused_by_name(cli, options, cause):
     assert cause in cli.refusal("run", options)

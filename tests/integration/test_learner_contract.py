@@ -62,11 +62,12 @@ def test_the_result_names_its_learner_and_adds_up(straight, learner):
     assert_allclose(straight["tuned/chosen"].sum(), straight["tuned/loss"].size)
 
 
+@pytest.mark.slow(after=1)
 def test_the_bits_are_the_same_on_three_ranks(module_cli, learner, straight):
     assert module_cli.run(learner, EVERYTHING, "--trials 139", ranks=3).differences(straight) == []
 
 
-@pytest.mark.slow(after=2)
+@pytest.mark.slow(after=1)
 def test_resumed_shards_merge_to_the_same_bits(cli, learner, straight):
     for shard, trials in [(0, 41), (0, 139), (1, 139)]:
         part = f"--trials {trials} --shard {shard}/2 --resume -o {shard}.h5"
@@ -76,6 +77,7 @@ def test_resumed_shards_merge_to_the_same_bits(cli, learner, straight):
     assert Result(cli.folder / "all.h5", done).differences(straight) == []
 
 
+@pytest.mark.slow(after=3)
 def test_a_cell_equals_the_run_of_that_cell_alone(cli, learner):
     study = "--samples 12 --trials 8 --param a={} --truth 'a*sin(x)' --sigma {}"
     whole = cli.run(learner, study.format("1,2", "0.3,1"))
@@ -94,6 +96,7 @@ def test_the_training_sets_are_those_of_every_other_learner(module_cli, straight
         assert_array_equal(straight[name], plain[name])
 
 
+@pytest.mark.slow(after=4)
 def test_the_statistics_are_those_of_the_kept_predictions(cli, learner):
     grid = "--inputs grid:0:9 --samples 10 --at 0:9 --trials 21 --keep-fits 21 --tune cv:2"
     result = cli.run(learner, grid)
@@ -129,6 +132,7 @@ def test_a_table_is_tested_in_folds_on_any_ranks(cli, learner, scheme):
 
 
 @pytest.mark.parametrize("name", cases(HELP))
+@pytest.mark.slow(after=1)
 def test_classes_are_refused_by_name_or_keep_the_same_promises(cli, name):
     study = [options_of(name).replace("Regressor", "Classifier"), "--probability 'x;5;10-x'"]
     study.append(

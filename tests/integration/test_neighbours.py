@@ -37,6 +37,7 @@ def sharing(x, y, k, _):
 
 
 @pytest.mark.parametrize("samples", [1, 2, 9, 64, 1500])
+@pytest.mark.slow(after=2)
 def test_one_input_matches_scikit_learn_also_with_k_past_n(vector_cli, samples):
     options = f"--samples {samples} -K 1,2,7,8,63,64,70 --at lin:-3:13:37 --trials 2 --keep-fits 2"
     assert_same_at_points(vector_cli.run(KNN, options), scikit)
@@ -140,6 +141,7 @@ def test_what_does_not_apply_is_refused_by_name(cli, option):
     ],
     ids=["plain", "ties and copies", "outliers", "tight clusters"],
 )
+@pytest.mark.slow(after=1)
 def test_many_inputs_have_their_exact_neighbours(vector_cli, draw):
     study = f"--inputs 'python:lambda rng, m: {draw}' --truth 0 --samples 701 --learner knn"
     result = vector_cli.run(study, "-K 2,9,25 --trials 1 --keep-fits 1 --test-size 9")

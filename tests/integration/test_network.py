@@ -64,6 +64,7 @@ def standardized(model):
     ("activation", "steps", "options"),
     [("tanh", 1, ""), ("tanh", 40, ""), ("relu", 15, "--lambda-scale mean")],
 )
+@pytest.mark.slow(after=1)
 def test_steps_match_mlp_regressor(vector_cli, activation, steps, options):
     result = vector_cli.run(
         f"{SINE} -K 1,3,20 --lambda 0,0.1,2 --samples 70 --trials 2 --keep-fits 2 --at lin:-2:2:9",

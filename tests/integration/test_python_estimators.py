@@ -115,6 +115,7 @@ def test_a_random_estimator_gives_the_same_bits_on_any_ranks(cli):
     assert "loss" in one.differences(cli.run(study, "--seed 1"))
 
 
+@pytest.mark.slow
 def test_each_generator_draws_anew_in_each_fit(cli):
     study = "--truth 0 --sigma 0 --samples 2 --trials 2000 --split-variance"
     result = cli.run(study, "--estimator models.Dice(seed)")

@@ -22,7 +22,7 @@ def serial(module_cli):
     return {name: module_cli.run(*study) for name, study in RANKED.items()}
 
 
-@pytest.mark.slow(after=5)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("name", "ranks"),
     [

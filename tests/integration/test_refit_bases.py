@@ -76,6 +76,7 @@ def run_basis(cli, name, *options):
 
 @pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize("name", BASES)
+@pytest.mark.slow(after=3)
 def test_a_basis_matches_scikit_learn(cli, name, standardize):
     grid = "--samples 5,40 --lambda 1e-3,2 --intercept free,penalized,none"
     result = run_basis(cli, name, grid, "--inputs uniform:-1:2", "--standardize" * standardize)
@@ -104,6 +105,7 @@ def test_the_average_over_x_holds_nine_digits(cli, name, inputs):
 
 
 @pytest.mark.parametrize("name", ["fourier", "legendre", "gaussian", "bspline", "relu"])
+@pytest.mark.slow(after=2)
 def test_a_basis_without_a_penalty_on_every_vector_path(vector_cli, name):
     grid = "--inputs uniform:-1:2 --samples 3,60 --lambda 0 --intercept free,penalized,none"
     result = run_basis(vector_cli, name, grid)

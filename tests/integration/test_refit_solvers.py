@@ -51,6 +51,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow(after=3)
 def test_tall_and_wide_designs(vector_cli, shape):
     problem = "--dim 40 --beta lin:-1:2:40 --inputs normal:0:1 --basis linear"
     result = vector_cli.run(problem, ALL, SHAPES[shape], kept(9))

@@ -65,6 +65,7 @@ def test_each_model_has_the_bits_of_its_own_run(cli):
 
 
 @pytest.mark.parametrize("tuning", ["", "--tune=cv:3"])
+@pytest.mark.slow(after=1)
 def test_the_summary_and_the_package_give_the_same_standings(cli, tuning):
     result = cli.run(*HOUSES, "--learner knn,ridge,tree --trials 4", tuning)
     rows = bvsweep.standings(bvsweep.open(result.path), n=180)
@@ -83,6 +84,7 @@ def test_the_verdict_names_every_model_that_ties(cli):
     assert result.stdout.endswith("a is ahead, but within two standard errors it ties with b, c.\n")
 
 
+@pytest.mark.slow
 def test_sections_mix_learners_and_estimators(cli):
     (cli.folder / "study.ini").write_text(SECTIONS.format(table=STUDIES / "houses.csv"))
     result = cli.run("study.ini")
@@ -108,6 +110,7 @@ def test_sections_mix_learners_and_estimators(cli):
         bvsweep.best(data)
 
 
+@pytest.mark.slow
 def test_a_resume_and_shards_give_the_same_bits(cli):
     straight = cli.run(*THREE, "--trials 2500")
     assert cli.call("run", *THREE, "--trials 1100 -o part.h5").returncode == 0
@@ -120,6 +123,7 @@ def test_a_resume_and_shards_give_the_same_bits(cli):
     assert "its models are ridge, knn, tree" in other
 
 
+@pytest.mark.slow
 def test_a_stop_keeps_every_models_trials(cli):
     study = ("run", *THREE, "-o part.h5 --resume")
     assert cli.call(*study, "--trials 100").returncode == 0
@@ -130,6 +134,7 @@ def test_a_stop_keeps_every_models_trials(cli):
     assert trials[0] >= 100
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_is_named_and_the_others_are_kept(cli):
     (cli.folder / "study.ini").write_text(
         "samples = 10\ntrials = 8\n[model broken]\n"

@@ -20,6 +20,7 @@ SIGNIFICANCE = 1e-4
         ("student:2.5", stats.t(2.5, scale=np.sqrt(0.5 / 2.5))),
     ],
 )
+@pytest.mark.slow(after=2)
 def test_noise_has_its_law_at_unit_variance(vector_cli, noise, law):
     result = vector_cli.run(DRAWS, f"--truth 0 --sigma 2 --noise {noise}")
     assert stats.kstest(result["fits/targets"].ravel() / 2, law.cdf).pvalue > SIGNIFICANCE
@@ -76,6 +77,7 @@ EXPRESSIONS = {
 
 
 @pytest.mark.parametrize("text", EXPRESSIONS)
+@pytest.mark.slow(after=5)
 def test_a_truth_is_evaluated_and_averaged(vector_cli, text):
     study = "--inputs uniform:1:3 --sigma 0 -K 0,1 --lambda 0.1 --trials 3 --keep-fits 3 --at 1.5"
     result = vector_cli.run(f"--truth '{text}'", study)

@@ -48,6 +48,7 @@ SMOOTHERS = {
 
 @pytest.mark.parametrize("source", ["formula", "table"])
 @pytest.mark.parametrize("learner", SMOOTHERS)
+@pytest.mark.slow(after=1)
 def test_fits_scores_and_df_are_those_of_refits(vector_cli, learner, source):
     random = np.random.default_rng(0)
     write_table(

@@ -84,6 +84,7 @@ def test_a_tuned_trial_is_nested_cross_validation(cli):
     assert_allclose(result["tuned/chosen"].sum(axis=-1), 1)
 
 
+@pytest.mark.slow
 def test_a_python_estimator_gives_the_same_split(cli):
     noisy_plane(cli, 40)
     own = cli.run(TABLE, "--lambda 2 --standardize=no --trials 3")
@@ -131,7 +132,7 @@ def test_a_forests_own_variance_falls_with_its_trees(cli):
     assert ratio == pytest.approx(10, rel=0.15)
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model", ["--learner forest --trees 4 --split-variance", "--tune=cv:3", "--learner knn"]
 )
@@ -170,6 +171,7 @@ def test_copies_of_a_row_never_help(cli, scheme):
     assert cli.run(*study, "--groups none")["loss"].min() < 1
 
 
+@pytest.mark.slow
 def test_an_estimators_own_folds_meet_copies_only_in_a_bootstrap(cli):
     noisy_plane(cli, 40)
     study = (TABLE, "--estimator 'sklearn.linear_model.RidgeCV()' --trials 2")

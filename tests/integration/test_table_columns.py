@@ -51,6 +51,7 @@ def test_a_level_of_the_test_table_alone_has_no_indicator(cli, tmp_path):
 
 
 @pytest.mark.parametrize("learner", ["ridge", "knn", "forest", "network"])
+@pytest.mark.slow(after=2)
 def test_a_levels_name_changes_no_bit(cli, tmp_path, learner):
     results = []
     for name in ("clay", "zinc"):

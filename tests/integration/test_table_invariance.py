@@ -43,6 +43,7 @@ def other_levels(frame, _):
 
 
 @pytest.mark.parametrize("learner", [*LEARNERS, "ridge --basis relu -K 8"])
+@pytest.mark.slow(after=1)
 def test_every_learner(cli, learner):
     rng = np.random.default_rng(sum(learner.encode()))
     frame = random_table(rng)
@@ -56,6 +57,7 @@ def test_every_learner(cli, learner):
 
 
 @pytest.mark.parametrize("basis", BASES)
+@pytest.mark.slow(after=2)
 def test_every_basis_on_timestamps(cli, basis):
     rng = np.random.default_rng(1)
     x = rng.uniform(-1, 1, 80)

@@ -89,6 +89,7 @@ def test_doubling_values_are_neither_totals_nor_row_numbers(cli, y):
     ],
     ids=["scaled", "shifted", "cents", "tens", "three digits", "single precision"],
 )
+@pytest.mark.slow(after=3)
 def test_the_target_in_another_unit_is_refused_unless_listed(cli, leak):
     assert "--exclude leak" in refusal(cli, HOUSES.assign(leak=leak))
     assert read(cli, HOUSES.assign(leak=leak), "--target price --features leak,area")

@@ -59,6 +59,7 @@ def test_a_dry_run_sizes_the_study_and_writes_nothing(cli, tmp_path):
 
 
 @pytest.mark.parametrize("output", ["absent/a.h5", ".", "taken.h5", "study.ini"])
+@pytest.mark.slow(after=2)
 def test_a_dry_run_warns_of_an_output_that_a_run_refuses(cli, tmp_path, output):
     (tmp_path / "study.ini").write_text("complexity = 1\nlambda = 1\n")
     (tmp_path / "taken.h5").write_text("kept")

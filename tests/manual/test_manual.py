@@ -53,7 +53,7 @@ def has_examples(page):
     return page.parent.name == "docs" and page.name != "gallery.md" and languages & {"sh", "python"}
 
 
-@pytest.mark.slow(after=1)
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page.name for page in PAGES if has_examples(page)])
 def test_the_examples_run_and_make_the_files_that_the_page_names(tmp_path, page):
     follow(page, tmp_path)
@@ -61,6 +61,7 @@ def test_the_examples_run_and_make_the_files_that_the_page_names(tmp_path, page)
         assert (tmp_path / name).exists(), name
 
 
+@pytest.mark.slow
 def test_the_example_in_the_readme_runs(tmp_path):
     (example,) = [code for _, code in FENCE.findall(PAGES[0].read_text()) if "houses" in code]
     (tmp_path / "jobs").symlink_to(CHECKOUT / "jobs")
