@@ -11,6 +11,10 @@ using FloatsVector = std::vector<Floats>;
 
 constexpr std::size_t float_lanes = Floats::size;
 
+inline float* floats(Floats* lanes) {
+    return reinterpret_cast<float*>(lanes);
+}
+
 /// Lane i takes the value of lane i XOR `Distance`. Compilers make one shuffle of this.
 template <std::size_t Distance, std::size_t... Lane>
 [[gnu::always_inline]] inline Floats exchange_lanes(Floats values,

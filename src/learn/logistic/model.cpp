@@ -80,7 +80,7 @@ public:
             const double each = 2000 + rows * (20 * scores + unknowns * (3 + block / 100));
             // The path's first λ starts cold.
             total.nanoseconds += each * as_double(cells.lambdas.size() + 4);
-            total.bytes = 8 * (rows * (unknowns / scores + 6 * scores) +
+            total.bytes = 8 * (rows * (1.5 * unknowns / scores + 6 * scores) +
                                unknowns * (block + 10 + as_double(cells.lambdas.size())));
         }
         return total;
@@ -110,7 +110,7 @@ private:
     /// The constant, which is 0 without an intercept, and then the scaled features.
     void load_design(const FitTask& task, const Inputs& points, IndexRange range,
                      std::size_t features, Columns& design) const {
-        design.assign(range.size(), features + 1);
+        design.reshape(range.size(), features + 1);
         std::fill_n(design[0], range.size(), task.intercept == Intercept::none ? 0 : 1);
         scaler_.apply(points, range.begin, design.all().columns(1, features));
     }

@@ -40,10 +40,19 @@ class Columns {
 public:
     /// Sets every entry to zero.
     void assign(std::size_t rows, std::size_t count) {
+        lines_.clear();
+        reshape(rows, count);
+    }
+
+    /// For a caller that fills every row: only the padding is sure to be zero.
+    void reshape(std::size_t rows, std::size_t count) {
         rows_ = rows;
         count_ = count;
         lines_per_column_ = divide_up(rows, line_size);
-        lines_.assign(lines_per_column_ * count, {});
+        lines_.resize(lines_per_column_ * count);
+        for (std::size_t column = 1; rows < stride() && column <= count; ++column) {
+            lines_[column * lines_per_column_ - 1] = {};
+        }
     }
 
     [[nodiscard]] std::size_t stride() const { return lines_per_column_ * line_size; }

@@ -34,7 +34,8 @@ void multiply_block(MatrixView a, Scalars b, MatrixRef out, std::size_t row, Upd
 }
 
 void update_by_product(MatrixView a, Scalars b, MatrixRef out, Update update) {
-    constexpr std::size_t depth = 96;  // columns of `a` whose lines stay in the nearest cache
+    // Columns of `a` whose lines stay in the nearest cache, or that the processor can read ahead.
+    const std::size_t depth = out.count == 1 && out.rows >= 512 ? 8 : 96;
     constexpr std::size_t tall = 8;
     const std::size_t vectors = divide_up(out.rows, lane_count);
     for (std::size_t inner = 0; inner == 0 || inner < a.count; inner += depth) {

@@ -6,6 +6,7 @@
 
 #include "bvsweep/learn/dense/algebra.hpp"
 #include "bvsweep/learn/logistic/lanes/preconditioner.hpp"
+#include "bvsweep/learn/logistic/lanes/rough_design.hpp"
 #include "bvsweep/vector/elementary.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
@@ -51,7 +52,10 @@ public:
         is_row_.assign(features.rows, 1);
         std::fill_n(is_row_[0], features.rows, 1.0);
         refresh_cost_ = preconditioner_.plan(features, indicators.count);
-        extra_iterations_ = refresh_cost_ < 20 ? refresh_cost_ : 0;  // a cheap one comes first
+        extra_iterations_ = wait() < 20 ? wait() : 0;  // a cheap refresh comes first
+        if (is_rough() && extra_iterations_ == 0) {
+            rough_.load(features, preconditioner_.squares());
+        }
     }
 
     bool minimise(const double* penalties, Columns& weights, Pacer& pacer) override {
@@ -62,9 +66,10 @@ public:
         multiply(features_, Scalars::of(weights.all()), scores_.all());
         for (std::size_t steps = 0; steps < most_steps; ++steps) {
             evaluate<false>(scores_);
-            back_to_weights(residuals_, weights, gradient_);
+            penalise(weights, gradient_);
+            add_cross(features_, residuals_.all(), gradient_.all());
             const bool refreshes =
-                extra_iterations_ >= refresh_cost_ || !preconditioner_.can_wait(penalties);
+                extra_iterations_ >= wait() || !preconditioner_.can_wait(penalties);
             if (refreshes) {
                 preconditioner_.refresh(features_, probabilities_.all(), penalties, pacer);
             }
@@ -74,6 +79,9 @@ public:
                 extra_iterations_ = 0;
             }
             const bool is_solved = solve_step(refreshes && preconditioner_.is_whole(), pacer);
+            if (is_rough()) {
+                multiply(features_, Scalars::of(step_.all()), step_scores_.all());
+            }
             const double move = largest_size(step_scores_);
             if (!std::isfinite(move + inner_product(step_, step_))) {
                 return false;
@@ -91,6 +99,13 @@ public:
     [[nodiscard]] MatrixView scores() const override { return scores_.all(); }
 
 private:
+    [[nodiscard]] bool is_rough() const {
+        return preconditioner_.is_diagonal() && RoughDesign::pays(features_);
+    }
+
+    /// The iterations that cost as much as a refresh.
+    [[nodiscard]] std::size_t wait() const { return (is_rough() ? 4 : 1) * refresh_cost_; }
+
     /// Sets the probabilities and their residuals. Returns the log loss if it is asked for.
     template <bool WithLoss>
     double evaluate(Columns& scores) {
@@ -127,17 +142,22 @@ private:
         return sum_of_lanes(loss);
     }
 
-    /// out = Xᵀ rows + penalty × weights.
-    void back_to_weights(Columns& rows, Columns& weights, Columns& out) {
+    /// out = penalty × weights.
+    void penalise(Columns& weights, Columns& out) {
         for (std::size_t s = 0; s < indicators_.count; ++s) {
             std::transform(weights[s], weights[s] + features_.count, penalties_, out[s],
                            std::multiplies<>());
         }
-        add_cross(features_, rows.all(), out.all());
     }
 
     /// Sets `curved_` to the Hessian times `direction_`, and `moved_` to the scores of that.
     void apply_hessian() {
+        penalise(direction_, curved_);
+        if (is_rough()) {
+            rough_.add_hessian_product(probabilities_.all(), direction_.all(), moved_.all(),
+                                       curved_.all());
+            return;
+        }
         multiply(features_, Scalars::of(direction_.all()), moved_.all());
         for (std::size_t row = 0; row < features_.rows; row += lane_count) {
             Lanes mean(0.0);
@@ -148,7 +168,7 @@ private:
                 at(residuals_, s, row) = at(probabilities_, s, row) * (at(moved_, s, row) - mean);
             }
         }
-        back_to_weights(residuals_, direction_, curved_);
+        add_cross(features_, residuals_.all(), curved_.all());
     }
 
     /// Solves H step = gradient, as closely as Newton's own error makes worthwhile.
@@ -164,7 +184,7 @@ private:
         double left = inner_product(gradient_, direction_);
         double enough = 0;
         for (std::size_t iteration = 0; left > enough; ++iteration) {
-            if (iteration > std::max<std::size_t>(2 * refresh_cost_, 40)) {
+            if (iteration > std::max<std::size_t>(2 * wait(), 40)) {
                 return false;
             }
             apply_hessian();
@@ -219,6 +239,7 @@ private:
     MatrixView indicators_;
     const double* penalties_ = nullptr;
     Preconditioner preconditioner_;
+    RoughDesign rough_;
     std::size_t refresh_cost_ = 0;
     std::size_t extra_iterations_ = 0;
     Columns is_row_;                                                    ///< 0 in the padding

@@ -19,6 +19,8 @@ public:
     [[nodiscard]] bool can_wait(const double* penalties) const;
     void solve(MatrixView right, const double* penalties, MatrixRef out);
     [[nodiscard]] bool is_diagonal() const { return !squares_.empty(); }
+    /// Of the features, while it is diagonal.
+    [[nodiscard]] std::span<const double> squares() const { return squares_; }
     [[nodiscard]] bool is_whole() const { return blocks_.size() == 1; }
 
 private:
@@ -29,7 +31,7 @@ private:
     };
 
     std::vector<Block> blocks_;
-    std::vector<double> squares_;  ///< of the features, while nothing is factored
+    std::vector<double> squares_;
     Columns curvatures_;
     Columns unknowns_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bvsweep/learn/network/lanes/floats.hpp"
 #include "bvsweep/learn/network/trainer.hpp"
+#include "bvsweep/vector/floats.hpp"
 
 // An activation h = φ(z) has two functions. `apply` turns several z into h, stage by stage, so that
 // their long chains of operations overlap. `times_slope` gives r φ′(z) from r, h and r h.

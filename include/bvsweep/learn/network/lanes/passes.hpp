@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bvsweep/learn/network/lanes/floats.hpp"
 #include "bvsweep/learn/network/trainer.hpp"
+#include "bvsweep/vector/floats.hpp"
 
 namespace bvsweep::BVSWEEP_PATH {
 
