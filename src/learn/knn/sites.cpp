@@ -79,7 +79,7 @@ void Sites::build(const FitTask& task, const double* row_targets, const Coordina
     merge_copies(task.training, row_targets, pacer);
     dimension = space.dimension();
     shift = space.shift();
-    coordinates.assign(divide_up(size(), shelf_size) * shelf_size * dimension, 0.0);
+    coordinates.resize(divide_up(size(), shelf_size) * shelf_size * dimension);
     boxes.assign(1, {.end = static_cast<std::uint32_t>(size())});
     if (size() > most_undivided) {
         for (std::size_t axis = 0; axis < dimension; ++axis) {
@@ -87,6 +87,7 @@ void Sites::build(const FitTask& task, const double* row_targets, const Coordina
         }
         divide(pacer);
     }
+    std::ranges::fill(std::span(coordinates).last(shelf_size * dimension), 0.0);  // the padding
     for (std::size_t axis = 0; axis < dimension; ++axis) {
         for (std::size_t first = 0; first < size(); first += shelf_size) {
             space.convert(task.training, axis, &rows[first], std::min(shelf_size, size() - first),
