@@ -47,7 +47,8 @@ std::vector<double> degrees_of_freedom(const LoadedModel& model, const Learners&
                         as_double(model.problems.size());
     std::vector<double> all;
     for (const Problem& problem : model.problems) {
-        std::vector<double> own = mean_hat_traces(problem, learners.path(), each, poll);
+        std::vector<double> own =
+            mean_hat_traces(problem, learners.path(), each, learners.plan().working_bytes, poll);
         own.resize(problem.study().grid.size(), unknown);
         all.insert(all.end(), own.begin(), own.end());
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "bvsweep/learn/smoothers.hpp"
 #include "bvsweep/problem/problem.hpp"
@@ -77,7 +78,7 @@ void PlainForm::load(const FitTask& task) {
     for (auto* values : {&means_, &scalings_, &squares_, &squared_sizes_}) {
         values->resize(count + 1);
     }
-    matrix_.assign(rows(), count + 2);
+    matrix_.reshape(rows(), count + 2);
     std::size_t column = 0;
     if (intercept_ == Intercept::penalized) {
         load_column(std::vector(samples_, 1.0).data(), column++, false);
@@ -94,11 +95,10 @@ void PlainForm::load(const FitTask& task) {
 
 bool PlainForm::restore(double* coefficients, std::size_t count) const {
     double* const weights = unknowns_in(coefficients);
-    double at_means = 0;
-    for (std::size_t j = 0; j < count; ++j) {
-        weights[j] *= scalings_[j];
-        at_means += weights[j] * means_[j];
+    if (problem_.study().standardize) {
+        std::transform(weights, weights + count, scalings_.begin(), weights, std::multiplies());
     }
+    const double at_means = std::transform_reduce(weights, weights + count, means_.begin(), 0.0);
     if (intercept_ != Intercept::penalized) {
         coefficients[0] = is_centred() ? means_.back() - at_means : 0;
     }

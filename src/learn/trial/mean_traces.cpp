@@ -26,13 +26,20 @@ double tracing_cost(const Problem& problem) {
     return cost * as_double(study.variants().size() * study.intercepts.size());
 }
 
+/// Two copies of the features, where the fits themselves may take a few rows at a time.
+double tracing_bytes(const Study& study) {
+    const std::size_t features =
+        study.basis == nullptr ? 0 : study.features(study.complexities.size() - 1);
+    return 2 * sizeof(double) * as_double(study.samples.back()) * as_double(features);
+}
+
 }  // namespace
 
 std::vector<double> mean_hat_traces(const Problem& problem, const VectorPath& path,
-                                    double nanoseconds, const Poll& poll) {
+                                    double nanoseconds, double bytes, const Poll& poll) {
     const Study& study = problem.study();
     const double cost = tracing_cost(problem);
-    if (cost > std::max(2e9, nanoseconds / 20)) {
+    if (cost > std::max(2e9, nanoseconds / 20) || tracing_bytes(study) > std::max(1e9, 2 * bytes)) {
         return {};
     }
     const std::size_t trials =

@@ -198,11 +198,8 @@ void ModelRunner::predict_linear(const FitCall& call, Inputs points, const FitOu
     for (std::size_t first = 0; first < points.count; first += most_points) {
         poll();
         const std::size_t count = std::min(most_points, points.count - first);
-        if (point_features_.all().rows != count ||
-            point_features_.all().count < coefficients.stride) {
-            point_features_.assign(count, coefficients.stride);
-            std::fill_n(point_features_[0], count, 1.0);
-        }
+        point_features_.reshape(count, coefficients.stride);
+        std::fill_n(point_features_[0], count, 1.0);
         // The basis fills the padding too, so that has copies of the last point.
         const std::size_t padded = point_features_.stride();
         stretch_.resize(padded * points.dimension);
@@ -214,7 +211,7 @@ void ModelRunner::predict_linear(const FitCall& call, Inputs points, const FitOu
         if (coefficients.stride > 1) {
             basis_->evaluate(stretch_.data(), padded, point_features_[1], path_.math);
         }
-        products_.assign(count, cells.lambdas.size());
+        products_.reshape(count, cells.lambdas.size());
         for (std::size_t k = cells.ks.begin; k < cells.ks.end; ++k) {
             const std::size_t cell = cells.index(k, cells.lambdas.begin);
             BVSWEEP_OF_PATH(path_, multiply)

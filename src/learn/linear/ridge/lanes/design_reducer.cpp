@@ -17,19 +17,35 @@ void DesignReducer::reduce(std::size_t batch, ReducedDesign& design) {
 }
 
 // Each column is taken relative to the mean of its first rows, which keeps the digits of data far
-// from zero and makes a constant column exactly zero. `take` leaves the residuals in the sides.
+// from zero and makes a constant column exactly zero. A long column is spared that if its mean is
+// smaller than its spread.
+void DesignReducer::choose_origin(const NewRows& rows) {
+    const auto count = static_cast<double>(rows.count);
+    const bool is_long = job_.samples() >= 8 * rows.count;
+    shifted_.clear();
+    for (std::size_t column = 1; column < origin_.size(); ++column) {
+        const Lanes* const entries = rows.entries + column * rows.stride;
+        const Lanes mean = entries[0] + sum_from_first(entries, rows.count) * (1 / count);
+        if (!is_long ||
+            !xsimd::all(2 * count * mean * mean < sum_of_squares(entries, rows.count))) {
+            origin_[column] = mean;
+            shifted_.push_back(column);
+        }
+    }
+}
+
+// `take` leaves the residuals in the sides.
 template <class Take>
 void DesignReducer::read_shifted(std::size_t batch, ReducedDesign& design, Take take) {
     const std::size_t size = job_.features() + 1;
     origin_.assign(size + job_.sides(), Lanes(0.0));
     design.residuals.assign(job_.sides(), Lanes(0.0));
     reader_.read(job_, batch, [&](std::size_t first, const NewRows& rows) {
-        for (std::size_t column = 1; column < origin_.size(); ++column) {
+        if (first == 0) {
+            choose_origin(rows);
+        }
+        for (const std::size_t column : shifted_) {
             Lanes* const entries = rows.entries + column * rows.stride;
-            if (first == 0) {
-                const Lanes sum = sum_from_first(entries, rows.count);
-                origin_[column] = entries[0] + sum * (1 / static_cast<double>(rows.count));
-            }
             const Lanes shift = origin_[column];
             const std::size_t count = rows.count;
             _Pragma("GCC unroll 4") for (std::size_t row = 0; row < count; ++row) {

@@ -161,17 +161,15 @@ private:
         const Lanes step = factor_.row(j)[size_];
         Lanes* const weights = weights_.data();
         const double* const squares = squares_.data();
-        Lanes condition(0.0);
-        Lanes length(0.0);
-        for (std::size_t i = 0; i <= j; ++i) {
+        condition_ += sum_in_chains(j + 1, [=](std::size_t i, Lanes sum) {
             const Lanes entry = column[i];
             weights[i] = xsimd::fma(step, entry, weights[i]);
-            condition = xsimd::fma(entry * entry, Lanes(squares[i]), condition);
-            length = xsimd::fma(entry, entry, length);
+            return xsimd::fma(entry * entry, Lanes(squares[i]), sum);
+        });
+        if (task_->score == Score::gcv) {
+            inverse_trace_ += sum_of_squares(column, j + 1);
         }
         trace_ += guarded_squares(form(), j);
-        condition_ += condition;
-        inverse_trace_ += length;
         explained_ = xsimd::fma(step, step, explained_);
     }
 
@@ -230,7 +228,7 @@ private:
 
     Lanes penalties_{};
     Lanes condition_{};      ///< Σ ‖aⱼ‖² (UᵀU)⁻¹ⱼⱼ
-    Lanes inverse_trace_{};  ///< of UᵀU
+    Lanes inverse_trace_{};  ///< of UᵀU, for gcv
     Lanes explained_{};      ///< ‖c‖²
     double trace_ = 0;       ///< of AᵀA
 

@@ -22,6 +22,7 @@ public:
     void reduce(std::size_t batch, ReducedDesign& design);
 
 private:
+    void choose_origin(const NewRows& rows);
     template <class Take>
     void read_shifted(std::size_t batch, ReducedDesign& design, Take take);
     bool reduce_by_cholesky(std::size_t batch, ReducedDesign& design);
@@ -32,6 +33,7 @@ private:
     DesignReader& reader_;
     bool tries_cholesky_;
     LaneVector origin_;
+    std::vector<std::size_t> shifted_;  ///< the columns whose origin is not zero
     Triangle gram_;
 };
 
