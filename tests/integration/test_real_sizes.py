@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from program_driver import write_table
-from sklearn.linear_model import ElasticNet, Ridge
+from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -101,6 +101,29 @@ def test_the_first_of_equal_columns_takes_the_weight_of_a_large_lasso(cli):
     assert weights[0, 100:120].any()
     assert not weights[:, 280:].any()
     assert not result["ill_conditioned"].any()
+
+
+@pytest.mark.parametrize(
+    ("rows", "classes", "unit"), [(811, 2, 1), (150, 3, 1), (811, 2, 1e45), (150, 2, 1e-45)]
+)
+@pytest.mark.slow(after=1)
+def test_logistic_keeps_its_digits_with_hundreds_of_inputs(vector_cli, rows, classes, unit):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, 203)) * random.lognormal(0, 1, 203)
+    x[:, 1] = 2 * x[:, 0]
+    y = np.argmax(x[:, 2 : 2 + classes] + random.gumbel(size=(rows, classes)), axis=1)
+    penalties = np.geomspace(0.1, 100, 4)
+    result = vector_cli.run(
+        *split_study(vector_cli.folder, x * unit, y, 20),
+        "--learner logistic --standardize=no --metric brier --trials 1",
+        "--lambda " + ",".join(map(str, penalties * unit**2)),
+    )
+    assert not result["ill_conditioned"].any()
+    for loss, penalty in zip(result["loss"].ravel(), penalties, strict=True):
+        peer = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-13)
+        chances = peer.fit(x[20:], y[20:]).predict_proba(x[:20])
+        squares = ((chances - np.eye(classes)[y[:20]]) ** 2).sum(axis=1)
+        assert_allclose(loss, squares.mean() / 2, rtol=1e-7)
 
 
 @pytest.mark.parametrize("classifies", [False, True])
