@@ -79,13 +79,27 @@ void BinnedGrower::fill_bins(std::span<const std::uint32_t> rows, Bin* bins) con
     const std::size_t dimension = first_bins_.size() - 1;
     const std::uint32_t* const firsts = first_bins_.data();
     std::fill_n(bins, bin_ends_.size(), Bin{});
-    for (const std::size_t row : rows) {
-        const Sums own{targets_[row], (std::abs(targets_[row]) | count_mask) + 2};
-        const std::uint8_t* const places = &bin_of_[row * dimension];
-#pragma GCC unroll 4
-        for (std::size_t input = 0; input < dimension; ++input) {
-            bins[firsts[input] + places[input]].sums += own;
+    const auto add = [&](std::span<const std::uint32_t> some, std::size_t begin,
+                         std::size_t inputs) {
+        for (const std::size_t row : some) {
+            const Sums own{targets_[row], (std::abs(targets_[row]) | count_mask) + 2};
+            const std::uint8_t* const places = &bin_of_[row * dimension + begin];
+#pragma GCC unroll 6
+            for (std::size_t input = 0; input < inputs; ++input) {
+                bins[firsts[begin + input] + places[input]].sums += own;
+            }
         }
+    };
+    // Many bins take turns in the nearest cache, while some rows stay in the next.
+    constexpr std::size_t strip = 6;
+    constexpr std::size_t most_rows = 2048;
+    const std::size_t strips = bin_ends_.size() > 4096 && rows.size() > 512 ? dimension / strip : 0;
+    for (std::size_t first = 0; first < rows.size(); first += most_rows) {
+        const auto some = rows.subspan(first, std::min(most_rows, rows.size() - first));
+        for (std::size_t at = 0; at < strips; ++at) {
+            add(some, at * strip, strip);
+        }
+        add(some, strips * strip, dimension - strips * strip);
     }
 }
 
