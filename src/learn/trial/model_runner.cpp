@@ -42,6 +42,9 @@ Inputs ModelRunner::features_of(const FitCall& call, Inputs inputs,
                                 std::vector<double>& store) const {
     const double* const values = inputs.values;
     inputs.dimension = study_of(call).features(call.cells.ks.end - 1);
+    if (study_of(call).basis->inputs == BasisKind::Inputs::first_k) {
+        return inputs;  // they are their own features
+    }
     store.resize(inputs.count * inputs.dimension);
     if (!store.empty()) {
         basis_->evaluate(values, inputs.count, store.data(), path_.math);
