@@ -100,7 +100,7 @@ private:
         task_->poll();
         duals_.resize(rows_);
         back_substitute<1>(factor_, inverses_, rows_,
-                           [&](std::size_t i, std::size_t /*c*/) { return factor_.row(i)[rows_]; },
+                           [&](std::size_t i, auto...) { return factor_.row(i)[rows_]; },
                            {duals_.data()});
         diagonal_.assign(rows_, Lanes(0.0));
         const auto is_settled = [](const Seat& seat) {

@@ -44,10 +44,9 @@ public:
         std::fill(weights_.begin(), weights_.end(), Lanes(0.0));
         Lanes squares(0.0);
         if (!xsimd::all(is_zero)) {
-            back_substitute<1>(
-                factor_, inverses_, rank,
-                [&](std::size_t j, std::size_t /*c*/) { return factor_.row(j)[rank + side]; },
-                {weights_.data()});
+            back_substitute<1>(factor_, inverses_, rank,
+                               [&](std::size_t j, auto...) { return factor_.row(j)[rank + side]; },
+                               {weights_.data()});
             for (std::size_t j = 0; j < rank; ++j) {
                 rows_[j] = penalties * weights_[j];
             }

@@ -76,8 +76,10 @@ void TallSolver::solve_every_k(const Job& job, FitBuffer& buffer, std::size_t ba
                     group.counts[c] = counts_[k - job.tile.ks.begin];
                     group.lambdas[c] = penalty;
                 }
-                const auto target = [&](std::size_t j, std::size_t c) {
-                    return j < group.counts[c] ? factor.row(j)[factor.size() + side] : Lanes(0.0);
+                // The first fit is the largest.
+                const auto target = [counts = group.counts, column = factor.size() + side](
+                                        std::size_t j, const Lanes* row, std::size_t c) {
+                    return c == 0 || j < counts[c] ? row[column] : Lanes(0.0);
                 };
                 back_substitute(factor, inverses_, group.counts[0], target, group.unknowns);
                 finish(group);

@@ -92,8 +92,7 @@ void WideSolver::solve_by_updating(const Job& job, FitBuffer& buffer, std::size_
                 std::copy_n(system.targets(side), system.rows, dual);
                 solve_transposed(batch.matrix, inverses_, dual);
                 back_substitute<1>(batch.matrix, inverses_, system.rows,
-                                   [&](std::size_t j, std::size_t /*c*/) { return dual[j]; },
-                                   {dual});
+                                   [&](std::size_t j, auto...) { return dual[j]; }, {dual});
                 const Fit fit = buffer.at(k, lambda, side, index);
                 system.expand<1>({dual}, {penalty}, added.end, {fit});
                 if (!is_safe) {

@@ -16,7 +16,7 @@ void for_inverse_columns(const Triangle& factor, const LaneVector& inverses, Lan
         for (std::size_t c = 0; c < width.value; ++c) {
             columns[c] = &scratch[c * factor.size()];
         }
-        const auto identity = [first](std::size_t j, std::size_t c) {
+        const auto identity = [first](std::size_t j, const Lanes* /*row*/, std::size_t c) {
             return Lanes(j == first + c ? 1.0 : 0.0);
         };
         back_substitute(factor, inverses, first + width, identity, columns);

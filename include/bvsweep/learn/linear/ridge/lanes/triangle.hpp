@@ -6,6 +6,28 @@
 
 namespace bvsweep::BVSWEEP_PATH {
 
+/// A triangle's entries, for inner loops. A store of `Lanes` may alias anything, so the compiler
+/// would read a `Triangle`'s own fields again after each, and find every row anew.
+template <class Entry>
+struct PackedRows {
+    Entry* entries;
+    std::size_t size;
+    std::size_t width;
+
+    /// Indexed by column, from `j` on.
+    [[nodiscard]] Entry* row(std::size_t j) const { return entries + j * width - j * (j + 1) / 2; }
+
+    template <std::size_t Height>
+    [[nodiscard, gnu::always_inline]] std::array<Entry*, Height> rows_from(std::size_t top) const {
+        std::array<Entry*, Height> rows{row(top)};
+        BVSWEEP_UNROLL
+        for (std::size_t r = 1; r < Height; ++r) {
+            rows[r] = rows[r - 1] + (width - top - r);
+        }
+        return rows;
+    }
+};
+
 /// The upper triangle of a square matrix, packed by rows, with right-hand sides as further columns.
 class Triangle {
 public:
@@ -28,13 +50,12 @@ public:
     [[nodiscard]] std::size_t width() const { return width_; }
     [[nodiscard]] std::size_t sides() const { return width_ - size_; }
 
-    /// Indexed by column, from `j` on.
-    [[nodiscard]] Lanes* row(std::size_t j) { return entries_.data() + offset(j); }
-    [[nodiscard]] const Lanes* row(std::size_t j) const { return entries_.data() + offset(j); }
+    [[nodiscard]] PackedRows<Lanes> rows() { return {entries_.data(), size_, width_}; }
+    [[nodiscard]] PackedRows<const Lanes> rows() const { return {entries_.data(), size_, width_}; }
+    [[nodiscard]] Lanes* row(std::size_t j) { return rows().row(j); }
+    [[nodiscard]] const Lanes* row(std::size_t j) const { return rows().row(j); }
 
 private:
-    [[nodiscard]] std::size_t offset(std::size_t j) const { return j * width_ - j * (j + 1) / 2; }
-
     std::size_t size_ = 0;
     std::size_t width_ = 0;
     LaneVector entries_;
@@ -78,18 +99,18 @@ void solve_transposed(const Triangle& factor, const LaneVector& inverses, Lanes*
 void estimate_conditions(const Triangle& factor, const LaneVector& inverses,
                          const LaneVector& squared_scales, double lambda, LaneVector& conditions);
 
-/// Solves U w = b in the first `size` unknowns, for each of `solutions`; `side(j, c)` gives b.
+/// Solves U w = b in the first `size` unknowns, for each of `solutions`; `side(j, row, c)` gives
+/// entry j of b, where `row` is that of the factor.
 template <std::size_t Columns, class Side>
 void back_substitute(const Triangle& factor, const LaneVector& inverses, std::size_t size,
                      Side side, const std::array<Lanes*, Columns> solutions) {
+    const auto triangle = factor.rows();
+    const Lanes* const inverse = inverses.data();
     in_pieces<block_rows>(0, size, [&]<std::size_t Height>(std::size_t solved, Count<Height>) {
         const std::size_t top = size - solved - Height;
-        std::array<const Lanes*, Height> rows{};
-        BVSWEEP_UNROLL
-        for (std::size_t r = 0; r < Height; ++r) {
-            rows[r] = factor.row(top + r);
-        }
-        auto sums = make_block<Height, Columns>([&](auto r, auto c) { return side(top + r, c); });
+        const auto rows = triangle.rows_from<Height>(top);
+        auto sums =
+            make_block<Height, Columns>([&](auto r, auto c) { return side(top + r, rows[r], c); });
         // From the last unknown up, so that those just found are needed last.
         accumulate<Sign::minus>(
             sums, solved, [&](auto i, auto r) { return rows[r][size - 1 - i]; },
@@ -99,7 +120,7 @@ void back_substitute(const Triangle& factor, const LaneVector& inverses, std::si
             const std::size_t r = Height - 1 - done;
             BVSWEEP_UNROLL
             for (std::size_t c = 0; c < Columns; ++c) {
-                const Lanes unknown = sums[r][c] * inverses[top + r];
+                const Lanes unknown = sums[r][c] * inverse[top + r];
                 solutions[c][top + r] = unknown;
                 BVSWEEP_UNROLL
                 for (std::size_t above = 0; above < r; ++above) {
