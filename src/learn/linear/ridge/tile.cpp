@@ -106,7 +106,9 @@ Blocking choose_blocking(const Study& study, const std::vector<Tile>& tiles) {
     double usual = 64;
     for (const Tile& tile : tiles) {
         // One pass over such a block does enough work to pay for the next level of cache.
-        const double growth = tile.spectral || study.points.size() >= 32 ? 4 : 1;
+        const bool is_long =
+            (tile.spectral && study.lambdas.size() >= 256) || study.points.size() >= 32;
+        const double growth = is_long ? 4 : 1;
         cost = std::max(cost, tile.cost / growth);
         bytes = std::max(bytes, tile.bytes / growth);
         usual = std::max(usual, 64 * growth);
