@@ -20,6 +20,7 @@ def column(layout="constrained"):
 @pytest.mark.parametrize(
     "draw", [plot.tradeoff, plot.train_test, plot.heatmap, plot.fits, plot.along_x]
 )
+@pytest.mark.slow(after=2)
 def test_a_figure_fits_a_column(fourier, draw):
     ax = draw(fourier, ax=column())
     page = ax.figure

@@ -106,6 +106,7 @@ def test_columns_of_text_and_of_categories_are_encoded_and_keep_their_labels():
     "levels", [["12#A", "13#A", "Unit # A"], ["NA", "", "null"], ["01", "1", "1.0"]], ids=str
 )
 @pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])
+@pytest.mark.slow(after=1)
 def test_the_text_of_a_frame_is_never_read_again(library, levels):
     data = library.DataFrame({"y": [0.0, 10.0, 30.0] * 20, "g": levels * 20})
     result = bvsweep.run(data=data, target="y", learner="tree", K=3, trials=2)

@@ -53,7 +53,7 @@ DAMAGES = {
 }
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(("damage", "phrase"), DAMAGES.values(), ids=DAMAGES)
 def test_every_command_refuses_the_file(work, damage, phrase):
     path = work.make("bad.h5", "--trials", 3000)

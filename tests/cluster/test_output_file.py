@@ -53,6 +53,7 @@ def test_a_link_that_leads_nowhere_is_refused(work, target):
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o444], ids=oct)
+@pytest.mark.slow(after=1)
 def test_the_mode_is_kept(work, mode):
     work.make(work.output.name, "--trials", 300).chmod(mode)
     assert_exit(work.run("--trials", 600, "--force"), DONE)

@@ -88,7 +88,7 @@ def _table(tmp_path):
     (tmp_path / "table.csv").write_text("x,y\n1,2\n2,3\n4,9\n5,8\n")
 
 
-@pytest.mark.slow(after=15)
+@pytest.mark.slow(after=4)
 @pytest.mark.parametrize("options", REFUSED)
 def test_a_bad_option_is_refused_by_name(cli, options):
     message = cli.refusal("run", options)

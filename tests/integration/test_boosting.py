@@ -55,6 +55,7 @@ def test_deep_trees_and_large_leaves_on_many_rows_are_scikit_learns(cli, options
 
 
 @pytest.mark.parametrize("classes", ["(1+x)/2", "exp(x);1;exp(-x)", "exp(x);1e-9;exp(-x)"])
+@pytest.mark.slow(after=1)
 def test_classes_are_boosted_as_scikit_learn_does(cli, classes):
     result = cli.run(
         KEPT, f"--probability '{classes}' -K 20 --depth 1 --samples 300 --metric brier"

@@ -149,6 +149,7 @@ def test_what_makes_a_study_classify(cli, labels, options, classes):
         (["a", "b"], "--resample bootstrap --test-folds 3", "--test-folds"),
     ],
 )
+@pytest.mark.slow(after=4)
 def test_a_bad_target_is_refused_by_name(cli, labels, options, cause):
     table = pd.DataFrame({"x": np.sin(np.arange(3000)), "y": np.resize(labels, 3000)})
     table.to_csv(cli.folder / "table.csv", index=False)

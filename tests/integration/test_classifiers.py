@@ -66,6 +66,7 @@ def test_logistic_follows_its_path(vector_cli, problem):
         ("--lambda-scale mean", logistic(120)),
     ],
 )
+@pytest.mark.slow(after=1)
 def test_logistic_has_the_modes_of_ridge(cli, options, model):
     result = cli.run(PLANE, PROBLEMS["two classes"], "--learner logistic --lambda 2", options)
     assert_allclose(kept(result), refits(result, model), atol=1e-6)
@@ -81,7 +82,7 @@ def test_logistic_takes_a_basis(cli):
         assert_allclose(kept(result, index), refits(result, model), atol=1e-7)
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("classes", "inputs", "samples"), [(2, 2100, 100), (5, 200, 100), (3, 30, 100), (10, 210, 1200)]
 )
@@ -97,6 +98,7 @@ def test_logistic_solves_many_unknowns(vector_cli, classes, inputs, samples):
 
 
 @pytest.mark.parametrize("classes", ["x>0", "x<-0.3;abs(x)<=0.3;x>0.3", "x>0?1:0.5*(x>-0.001)"])
+@pytest.mark.slow(after=1)
 def test_separable_classes_are_marked_without_a_penalty(cli, classes):
     study = f"--probability '{classes}' --inputs uniform:-1:1"
     result = cli.run(study, "--lambda 0,1 --metric zero-one,log --trials 50")
@@ -107,6 +109,7 @@ def test_separable_classes_are_marked_without_a_penalty(cli, classes):
 
 
 @problems
+@pytest.mark.slow(after=1)
 def test_neighbours_give_the_shares_of_the_classes(vector_cli, problem):
     result = vector_cli.run(
         PLANE,

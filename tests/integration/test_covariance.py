@@ -34,7 +34,7 @@ def spec(request, tmp_path):
     return request.param
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 def test_the_inputs_are_the_independent_draws_times_a_root_of_the_matrix(cli, spec):
     kept = f"{STUDY} -K 1 --lambda 1 --trials 9 --keep-fits 9"
     draws = cli.run(kept, "--inputs normal:0:1")["fits/inputs"].reshape(-1, 5)
@@ -44,7 +44,7 @@ def test_the_inputs_are_the_independent_draws_times_a_root_of_the_matrix(cli, sp
     assert_allclose(root.T @ root, MATRICES[spec], atol=1e-10)
 
 
-@pytest.mark.slow(after=4)
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize("learner", ["", "--learner lasso --l1-ratio 0 --lambda-scale sum"])
 def test_the_test_average_is_exact(cli, spec, learner):
     inputs = f"--inputs normal:0:1 --test-inputs normal:0.5:2 --covariance {spec}"
@@ -64,6 +64,7 @@ def test_sampled_test_points_have_the_covariance_too(cli):
 
 
 @pytest.mark.parametrize("kind", ["ar1:0.9", "equal:0.5", "power:2"])
+@pytest.mark.slow(after=1)
 def test_least_squares_has_the_same_variance_for_any_covariance(cli, kind):
     study = "--beta rep:1:8 --samples 30 --sigma 2 -K 8 --lambda 0 --intercept none"
     result = cli.run(study, f"--covariance {kind} --trials 20000")
@@ -160,6 +161,7 @@ def test_the_file_lies_beside_the_study_and_may_move_but_not_change(cli, tmp_pat
         ("1 .9 -.9\n.9 1 .9\n-.9 .9 1\n", ["semi-definite", "-0.8"]),
     ],
 )
+@pytest.mark.slow(after=5)
 def test_a_bad_matrix_is_refused(cli, tmp_path, text, words):
     path = tmp_path / ("längerer Pfad " * 9) / "m.txt"  # too long to be shown whole
     path.parent.mkdir()
@@ -182,6 +184,7 @@ def test_a_bad_matrix_is_refused(cli, tmp_path, text, words):
         ("--data t.csv --target y --covariance ar1:0.5", ["--data"]),
     ],
 )
+@pytest.mark.slow(after=5)
 def test_bad_options_are_refused(cli, options, words):
     message = cli.refusal("run", options)
     assert all(word in message for word in ["covariance", *words]), message

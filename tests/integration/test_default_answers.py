@@ -91,6 +91,7 @@ def test_a_constant_target_in_a_small_unit(cli):
 
 @pytest.mark.parametrize("origin", ["0", "2000", "1650000000"])
 @pytest.mark.parametrize("scaling", ["--standardize", "--standardize=no"])
+@pytest.mark.slow(after=3)
 def test_neighbours_tie_at_any_origin(vector_cli, origin, scaling):
     (vector_cli.folder / "a.csv").write_text(f"x,y\n{origin}.1,0\n{origin}.3,10\n{origin}.9,3\n")
     (vector_cli.folder / "b.csv").write_text(f"x,y\n{origin}.2,5\n")

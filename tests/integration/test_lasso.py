@@ -127,6 +127,7 @@ def test_soft_thresholding_on_an_orthogonal_design(cli):
 
 
 @pytest.mark.parametrize("ratio", [1, 0.5, 0.01])
+@pytest.mark.slow(after=1)
 def test_ties_copies_and_collinear_columns_meet_the_conditions(cli, tmp_path, ratio):
     rng = np.random.default_rng(0)
     indicators = [np.eye(levels)[rng.integers(levels, size=40)] for levels in (2, 3, 4, 6)]

@@ -89,6 +89,7 @@ def test_a_cell_equals_the_run_of_that_cell_alone(cli, learner):
         assert_allclose(own, alone[name], rtol=1e-6)
 
 
+@pytest.mark.slow(after=2)
 def test_the_training_sets_are_those_of_every_other_learner(module_cli, straight):
     plain = module_cli.run("--samples 12,20 -K 0 --lambda 0 --keep-fits 3 --trials 3")
     assert straight.attrs["problem"] == plain.attrs["problem"]

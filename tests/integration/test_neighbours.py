@@ -37,7 +37,7 @@ def sharing(x, y, k, _):
 
 
 @pytest.mark.parametrize("samples", [1, 2, 9, 64, 1500])
-@pytest.mark.slow(after=2)
+@pytest.mark.slow(after=1)
 def test_one_input_matches_scikit_learn_also_with_k_past_n(vector_cli, samples):
     options = f"--samples {samples} -K 1,2,7,8,63,64,70 --at lin:-3:13:37 --trials 2 --keep-fits 2"
     assert_same_at_points(vector_cli.run(KNN, options), scikit)
@@ -53,6 +53,7 @@ def test_one_input_matches_scikit_learn_also_with_k_past_n(vector_cli, samples):
         (1500, 2, "-K 5,300"),
     ],
 )
+@pytest.mark.slow(after=1)
 def test_tables_match_scikit_learn(vector_cli, rows, inputs, options):
     test = smooth_rows(171, inputs, 1)
     test[:10, :-1] *= 30  # far outside the training rows

@@ -119,6 +119,7 @@ def test_a_real_table_trains_with_the_default_settings(cli):
         ("--inputs uniform:0:10 --standardize=no", False),
     ],
 )
+@pytest.mark.slow(after=2)
 def test_inputs_that_saturate_the_units_are_named(cli, options, is_saturated):
     result = cli.run(f"--learner network --truth x/1000 -K 2,8 --steps 5 --trials 20 {options}")
     assert np.all((result["saturated"] > 0.5) == is_saturated)

@@ -105,7 +105,7 @@ def test_the_average_over_x_holds_nine_digits(cli, name, inputs):
 
 
 @pytest.mark.parametrize("name", ["fourier", "legendre", "gaussian", "bspline", "relu"])
-@pytest.mark.slow(after=2)
+@pytest.mark.slow(after=1)
 def test_a_basis_without_a_penalty_on_every_vector_path(vector_cli, name):
     grid = "--inputs uniform:-1:2 --samples 3,60 --lambda 0 --intercept free,penalized,none"
     result = run_basis(vector_cli, name, grid)
@@ -135,6 +135,7 @@ def test_period_and_width(cli, name, option, basis):
 
 
 @pytest.mark.parametrize("name", BASES)
+@pytest.mark.slow(after=2)
 def test_k_zero_is_the_intercept_alone(cli, name):
     result = cli.run(STUDY, ONE_DRAW, f"--basis {name} -K 0 --lambda 0,5")
     means = result["fits/targets"][0, 0].mean(axis=1)

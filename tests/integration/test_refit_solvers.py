@@ -31,7 +31,7 @@ def test_all_intercepts_with_several_sizes_and_noise_levels(vector_cli):
     assert_matches(result, refit(result, *FOURIER))
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("trials", [1, 2, 7, 8, 9, 63, 65, 257, 1031])
 def test_no_trial_is_dropped_or_counted_twice(vector_cli, trials):
     result = vector_cli.run("--samples 20 -K 2 --lambda 0,1 --at 4", kept(trials))
@@ -78,6 +78,7 @@ def test_harmonics_that_alias_on_a_grid_get_the_minimum_norm_fit(vector_cli, gri
 
 @pytest.mark.parametrize("grid", ["-K 0:7 --lambda 0,1", "-K 7 --lambda 0,log:1e-6:1e2:30"])
 @pytest.mark.parametrize("samples", [6, 30])
+@pytest.mark.slow(after=1)
 def test_repeated_rows_and_dependent_columns(vector_cli, tmp_path, grid, samples):
     a, b, c, y = np.random.default_rng(1).integers(-20, 20, (4, 12)).astype(float)
     x = np.column_stack([a, np.full(12, 3.0), a, b, a + b, np.zeros(12), c])
@@ -145,6 +146,7 @@ def test_a_polynomial_of_high_degree_is_right_or_flagged(vector_cli):
 @pytest.mark.parametrize(
     "grid", ["-K 0:7 --lambda 1e-300,1e300", "-K 7 --lambda log:1e-300:1e300:61,1e-16,1e16"]
 )
+@pytest.mark.slow(after=1)
 def test_tiny_and_huge_penalties(vector_cli, samples, grid):
     result = vector_cli.run(ALL, grid, f"--samples {samples} --at 5", kept(5))
     assert_matches(result, refit(result, *FOURIER))

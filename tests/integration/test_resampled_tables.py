@@ -179,6 +179,7 @@ def test_incomplete_rows_are_dropped_on_request_and_counted(cli, tmp_path, clean
     ],
     ids=lambda value: "-".join(value) if isinstance(value, list) else "",
 )
+@pytest.mark.slow(after=5)
 def test_a_faulty_table_is_refused_with_the_cause(cli, tmp_path, text, words):
     (tmp_path / "table.csv").write_text(text)
     message = cli.refusal("run", SMALL)

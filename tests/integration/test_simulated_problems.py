@@ -20,7 +20,7 @@ SIGNIFICANCE = 1e-4
         ("student:2.5", stats.t(2.5, scale=np.sqrt(0.5 / 2.5))),
     ],
 )
-@pytest.mark.slow(after=2)
+@pytest.mark.slow(after=1)
 def test_noise_has_its_law_at_unit_variance(vector_cli, noise, law):
     result = vector_cli.run(DRAWS, f"--truth 0 --sigma 2 --noise {noise}")
     assert stats.kstest(result["fits/targets"].ravel() / 2, law.cdf).pvalue > SIGNIFICANCE

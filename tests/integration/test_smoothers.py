@@ -132,6 +132,7 @@ def test_nearly_equal_inputs_cost_a_spline_no_digits(cli):
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.slow(after=1)
 def test_the_default_penalties_run_from_a_line_to_interpolation_in_any_unit(cli, unit):
     random = np.random.default_rng(0)
     write_table(cli.folder / "table.csv", "xy", random.random((300, 2)) * [unit, 1])

@@ -30,7 +30,7 @@ def typed(module_cli):
     return module_cli.run("--truth 'sin(x) + x/2' --trials 20", model)
 
 
-@pytest.mark.slow(after=3)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_study_file_equals_its_command_line(cli, tmp_path, typed, form):
     (tmp_path / "study.ini").write_bytes(SAVED_AS[form].encode())
@@ -62,6 +62,7 @@ def test_the_output_is_named_after_the_study_in_the_current_folder(cli, tmp_path
         ("noise-scale = 1 +", ["noise-scale"]),
     ],
 )
+@pytest.mark.slow(after=3)
 def test_a_faulty_line_is_refused_by_its_number(cli, tmp_path, line, words):
     (tmp_path / "study.ini").write_text(CLEAN + line + "\n")
     message = cli.refusal("run study.ini")
@@ -79,6 +80,7 @@ def test_a_faulty_line_is_refused_by_its_number(cli, tmp_path, line, words):
         ("lin:0:1:11, 0.3, 0.7", [i / 10 for i in range(11)]),
     ],
 )
+@pytest.mark.slow(after=2)
 def test_lists_are_expanded_and_sorted_without_duplicates(cli, text, values):
     assert_allclose(cli.run(f"--lambda '{text}' -K 0 --trials 1")["lambda_"], values, rtol=1e-15)
 

@@ -67,6 +67,7 @@ def test_the_expectation_under_white_noise_is_exact(cli):
     ],
     ids=["ridge", "knn", "lasso"],
 )
+@pytest.mark.slow(after=2)
 def test_one_trial_on_the_whole_pool_is_cross_validation(cli, rows, folds, options, model):
     x, y = noisy_plane(cli, rows)
     result = cli.run(TABLE, options, f"--test-folds {folds} --trials 1")

@@ -71,6 +71,7 @@ def test_a_levels_name_changes_no_bit(cli, tmp_path, learner):
     ],
     ids=str,
 )
+@pytest.mark.slow(after=2)
 def test_a_level_is_its_spelling(cli, tmp_path, levels, options):
     write(tmp_path / "table.csv", g=levels * (ROWS // len(levels)))
     result = run_on_all_rows(cli, "table.csv", "--target y", options)

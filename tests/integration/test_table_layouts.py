@@ -156,7 +156,7 @@ SAME_ROWS = {
 }
 
 
-@pytest.mark.slow(after=4)
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("form", SAME_ROWS)
 def test_no_row_is_lost_and_what_is_skipped_is_said(cli, tmp_path, form):
     text, options, said = SAME_ROWS[form]

@@ -56,6 +56,7 @@ def test_times_measurements_and_the_only_feature_stay(cli):
 
 
 @pytest.mark.parametrize("place", [0, 77, 200])
+@pytest.mark.slow(after=1)
 def test_a_row_of_sums_is_dropped(cli, place):
     total = HOUSES.sum().round().to_frame().T
     result = read(cli, pd.concat([HOUSES[:place], total, HOUSES[place:]]))
@@ -71,6 +72,7 @@ def test_a_row_that_only_has_the_label_of_a_total_is_refused(cli):
 
 
 @pytest.mark.parametrize("y", [np.eye(20)[0], np.eye(20)[19], 3 * 2.0 ** np.arange(20)])
+@pytest.mark.slow(after=1)
 def test_doubling_values_are_neither_totals_nor_row_numbers(cli, y):
     result = read(cli, pd.DataFrame({"x": 2 ** np.arange(20), "price": y}))
     assert len(rows_of(result)) == 20
@@ -124,6 +126,7 @@ def discrete(seed, rows, features, levels, noise=0, shared=0.0):
     ],
     ids=str,
 )
+@pytest.mark.slow(after=2)
 def test_equal_rows_among_few_values_are_chance(cli, shape):
     frame = discrete(0, *shape)
     assert frame.duplicated().any()

@@ -47,6 +47,7 @@ def test_quantiles_of_a_narrow_distribution(cli):
 
 
 @pytest.mark.parametrize("degrees", [2.2, 3, 5])
+@pytest.mark.slow(after=1)
 def test_the_tail_shape_is_that_of_the_noise_whatever_the_bias(cli, degrees):
     """The square of Student's t has the shape 2/degrees, and a fit to two points inherits it."""
     study = f"--basis linear -K 1 --lambda 0 --inputs grid:0:1 --noise student:{degrees}"
@@ -136,6 +137,7 @@ def test_a_dry_run_warns_of_infinite_variance(cli):
 
 
 @pytest.mark.parametrize("remedy", ["--lambda 1,10", "--inputs grid:0:10", "--samples 400"])
+@pytest.mark.slow(after=1)
 def test_each_remedy_ends_the_warnings(cli, remedy):
     result = cli.run(remedy, "--trials 1000")
     assert result.warnings == []

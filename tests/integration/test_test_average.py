@@ -93,6 +93,7 @@ def test_an_average_that_cannot_be_trusted_is_warned_of(cli, model, problem, wor
         "--truth 'x1>9' --dim 3",
     ],
 )
+@pytest.mark.slow(after=2)
 def test_a_sound_average_is_not_warned_of(cli, problem):
     assert not doubts(cli.run(problem, NO_FIT))
 

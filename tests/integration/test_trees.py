@@ -36,6 +36,7 @@ def scikit(min_leaf=1, weights=None):
 
 
 @pytest.mark.parametrize(("samples", "min_leaf"), [(1, 1), (2, 1), (5, 3), (60, 1), (300, 4)])
+@pytest.mark.slow(after=1)
 def test_every_depth_and_pruning_matches_scikit_learn(cli, samples, min_leaf):
     grid = f"-K 0,1,2,5,13,1000 --lambda 0,0.003,0.05,9 --samples {samples} --min-leaf {min_leaf}"
     result = cli.run(TREE, grid, "--at lin:-1:11:45 --trials 3 --keep-fits 3")
@@ -208,6 +209,7 @@ def test_a_forest_has_the_bias_of_one_of_its_trees(cli):
         (f"{FOREST} --data {STUDIES / 'houses.csv'} --target price", "--split-inputs 8"),
     ],
 )
+@pytest.mark.slow(after=6)
 def test_bad_options_are_refused_by_name(cli, learner, option):
     assert option.split()[0] in cli.refusal("run", learner, option)
 

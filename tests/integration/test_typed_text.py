@@ -23,6 +23,7 @@ def plain(module_cli):
 
 
 @pytest.mark.parametrize("form", PASTED)
+@pytest.mark.slow(after=2)
 def test_pasted_text_means_what_it_looks_like(cli, tmp_path, plain, form):
     (tmp_path / "study.ini").write_bytes(PASTED[form].encode())
     assert cli.run("study.ini", SMALL).differences(plain) == []
@@ -43,6 +44,7 @@ def test_pasted_text_means_what_it_looks_like(cli, tmp_path, plain, form):
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
+@pytest.mark.slow(after=5)
 def test_refusals_name_the_cause(cli, options, words):
     message = cli.refusal("run", options)
     assert [word for word in words if word not in message] == [], message
@@ -66,6 +68,7 @@ def test_rep_repeats_a_value(cli):
         ("log(x*1e-300)", "1e-20:1e-9", lambda x: np.log(x * 1e-300)),
     ],
 )
+@pytest.mark.slow(after=1)
 def test_functions_are_right_to_rounding(vector_cli, truth, inputs, function):
     source = f"--truth '{truth}' --inputs grid:{inputs} --sigma 0 --basis linear"
     result = vector_cli.run(source, "-K 0 --lambda 0 --trials 1 --keep-fits 1")
