@@ -1,11 +1,11 @@
 #include <array>
 
+#include "bvsweep/learn/linear/ridge/model.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 
 namespace bvsweep {
 
 // Each is defined in its learner's folder.
-LearnerKind ridge_kind();
 LearnerKind lasso_kind();
 LearnerKind logistic_kind();
 LearnerKind knn_kind();

@@ -5,13 +5,12 @@
 #include <cmath>
 
 #include "bvsweep/learn/linear/lasso/model.hpp"
+#include "bvsweep/learn/linear/ridge/model.hpp"
 #include "bvsweep/problem/problem.hpp"
 #include "bvsweep/study/learner_kind.hpp"
 #include "bvsweep/study/values.hpp"
 
 namespace bvsweep {
-
-LearnerKind ridge_kind();
 
 namespace {
 

@@ -73,10 +73,8 @@ bool WorkingSet::admit(Pacer& pacer) {
     }
     std::sort(waiting.begin(), waiting.end());
     waiting.resize(std::min(waiting.size(), members + 64));
-    std::vector<std::size_t> newcomers;
-    for (const auto& [rank, j] : waiting) {
-        newcomers.push_back(j);
-    }
+    std::vector<std::size_t> newcomers(waiting.size());
+    std::ranges::transform(waiting, newcomers.begin(), [](const auto& own) { return own.second; });
     extend(newcomers, pacer);
     return !newcomers.empty();
 }
