@@ -11,6 +11,7 @@
 #include "bvsweep/learn/trial/scorer.hpp"
 #include "bvsweep/learn/trial/training_set.hpp"
 #include "bvsweep/problem/problem.hpp"
+#include "bvsweep/vector/path.hpp"
 
 namespace bvsweep {
 
