@@ -25,11 +25,14 @@ void WorkingSet::clear() {
 }
 
 bool WorkingSet::pays(const LassoSolution& from, double bound) const {
+    if (std::min(from.count, design_.form().rows()) < 256) {
+        return false;
+    }
     std::size_t breaking = 0;
     for (std::size_t j = 0; j < from.count; ++j) {
         breaking += from.weights[j] == 0 && std::abs(from.gradients[j]) > bound ? 1 : 0;
     }
-    return std::min(from.count, design_.form().rows()) >= 256 && breaking >= 64;
+    return breaking >= 64;
 }
 
 std::optional<double> WorkingSet::leap(LassoSolution& solution, Penalty penalty, Pacer& pacer) {

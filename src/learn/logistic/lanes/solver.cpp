@@ -53,7 +53,7 @@ public:
         std::fill_n(is_row_[0], features.rows, 1.0);
         refresh_cost_ = preconditioner_.plan(features, indicators.count);
         extra_iterations_ = wait() < 20 ? wait() : 0;  // a cheap refresh comes first
-        if (is_rough() && extra_iterations_ == 0) {
+        if (is_rough()) {
             rough_.load(features, preconditioner_.squares());
         }
     }
